@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(a2solve VERSION 0.1.0 LANGUAGES C CXX)
+
+option(A2SOLVE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(A2SOLVE_TESTS "Build the tests" ON)
+option(A2SOLVE_WERROR "Treat compiler warnings as errors" OFF)
+set(A2SOLVE_CPU native CACHE STRING "The -march to compile for; cascadelake suits A2 nodes")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+include(cmake/Options.cmake)
+
+add_subdirectory(base)
+add_subdirectory(kernels)
+add_subdirectory(io)
+add_subdirectory(solver)
+
+if(A2SOLVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

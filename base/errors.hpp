@@ -1,0 +1,23 @@
+// The error policy. The two exceptions here are thrown by every working rank together, so the job can unwind and say
+// one thing once. Any other exception is one rank's alone: nothing catches it, and the job is aborted on the spot.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace a2 {
+
+enum class ExitStatus : std::uint8_t { finished = 0, failed = 1, bad_input = 2, stopped_early = 75 };
+
+/// Something that the user can put right, found before the first step.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The simulation cannot go on, and every rank knows it.
+struct SimulationError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace a2

@@ -1,0 +1,27 @@
+# How every target is compiled.
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(launcher ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${launcher})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${launcher})
+endif()
+
+add_library(a2_options INTERFACE)
+target_include_directories(a2_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(a2_options INTERFACE A2SOLVE_VERSION="${PROJECT_VERSION}"
+                           A2SOLVE_WITH_CUDA=${A2SOLVE_WITH_CUDA} A2SOLVE_WITH_NCCL=${A2SOLVE_WITH_NCCL})
+
+# Not CMAKE_CXX_STANDARD: CUDA would inherit it, and CMake before 3.25.2 does not know the CUDA20 dialect.
+target_compile_options(a2_options INTERFACE -std=c++20)
+
+set(cxx_options -Wall -Wextra -Wshadow -march=${A2SOLVE_CPU} -fopenmp-simd -fno-math-errno -fno-trapping-math)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND cxx_options -mprefer-vector-width=512)
+endif()
+set(cuda_options --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra -Xptxas=-warn-spills)
+if(A2SOLVE_WERROR)
+  list(APPEND cxx_options -Werror)
+  list(APPEND cuda_options -Werror=all-warnings)
+endif()
+target_compile_options(a2_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
+                                            "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

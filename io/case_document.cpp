@@ -1,0 +1,125 @@
+#include "io/case_document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "io/spelling.hpp"
+
+namespace a2 {
+namespace {
+
+/// Each dot in a key nests a table, and tables are walked by recursion.
+constexpr std::ptrdiff_t most_dots = 10'000;
+constexpr std::size_t most_problems_shown = 40;
+constexpr std::string_view command_line = "--set";
+
+toml::table parse(std::string_view text, std::string_view source) {
+  if (text.size() > CaseFile::most_bytes || std::ranges::count(text, '.') > most_dots) {
+    throw InputError(fmt::format("{}: too large for a case file, which may hold {} and {} dots", source,
+                                 format_bytes(CaseFile::most_bytes), most_dots));
+  }
+  return toml::parse(text, source);
+}
+
+/// Follows a dotted key down, and replaces what is at its end.
+void merge(toml::table& into, toml::table& from) {
+  for (auto&& [key, node] : from) {
+    toml::table* below = into[key].as_table();
+    if (below != nullptr && node.is_table() && !node.as_table()->is_inline()) {
+      merge(*below, *node.as_table());
+    } else {
+      const toml::key& name = key;
+      node.visit([&](auto& value) { into.insert_or_assign(name, std::move(value)); });
+    }
+  }
+}
+
+}  // namespace
+
+CaseFile::Document::Document(Path case_path, std::string_view text, const std::vector<std::string>& overrides)
+    : path(std::move(case_path)) {
+  try {
+    root = parse(text, path.string());
+  } catch (const toml::parse_error& error) {
+    throw InputError(
+        fmt::format("{}:{}: not valid TOML: {}", path.string(), error.source().begin.line, error.description()));
+  }
+  for (const std::string& assignment : overrides) {
+    try {
+      toml::table change = parse(assignment, command_line);
+      merge(root, change);
+    } catch (const toml::parse_error& error) {
+      throw InputError(fmt::format("--set {}: expected KEY=VALUE with a TOML value, so text needs its own quotes: {}",
+                                   assignment, error.description()));
+    }
+  }
+  if (root.empty()) throw InputError(fmt::format("{}: the case file is empty", path.string()));
+}
+
+const toml::node* CaseFile::Document::find(const std::string& key) {
+  known_keys.insert(key);
+  const toml::node* node = root.at_path(key).node();
+  if (node != nullptr) known_nodes.insert(node);
+  return node;
+}
+
+void CaseFile::Document::complain(const std::string& key, const std::string& problem) {
+  if (std::ranges::count(problems, key, &Problem::key) > 0) return;
+  // A missing key is reported where its section starts.
+  const toml::node* node = root.at_path(key).node();
+  complain_at(node != nullptr ? node : root.get(key.substr(0, key.find('.'))), key, problem);
+}
+
+void CaseFile::Document::complain_at(const toml::node* node, const std::string& key, const std::string& problem) {
+  const toml::source_region source = node != nullptr ? node->source() : toml::source_region{};
+  std::string place = path.string();
+  std::size_t line = std::numeric_limits<std::size_t>::max();
+  if (source.path && *source.path == command_line) {
+    place = command_line;
+  } else if (source.begin) {
+    line = source.begin.line;
+    place += fmt::format(":{}", line);
+  }
+  problems.push_back({key, line, fmt::format("{}: {}: {}", place, key, problem)});
+}
+
+void CaseFile::Document::complain_of_unknown_keys(const toml::table& table, const std::string& prefix) {
+  for (const auto& [name, node] : table) {
+    const bool is_plain = name.str().find('.') == std::string_view::npos;
+    const std::string key = prefix + (is_plain ? std::string(name.str()) : toml_text(name.str()));
+    const bool is_section = std::ranges::any_of(
+        known_keys, [&](const std::string& known) { return known != key && is_within(known, key); });
+    if (is_section && node.is_table()) {
+      complain_of_unknown_keys(*node.as_table(), key + ".");
+    } else if (known_nodes.contains(&node)) {
+      continue;
+    } else if (is_section) {
+      complain_at(&node, key, fmt::format("must be a section, written [{}]", key));
+    } else {
+      std::set<std::string> candidates = known_keys;
+      for (const std::string& known : known_keys) {
+        if (node.is_table()) candidates.insert(known.substr(0, known.rfind('.')));
+      }
+      const auto meant = problems.size() < most_problems_shown ? likely_meant(key, candidates) : std::nullopt;
+      complain_at(&node, key,
+                  fmt::format("unknown {}{}", node.is_table() ? "section" : "key",
+                              meant ? fmt::format("; did you mean {}?", *meant) : ""));
+    }
+    if (problems.size() > most_problems_shown) return;
+  }
+}
+
+std::string CaseFile::Document::report() const {
+  if (problems.size() == 1) return problems.front().text;
+  std::vector<Problem> in_order = problems;
+  std::ranges::stable_sort(in_order, {}, &Problem::line);
+  std::string text = fmt::format("{}{} problems in the case", problems.size() > most_problems_shown ? "at least " : "",
+                                 problems.size());
+  for (const Problem& problem : in_order) text += "\n  " + problem.text;
+  return text;
+}
+
+}  // namespace a2

@@ -1,0 +1,181 @@
+#include "io/case_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "base/errors.hpp"
+#include "io/case_document.hpp"
+
+namespace a2 {
+namespace {
+
+// Conversions from TOML. They throw `std::invalid_argument` with what is wrong.
+
+[[noreturn]] void refuse(const toml::node& node, std::string_view expected) {
+  constexpr std::size_t longest_quote = 60;
+  std::ostringstream found;
+  if (node.is_table()) {
+    found << "a table";
+  } else if (const auto* number = node.as_floating_point()) {
+    found << toml_text(number->get());
+  } else {
+    found << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
+  }
+  throw std::invalid_argument(fmt::format("must be {}, but is {:.{}}", expected, found.str(), longest_quote));
+}
+
+template <class Compile>
+auto read_expression(const std::string& text, const Compile& compile) {
+  try {
+    return compile(text);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("cannot read the expression {:.80}: {}", toml_text(text), error.what()));
+  }
+}
+
+double to_number(const toml::node& node, Bounds bounds) {
+  if (!node.is_number() && !node.is_string()) refuse(node, "a number");
+  double value = node.value_or(0.0);
+  if (const auto* whole = node.as_integer()) value = static_cast<double>(whole->get());
+  if (const auto* text = node.as_string()) value = read_expression(text->get(), evaluate_constant);
+  if (!std::isfinite(value)) refuse(node, "finite");
+  if (bounds.excludes_least && value <= bounds.least) refuse(node, fmt::format("greater than {}", bounds.least));
+  if (value < bounds.least) refuse(node, fmt::format("at least {}", bounds.least));
+  if (value > bounds.most) refuse(node, fmt::format("at most {}", bounds.most));
+  return value;
+}
+
+Index to_integer(const toml::node& node, Bounds bounds) {
+  constexpr double largest_exact = 0x1p53;
+  const double value = to_number(
+      node, {std::max(bounds.least, -largest_exact), std::min(bounds.most, largest_exact), bounds.excludes_least});
+  if (value != std::floor(value)) refuse(node, "a whole number");
+  return static_cast<Index>(value);
+}
+
+template <class Convert>
+auto to_triple(const toml::node& node, Bounds bounds, const Convert& convert) {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || list->size() != 3) refuse(node, "a list of three numbers, for x, y and z");
+  return std::array{convert((*list)[0], bounds), convert((*list)[1], bounds), convert((*list)[2], bounds)};
+}
+
+std::string to_text(const toml::node& node) {
+  if (!node.is_string()) refuse(node, "text in quotes");
+  return node.as_string()->get();
+}
+
+double to_seconds(const toml::node& node) {
+  if (!node.is_string()) return to_number(node, positive);
+  std::istringstream text(to_text(node));
+  double count = 0;
+  std::string unit;
+  std::string rest;
+  text >> count >> unit >> rest;
+  for (const auto& [name, seconds] : {std::pair{"s", 1.0}, {"min", 60.0}, {"h", 3600.0}}) {
+    if (unit == name && rest.empty() && count > 0 && std::isfinite(count * seconds)) return count * seconds;
+  }
+  refuse(node, R"(a time such as "90s", "10min" or "2h")");
+}
+
+std::string as_toml(double value) { return toml_text(value); }
+std::string as_toml(Index value) { return std::to_string(value); }
+std::string as_toml(bool value) { return value ? "true" : "false"; }
+std::string as_toml(const std::string& value) { return toml_text(value); }
+
+template <class T>
+std::string as_toml(const std::array<T, 3>& values) {
+  return fmt::format("[{}, {}, {}]", as_toml(values[0]), as_toml(values[1]), as_toml(values[2]));
+}
+
+/// The value of `node`, or the fallback if there is no node, recorded in the settings.
+template <class T, class Convert>
+T read(CaseFile& file, const std::string& key, const toml::node* node, const std::optional<T>& fallback,
+       const Convert& convert) {
+  T value = fallback.value_or(T{});
+  try {
+    if (node != nullptr) value = convert(*node);
+    if (node == nullptr && !fallback) throw std::invalid_argument("is required");
+  } catch (const std::invalid_argument& problem) {
+    file.complain(key, problem.what());
+  }
+  file.settings().set(key, as_toml(value));
+  return value;
+}
+
+}  // namespace
+
+CaseFile::CaseFile(Path path, std::string_view text, const std::vector<std::string>& overrides)
+    : document_(std::make_unique<Document>(std::move(path), text, overrides)) {}
+
+CaseFile::~CaseFile() = default;
+
+bool CaseFile::has(const std::string& key) { return document_->find(key) != nullptr; }
+bool CaseFile::has_table(const std::string& key) { return has(key) && document_->find(key)->is_table(); }
+
+double CaseFile::number(const std::string& key, Bounds bounds, std::optional<double> fallback) {
+  return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return to_number(node, bounds); });
+}
+
+Index CaseFile::integer(const std::string& key, Bounds bounds, std::optional<Index> fallback) {
+  return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return to_integer(node, bounds); });
+}
+
+std::array<double, 3> CaseFile::numbers(const std::string& key, Bounds bounds,
+                                        std::optional<std::array<double, 3>> fallback) {
+  return read(*this, key, document_->find(key), fallback,
+              [&](const toml::node& node) { return to_triple(node, bounds, to_number); });
+}
+
+std::array<Index, 3> CaseFile::integers(const std::string& key, Bounds bounds) {
+  return read<std::array<Index, 3>>(*this, key, document_->find(key), std::nullopt,
+                                    [&](const toml::node& node) { return to_triple(node, bounds, to_integer); });
+}
+
+bool CaseFile::flag(const std::string& key, bool fallback) {
+  return read<bool>(*this, key, document_->find(key), fallback, [](const toml::node& node) {
+    if (!node.is_boolean()) refuse(node, "true or false");
+    return node.as_boolean()->get();
+  });
+}
+
+std::string CaseFile::choice(const std::string& key, const std::vector<std::string>& options,
+                             const std::optional<std::string>& fallback) {
+  return read(*this, key, document_->find(key), fallback, [&](const toml::node& node) {
+    std::string text = node.value_or(std::string());
+    if (std::ranges::count(options, text) == 0) refuse(node, fmt::format("\"{}\"", fmt::join(options, "\" or \"")));
+    return text;
+  });
+}
+
+Path CaseFile::path(const std::string& key, const Path& fallback) {
+  return read<std::string>(*this, key, document_->find(key), fallback.string(), [&](const toml::node& node) {
+    return (std::filesystem::absolute(document_->path).parent_path() / to_text(node)).lexically_normal().string();
+  });
+}
+
+double CaseFile::seconds(const std::string& key, double fallback) {
+  return read<double>(*this, key, document_->find(key), fallback, to_seconds);
+}
+
+FieldExpression CaseFile::field(const std::string& key) {
+  return FieldExpression(read<std::string>(*this, key, document_->find(key), "0", [](const toml::node& node) {
+    if (!node.is_string()) return fmt::format("{}", to_number(node, any_number));
+    read_expression(to_text(node), [](const std::string& text) { return FieldExpression(text); });
+    return to_text(node);
+  }));
+}
+
+void CaseFile::complain(const std::string& key, const std::string& problem) { document_->complain(key, problem); }
+
+bool CaseFile::is_sound() const { return document_->problems.empty(); }
+
+void CaseFile::finish() {
+  document_->complain_of_unknown_keys(document_->root, "");
+  if (!is_sound()) throw InputError(document_->report());
+}
+
+}  // namespace a2

@@ -1,0 +1,153 @@
+#include "io/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "base/errors.hpp"
+
+namespace a2 {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Manifest& manifest) {
+  Json json{{"step", manifest.step}, {"time", manifest.time}, {"arrays", manifest.arrays}};
+  for (const Shard& shard : manifest.shards) {
+    json["shards"].push_back({{"file", shard.file},
+                              {"rows", {shard.rows.begin, shard.rows.end}},
+                              {"bytes", shard.bytes},
+                              {"xxh3", shard.checksum}});
+  }
+  json["case"] = Json::object();
+  for (const auto& [key, value] : manifest.settings.all()) json["case"][key] = value;
+  json["state"] = manifest.state;
+  json["coordinates"] = manifest.coordinates;
+  return json;
+}
+
+Manifest from_json(const Json& json) {
+  Manifest manifest;
+  json.at("step").get_to(manifest.step);
+  json.at("time").get_to(manifest.time);
+  json.at("arrays").get_to(manifest.arrays);
+  for (const Json& shard : json.at("shards")) {
+    manifest.shards.push_back(
+        {shard.at("file"), {shard.at("rows").at(0), shard.at("rows").at(1)}, shard.at("bytes"), shard.at("xxh3")});
+  }
+  for (const auto& setting : json.at("case").items()) manifest.settings.set(setting.key(), setting.value());
+  json.at("state").get_to(manifest.state);
+  json.at("coordinates").get_to(manifest.coordinates);
+  return manifest;
+}
+
+/// The checksum covers the manifest's own bytes from here on, so it does not depend on how numbers are printed.
+constexpr std::string_view body_marker = "\"checkpoint\":";
+
+}  // namespace
+
+std::string step_name(Index step) { return fmt::format("step_{:09}", step); }
+
+std::optional<Index> step_in_name(const std::string& name) {
+  Index step = 0;
+  std::from_chars(name.data() + name.find('_') + 1, name.data() + name.size(), step);
+  return name == step_name(step) ? std::optional(step) : std::nullopt;
+}
+
+Checkpoint::Checkpoint(const Path& run_folder, Index step)
+    : step_(step), folder_(run_folder / "checkpoints" / step_name(step)) {}
+
+std::vector<Checkpoint> Checkpoint::all_in(const Path& run_folder) {
+  std::vector<Checkpoint> checkpoints;
+  if (!std::filesystem::is_directory(run_folder / "checkpoints")) return checkpoints;
+  for (const auto& entry : std::filesystem::directory_iterator(run_folder / "checkpoints")) {
+    if (const auto step = step_in_name(entry.path().filename())) checkpoints.emplace_back(run_folder, *step);
+  }
+  std::ranges::sort(checkpoints, std::greater(), &Checkpoint::step);
+  return checkpoints;
+}
+
+std::string Checkpoint::shard_name(int rank) { return fmt::format("shard_{:04}.h5", rank); }
+
+bool Checkpoint::is_committed() const { return std::filesystem::exists(manifest_path()); }
+
+void Checkpoint::commit(const Manifest& manifest) const {
+  const std::string body = fmt::format("{} {}}}\n", body_marker, to_json(manifest).dump(1));
+  write_file(manifest_path(), fmt::format("{{\"format_version\": {}, \"xxh3\": \"{}\",\n{}", Manifest::format_version,
+                                          checksum_of_text(body), body));
+  make_durable(manifest_path());
+  make_durable(folder_);
+  make_durable(folder_.parent_path());
+}
+
+void Checkpoint::remove() const {
+  std::filesystem::remove(manifest_path());
+  std::filesystem::remove_all(folder_);
+}
+
+Manifest Checkpoint::read_manifest() const {
+  try {
+    const std::string text = read_file(manifest_path());
+    const Json json = Json::parse(text);
+    if (const int version = json.at("format_version"); version > Manifest::format_version) {
+      throw InputError(fmt::format("{} is in checkpoint format {}, and this a2solve reads up to {}: use a newer one",
+                                   folder_.string(), version, Manifest::format_version));
+    }
+    if (json.at("xxh3") != checksum_of_text(text.substr(std::min(text.find(body_marker), text.size())))) {
+      throw DamagedCheckpoint(manifest_path().string() + " does not match its checksum");
+    }
+    return from_json(json.at("checkpoint"));
+  } catch (const Json::exception& error) {
+    throw DamagedCheckpoint(fmt::format("{} is incomplete: {}", manifest_path().string(), error.what()));
+  } catch (const std::system_error& error) {
+    throw DamagedCheckpoint(error.what());
+  }
+}
+
+void Checkpoint::verify(const Shard& shard) const {
+  const Path path = folder_ / shard.file;
+  try {
+    const std::string checksum = checksum_of_file(path);
+    if (const auto bytes = static_cast<Index>(std::filesystem::file_size(path)); bytes != shard.bytes) {
+      throw DamagedCheckpoint(fmt::format("{} has {} bytes instead of {}", path.string(), bytes, shard.bytes));
+    }
+    if (checksum != shard.checksum) throw DamagedCheckpoint(path.string() + " does not match its checksum");
+  } catch (const std::system_error& error) {
+    throw DamagedCheckpoint(error.what());
+  }
+}
+
+void Checkpoint::load(const Manifest& manifest, const std::vector<SharedArray>& arrays) const {
+  for (const SharedArray& array : arrays) {
+    for (const Shard& shard : manifest.shards) {
+      const Range wanted = overlap(array.rows, shard.rows);
+      if (wanted.empty()) continue;
+      const Hdf5File file(folder_ / shard.file, Hdf5File::Mode::read);
+      for_each_piece(array.shape, wanted, [&](Range piece, std::span<double> values) {
+        file.read_rows(array.name, {piece.begin - shard.rows.begin, piece.end - shard.rows.begin}, values);
+        array.put(piece, values);
+      });
+    }
+  }
+}
+
+void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, const Path& destination) {
+  Hdf5File file(destination, Hdf5File::Mode::create);
+  file.set_attribute("/", "step", manifest.step);
+  file.set_attribute("/", "time", manifest.time);
+  for (const auto& [name, values] : manifest.coordinates) file.write_array(name, values);
+
+  std::vector<SharedArray> arrays;
+  for (const auto& [name, shape] : manifest.arrays) {
+    file.create_array(name, shape);
+    const auto put = [&file, array = name](Range rows, std::span<const double> values) {
+      file.write_rows(array, rows, values);
+    };
+    arrays.push_back({name, shape, {0, shape.front()}, nullptr, put});
+  }
+  checkpoint.load(manifest, arrays);
+  file.close();
+}
+
+}  // namespace a2

@@ -1,0 +1,82 @@
+// The checkpoint format: a folder of HDF5 shards, committed by a manifest. docs/output.md specifies it.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "io/settings.hpp"
+#include "io/shared_array.hpp"
+
+namespace a2 {
+
+/// Short lists of numbers by name, the same on every rank.
+using Tables = std::map<std::string, std::vector<double>>;
+
+struct Shard {
+  std::string file;
+  Range rows;
+  Index bytes = 0;
+  std::string checksum;
+};
+
+struct Manifest {
+  static constexpr int format_version = 1;
+
+  Index step = 0;
+  double time = 0;
+  Settings settings;
+  std::map<std::string, Shape> arrays;
+  std::vector<Shard> shards;
+  Tables state;        ///< What the method needs besides its arrays.
+  Tables coordinates;  ///< What a reader needs in order to place them.
+};
+
+/// A checkpoint that cannot be trusted. An older one may be.
+struct DamagedCheckpoint : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One checkpoint's folder.
+class Checkpoint {
+ public:
+  Checkpoint(const Path& run_folder, Index step);
+
+  /// Committed or not, newest first.
+  static std::vector<Checkpoint> all_in(const Path& run_folder);
+
+  Index step() const { return step_; }
+  const Path& folder() const { return folder_; }
+  static std::string shard_name(int rank);
+
+  bool is_committed() const;
+
+  /// Call once every shard is durable.
+  void commit(const Manifest& manifest) const;
+
+  /// The manifest goes first, so a crash cannot leave a committed checkpoint with shards missing.
+  void remove() const;
+
+  /// Throws `DamagedCheckpoint`, or `InputError` for a format from a later release.
+  Manifest read_manifest() const;
+
+  /// Throws `DamagedCheckpoint`.
+  void verify(const Shard& shard) const;
+
+  /// Puts each array's rows, from whichever shards hold them.
+  void load(const Manifest& manifest, const std::vector<SharedArray>& arrays) const;
+
+ private:
+  Path manifest_path() const { return folder_ / "manifest.json"; }
+
+  Index step_;
+  Path folder_;
+};
+
+/// Writes a verified checkpoint's arrays whole, with its coordinates.
+void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, const Path& destination);
+
+/// "step_000001200", and back.
+std::string step_name(Index step);
+std::optional<Index> step_in_name(const std::string& name);
+
+}  // namespace a2

@@ -1,0 +1,53 @@
+#include "io/expression.hpp"
+
+#include <muParser.h>
+
+#include <numbers>
+#include <stdexcept>
+
+namespace a2 {
+namespace {
+
+/// Compiles, and returns the value with any variables as they stand.
+double compile(mu::Parser& parser, const std::string& text) {
+  try {
+    parser.DefineConst("pi", std::numbers::pi);
+    parser.DefineConst("e", std::numbers::e);
+    parser.SetExpr(text);
+    const double value = parser.Eval();
+    if (parser.GetNumResults() != 1) throw std::invalid_argument("it has a comma; decimals are written with a point");
+    return value;
+  } catch (const mu::ParserError& error) {
+    throw std::invalid_argument(error.GetMsg());
+  }
+}
+
+}  // namespace
+
+double evaluate_constant(const std::string& text) {
+  mu::Parser parser;
+  return compile(parser, text);
+}
+
+struct FieldExpression::Compiled {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  mu::Parser parser;
+};
+
+FieldExpression::FieldExpression(const std::string& text) : compiled_(std::make_shared<Compiled>()) {
+  compiled_->parser.DefineVar("x", &compiled_->x);
+  compiled_->parser.DefineVar("y", &compiled_->y);
+  compiled_->parser.DefineVar("z", &compiled_->z);
+  compile(compiled_->parser, text);
+}
+
+double FieldExpression::operator()(double x, double y, double z) const {
+  compiled_->x = x;
+  compiled_->y = y;
+  compiled_->z = z;
+  return compiled_->parser.Eval();
+}
+
+}  // namespace a2

@@ -1,0 +1,70 @@
+#include "io/settings.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace a2 {
+
+bool is_within(std::string_view key, std::string_view section) {
+  return key.starts_with(section) && (key.size() == section.size() || key[section.size()] == '.');
+}
+
+std::string toml_text(double value) {
+  const std::string text = fmt::format("{}", value + 0.0);  // Adding zero turns -0 into 0.
+  return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+std::string toml_text(std::string_view value) {
+  std::ostringstream text;
+  text << toml::toml_formatter(toml::value<std::string>(value), toml::format_flags::allow_unicode_strings);
+  return text.str();
+}
+
+void Settings::set(const std::string& key, std::string value) {
+  const auto known = std::ranges::find(settings_, key, &Setting::first);
+  if (known == settings_.end()) {
+    settings_.emplace_back(key, std::move(value));
+  } else {
+    known->second = std::move(value);
+  }
+}
+
+void Settings::erase(std::string_view key) {
+  std::erase_if(settings_, [&](const Setting& setting) { return is_within(setting.first, key); });
+}
+
+std::string Settings::value_of(std::string_view key) const {
+  const auto known = std::ranges::find(settings_, key, &Setting::first);
+  return known == settings_.end() ? "" : known->second;
+}
+
+std::string Settings::as_toml() const {
+  std::string text;
+  std::vector<std::string> written;
+  for (const Setting& first : settings_) {
+    const std::string section = first.first.substr(0, first.first.find('.'));
+    if (std::ranges::count(written, section) > 0) continue;
+    written.push_back(section);
+    text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", section);
+    for (const auto& [key, value] : settings_) {
+      if (is_within(key, section)) text += fmt::format("{} = {}\n", key.substr(section.size() + 1), value);
+    }
+  }
+  return text;
+}
+
+std::vector<std::string> Settings::differences(const Settings& other) const {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : settings_) {
+    if (other.value_of(key) != value) keys.push_back(key);
+  }
+  for (const auto& [key, value] : other.settings_) {
+    if (value_of(key).empty()) keys.push_back(key);
+  }
+  return keys;
+}
+
+}  // namespace a2

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace a2 {
+
+/// A case with every default filled in: dotted keys and their values as TOML, in the order they were read.
+class Settings {
+ public:
+  using Setting = std::pair<std::string, std::string>;
+
+  void set(const std::string& key, std::string value);
+
+  /// Removes a key and all below it.
+  void erase(std::string_view key);
+
+  /// Empty if there is none.
+  std::string value_of(std::string_view key) const;
+
+  const std::vector<Setting>& all() const { return settings_; }
+  std::string as_toml() const;
+
+  /// The keys that have another value in `other`, or are in only one of the two.
+  std::vector<std::string> differences(const Settings& other) const;
+
+ private:
+  std::vector<Setting> settings_;
+};
+
+/// Whether `key` is `section` or lies below it.
+bool is_within(std::string_view key, std::string_view section);
+
+/// Values as TOML. Numbers read back to the same bits.
+std::string toml_text(double value);
+std::string toml_text(std::string_view value);
+
+}  // namespace a2

@@ -1,0 +1,87 @@
+#include "io/snapshots.hpp"
+
+#include <fmt/format.h>
+
+namespace a2 {
+namespace {
+
+/// Shard names are unique, since HDF5 would take a missing shard from any file of its name in the working folder.
+std::string shard_name(Index step, std::size_t rank) {
+  return fmt::format("{}/{}_{:04}.h5", step_name(step), step_name(step), rank);
+}
+
+std::string data_item(Index step, const std::string& name, const Shape& shape, int bytes) {
+  return fmt::format(R"(<DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}.h5:/{}</DataItem>)",
+                     bytes, fmt::join(shape, " "), step_name(step), name);
+}
+
+}  // namespace
+
+SnapshotSeries::SnapshotSeries(Path folder, Tables faces) : folder_(std::move(folder)), faces_(std::move(faces)) {}
+
+void SnapshotSeries::write_shard(Index step, int rank, const std::vector<SharedArray>& fields) const {
+  std::filesystem::create_directories(folder_ / step_name(step));
+  a2::write_shard(folder_ / shard_name(step, rank), fields, Precision::single);
+}
+
+void SnapshotSeries::publish(Index step, double time, const std::vector<SharedArray>& fields,
+                             const std::vector<Range>& shards) {
+  std::vector<Hdf5File::Part> parts;
+  for (std::size_t rank = 0; rank < shards.size(); ++rank) parts.push_back({shard_name(step, rank), shards[rank]});
+
+  Hdf5File file(folder_ / (step_name(step) + ".h5"), Hdf5File::Mode::create);
+  file.set_attribute("/", "step", step);
+  file.set_attribute("/", "time", time);
+  for (const auto& [name, values] : faces_) file.write_array(name, values);
+  for (const SharedArray& field : fields) file.create_view(field.name, field.shape, Precision::single, parts);
+  file.close();
+  times_[step] = time;
+  write_index(fields);
+}
+
+void SnapshotSeries::resume(Index step, const std::vector<SharedArray>& fields) {
+  if (!std::filesystem::is_directory(folder_)) return;
+  const std::vector<Path> entries(std::filesystem::directory_iterator(folder_), {});
+  for (const Path& entry : entries) {
+    const std::optional<Index> of_entry = step_in_name(entry.stem());
+    if (!of_entry) continue;
+    if (*of_entry > step) {
+      std::filesystem::remove_all(entry);
+    } else if (entry.extension() == ".h5") {
+      try {
+        times_[*of_entry] = Hdf5File(entry, Hdf5File::Mode::read).attribute("/", "time");
+      } catch (const std::runtime_error&) {
+        continue;  // A snapshot that a crash cut short stays out of the index, but must not stop the run.
+      }
+    }
+  }
+  write_index(fields);
+}
+
+void SnapshotSeries::write_index(const std::vector<SharedArray>& fields) const {
+  const auto count = [&](const char* axis) { return std::ssize(faces_.at(axis)); };
+  std::string xml = R"(<?xml version="1.0"?>
+<Xdmf Version="2.0"><Domain><Grid Name="flow" GridType="Collection" CollectionType="Temporal">
+)";
+  for (const auto& [step, time] : times_) {
+    xml += fmt::format(R"(<Grid Name="flow" GridType="Uniform">
+  <Time Value="{}"/>
+  <Topology TopologyType="3DRectMesh" Dimensions="{} {} {}"/>
+  <Geometry GeometryType="VXVYVZ">
+)",
+                       time, count("z_faces"), count("y_faces"), count("x_faces"));
+    for (const char* axis : {"x_faces", "y_faces", "z_faces"}) {
+      xml += fmt::format("    {}\n", data_item(step, axis, {count(axis)}, sizeof(double)));
+    }
+    xml += "  </Geometry>\n";
+    for (const SharedArray& field : fields) {
+      xml += fmt::format("  <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">\n    {}\n  </Attribute>\n",
+                         field.name, field.shape.size() > 3 ? "Vector" : "Scalar",
+                         data_item(step, field.name, field.shape, sizeof(float)));
+    }
+    xml += "</Grid>\n";
+  }
+  write_file(folder_ / "flow.xdmf", xml + "</Grid></Domain></Xdmf>\n");
+}
+
+}  // namespace a2

@@ -1,0 +1,24 @@
+#include "io/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace a2 {
+
+void write_summary(const Path& path, const Summary& summary) {
+  nlohmann::ordered_json json{{"status", summary.status},
+                              {"steps", summary.steps},
+                              {"time", summary.time},
+                              {"ranks", summary.ranks},
+                              {"device", summary.device},
+                              {"transport", summary.transport},
+                              {"seconds_per_step", summary.seconds_per_step},
+                              {"wall_seconds", summary.wall_seconds},
+                              {"phase_seconds", summary.phase_seconds},
+                              {"results", nlohmann::ordered_json::object()},
+                              {"version", A2SOLVE_VERSION}};
+  for (const auto& [name, value] : summary.results) json["results"][name] = value;
+  if (!summary.error.empty()) json["error"] = summary.error;
+  write_file(path, json.dump(2) + '\n');
+}
+
+}  // namespace a2

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "io/table.hpp"
+
+namespace a2 {
+
+/// summary.json. docs/output.md describes the fields.
+struct Summary {
+  std::string status;
+  std::string error;
+  Index steps = 0;
+  double time = 0;
+  int ranks = 1;
+  std::string device;
+  std::string transport;
+  double seconds_per_step = 0;
+  double wall_seconds = 0;
+  std::map<std::string, double> phase_seconds;
+  Row results;
+};
+
+void write_summary(const Path& path, const Summary& summary);
+
+}  // namespace a2

@@ -1,0 +1,54 @@
+#include "io/table.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace a2 {
+namespace {
+
+std::string header_of(const Row& row) {
+  std::string line;
+  for (const Quantity& quantity : row) line += (line.empty() ? "" : ",") + quantity.name;
+  return line + '\n';
+}
+
+std::string values_of(const Row& row) {
+  std::string line;
+  for (const Quantity& quantity : row) line += fmt::format("{}{}", line.empty() ? "" : ",", quantity.value + 0.0);
+  return line + '\n';
+}
+
+/// The length of the header and of the whole rows before `step`.
+std::size_t length_before(const std::string& text, Index step) {
+  std::size_t kept = 0;
+  for (std::size_t end = 0; (end = text.find('\n', kept)) != std::string::npos; kept = end + 1) {
+    Index of_row = -1;
+    std::from_chars(text.data() + kept, text.data() + end, of_row);
+    if (of_row >= step) break;
+  }
+  return kept;
+}
+
+}  // namespace
+
+void write_table(const Path& path, const std::vector<Row>& rows) {
+  std::string text = header_of(rows.front());
+  for (const Row& row : rows) text += values_of(row);
+  write_file(path, text);
+}
+
+History::History(Path path, Index first_step) : path_(std::move(path)) {
+  if (!std::filesystem::is_regular_file(path_)) return;
+  const std::size_t kept = length_before(read_file(path_), first_step);
+  std::filesystem::resize_file(path_, kept);
+  has_header_ = kept > 0;
+}
+
+void History::append(Index step, double time, const Row& row) {
+  append_to_file(
+      path_, fmt::format("{}{},{},{}", has_header_ ? "" : "step,time," + header_of(row), step, time, values_of(row)));
+  has_header_ = true;
+}
+
+}  // namespace a2

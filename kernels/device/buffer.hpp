@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "base/range.hpp"
+#include "kernels/device/device.hpp"
+
+namespace a2 {
+
+/// An array in a device's memory, zero at first.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+
+  Buffer(Device& device, std::string_view name, Index count, Placement placement = Placement::device)
+      : memory_(count > 0 ? device.allocate(name, count * sizeof(T), placement) : nullptr), count_(count) {}
+
+  /// A copy of values on the host.
+  Buffer(Device& device, std::string_view name, std::span<const T> values) : Buffer(device, name, std::ssize(values)) {
+    if (values.empty()) return;
+    device.copy(data(), values.data(), values.size_bytes());
+    device.wait();
+  }
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  Index size() const { return count_; }
+  std::size_t bytes() const { return count_ * sizeof(T); }
+  std::span<T> span() const { return {data(), static_cast<std::size_t>(count_)}; }
+
+ private:
+  Memory memory_;
+  Index count_ = 0;
+};
+
+}  // namespace a2

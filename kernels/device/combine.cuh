@@ -1,0 +1,28 @@
+// Reductions over a GPU grid: each block leaves a partial result, and one block then combines those.
+#pragma once
+
+#include "kernels/device/combine.hpp"
+#include "kernels/device/launch.cuh"
+
+namespace a2 {
+
+inline constexpr int warp_size = 32;
+
+/// The block's result, in thread 0. Every thread of the block must call it.
+template <int threads>
+__device__ double combine_in_block(Combine how, double value) {
+  __shared__ double of_warp[threads / warp_size];
+  for (int reach = warp_size / 2; reach > 0; reach /= 2)
+    value = combine(how, value, __shfl_xor_sync(~0U, value, reach));
+  __syncthreads();  // Thread 0 may still be reading the previous call's values.
+  if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = value;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    for (int warp = 1; warp < threads / warp_size; ++warp) value = combine(how, value, of_warp[warp]);
+  }
+  return value;
+}
+
+void combine_partials(cudaStream_t stream, Combine how, const double* partials, Index count, double* result);
+
+}  // namespace a2

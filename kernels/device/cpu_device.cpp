@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <system_error>
+
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "kernels/device/device.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+std::size_t available_on_machine() {
+  std::ifstream meminfo("/proc/meminfo");
+  std::size_t kib = 0;
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:" && meminfo >> kib) return kib * 1024;
+  }
+  return unlimited;
+}
+
+/// Slurm and containers limit memory through this process's control group, or one above it.
+std::size_t allowed_by_control_group() {
+  std::ifstream groups("/proc/self/cgroup");
+  std::size_t allowed = unlimited;
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    std::filesystem::path group = "/sys/fs/cgroup";
+    for (const auto& part : std::filesystem::path("./" + line.substr(4))) {
+      group /= part;
+      if (std::size_t limit = 0; std::ifstream(group / "memory.max") >> limit) allowed = std::min(allowed, limit);
+    }
+  }
+  return allowed;
+}
+
+class CpuPhaseTimer final : public PhaseTimer {
+  void stamp(std::size_t number, const char* /*phase*/) override {
+    stamps_.resize(number);
+    stamps_.push_back(stopwatch_.seconds());
+  }
+  double seconds_to_next_stamp(std::size_t number) const override { return stamps_[number + 1] - stamps_[number]; }
+
+  Stopwatch stopwatch_;
+  std::vector<double> stamps_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  bool is_gpu() const override { return false; }
+  std::size_t free_bytes() const override { return std::min(available_on_machine(), allowed_by_control_group()); }
+
+  Memory allocate(std::string_view name, std::size_t bytes, Placement /*placement*/) override {
+    // Arrays that a loop reads together would share cache sets if they all began on a page boundary.
+    const std::size_t stagger = allocations_++ % 64 * 17 * 64;
+    const std::size_t length = stagger + bytes;
+    void* pages = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) {
+      const int cause = errno;
+      throw std::system_error(cause, std::generic_category(),
+                              fmt::format("allocating {} for {}", format_bytes(static_cast<double>(bytes)), name));
+    }
+    madvise(pages, length, MADV_HUGEPAGE);  // A hint: small pages work too.
+    return {static_cast<char*>(pages) + stagger, [pages, length](void* /*start*/) { munmap(pages, length); }};
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+
+  void copy_rows(const RowCopy& rows) override {
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      copy(static_cast<char*>(rows.to) + row * rows.to_pitch,
+           static_cast<const char*>(rows.from) + row * rows.from_pitch, rows.row_bytes);
+    }
+  }
+
+  void wait() override {}
+  std::function<void()> record(std::function<void()> work) override { return work; }
+  PhaseTimer& phases() override { return phases_; }
+
+ private:
+  std::size_t allocations_ = 0;
+  CpuPhaseTimer phases_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace a2

@@ -1,0 +1,109 @@
+#include "kernels/device/cuda_device.hpp"
+
+#include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <cstring>
+
+#include "base/text.hpp"
+
+namespace a2 {
+namespace {
+
+/// CUDA shares memory between processes in blocks of this size.
+constexpr Index ipc_granule = Index{2} << 20;
+
+class CudaPhaseTimer final : public PhaseTimer {
+ public:
+  explicit CudaPhaseTimer(cudaStream_t stream) : stream_(stream) {}
+
+ private:
+  void stamp(std::size_t number, const char* phase) override {
+    if (number == events_.size()) events_.push_back(make_event(cudaEventDefault));
+    check(cudaEventRecord(events_[number].get(), stream_), "timing a phase");
+    nvtxMarkA(phase);
+  }
+
+  double seconds_to_next_stamp(std::size_t number) const override {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, events_[number].get(), events_[number + 1].get()), "reading a timer");
+    return milliseconds * 1e-3;
+  }
+
+  cudaStream_t stream_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+CudaDevice::CudaDevice(int ordinal) {
+  check(cudaSetDevice(ordinal), fmt::format("opening GPU {}", ordinal));
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), "counting multiprocessors");
+  stream_ = make_stream();
+  phases_ = std::make_unique<CudaPhaseTimer>(stream());
+}
+
+std::size_t CudaDevice::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for free memory");
+  return free;
+}
+
+Memory CudaDevice::allocate(std::string_view name, std::size_t bytes, Placement placement) {
+  const std::string action = fmt::format("allocating {} for {}", format_bytes(static_cast<double>(bytes)), name);
+  void* address = nullptr;
+  if (placement == Placement::host) {
+    check(cudaMallocHost(&address, bytes), action);
+    std::memset(address, 0, bytes);
+    return {address, ReleaseWith<cudaFreeHost>()};
+  }
+  const bool exchanged = placement == Placement::exchanged;
+  check(cudaMalloc(&address, exchanged ? round_up(static_cast<Index>(bytes), ipc_granule) : bytes), action);
+  Memory memory(address, [this](void* block) {
+    exchanged_blocks_.erase(static_cast<char*>(block));
+    ReleaseWith<cudaFree>()(block);
+  });
+  if (exchanged) exchanged_blocks_[static_cast<char*>(address)] = bytes;
+  check(cudaMemsetAsync(address, 0, bytes, stream()), action);
+  return memory;
+}
+
+char* CudaDevice::exchanged_block_of(void* address) const {
+  char* const inside = static_cast<char*>(address);
+  if (auto block = exchanged_blocks_.upper_bound(inside); block != exchanged_blocks_.begin()) {
+    --block;
+    if (inside < block->first + block->second) return block->first;
+  }
+  throw std::logic_error("an exchange receives into memory that is not Placement::exchanged");
+}
+
+void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying memory");
+}
+
+void CudaDevice::copy_rows(const RowCopy& rows) {
+  check(cudaMemcpy2DAsync(rows.to, rows.to_pitch, rows.from, rows.from_pitch, rows.row_bytes, rows.rows,
+                          cudaMemcpyDefault, stream()),
+        "copying rows");
+}
+
+void CudaDevice::wait() { check(cudaStreamSynchronize(stream()), "waiting for the GPU"); }
+
+std::function<void()> CudaDevice::record(std::function<void()> work) {
+  // Thread-local, so that a library's own threads may go on calling CUDA during the capture.
+  check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal), "starting a graph");
+  work();
+  cudaGraph_t captured = nullptr;
+  check(cudaStreamEndCapture(stream(), &captured), "capturing a graph");
+  const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
+
+  cudaGraphExec_t instance = nullptr;
+  check(cudaGraphInstantiate(&instance, graph.get(), 0), "instantiating a graph");
+  const std::shared_ptr<CUgraphExec_st> executable(instance, ReleaseWith<cudaGraphExecDestroy>());
+  return [executable, this] { check(cudaGraphLaunch(executable.get(), stream()), "launching a graph"); };
+}
+
+std::unique_ptr<Device> make_cuda_device(int ordinal) { return std::make_unique<CudaDevice>(ordinal); }
+
+}  // namespace a2

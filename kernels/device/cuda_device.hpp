@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "kernels/device/cuda_handles.hpp"
+#include "kernels/device/device.hpp"
+
+namespace a2 {
+
+/// One GPU, whose queue is one stream.
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal);
+
+  bool is_gpu() const override { return true; }
+  std::size_t free_bytes() const override;
+  Memory allocate(std::string_view name, std::size_t bytes, Placement placement) override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  void copy_rows(const RowCopy& rows) override;
+  void wait() override;
+  std::function<void()> record(std::function<void()> work) override;
+  PhaseTimer& phases() override { return *phases_; }
+
+  cudaStream_t stream() const { return stream_.get(); }
+  int multiprocessors() const { return multiprocessors_; }
+
+  /// The start of the `Placement::exchanged` allocation that holds `address`.
+  char* exchanged_block_of(void* address) const;
+
+ private:
+  Stream stream_;
+  int multiprocessors_ = 0;
+  std::unique_ptr<PhaseTimer> phases_;
+  std::map<char*, std::size_t> exchanged_blocks_;
+};
+
+inline CudaDevice& as_cuda(Device& device) { return dynamic_cast<CudaDevice&>(device); }
+
+}  // namespace a2

@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "kernels/device/cuda_handles.hpp"
+#include "kernels/device/gpu_survey.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr int oldest_architecture = 8;
+
+GpuSurvey explain(cudaError_t failure) {
+  cudaGetLastError();  // Clears the error, which is dealt with here.
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+    return {.usable = {}, .obstacle = "no NVIDIA driver is loaded", .gpus_present = false};
+  }
+  std::string obstacle = fmt::format("CUDA says: {}", cudaGetErrorString(failure));
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (failure == cudaErrorInsufficientDriver) {
+    obstacle = fmt::format("the driver supports CUDA {}.{}, but this a2solve was built with {}.{}", driver / 1000,
+                           driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  } else if (visible != nullptr) {
+    obstacle += fmt::format(", with CUDA_VISIBLE_DEVICES=\"{}\"", visible);
+  }
+  return {.usable = {}, .obstacle = obstacle, .gpus_present = failure != cudaErrorNoDevice || visible != nullptr};
+}
+
+}  // namespace
+
+GpuSurvey survey_cuda_runtime() {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) return explain(status);
+
+  GpuSurvey survey;
+  survey.gpus_present = count > 0;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal), "asking about a GPU");
+    Gpu gpu{.ordinal = ordinal, .id = {}, .name = properties.name};
+    std::ranges::copy(properties.uuid.bytes, gpu.id.begin());
+    if (properties.major >= oldest_architecture) {
+      survey.usable.push_back(gpu);
+    } else {
+      survey.obstacle = fmt::format("the {} has compute capability {}.{}, and a2solve needs {}.0", gpu.name,
+                                    properties.major, properties.minor, oldest_architecture);
+    }
+  }
+  return survey;
+}
+
+bool gpu_reaches_peer(int ordinal, int peer_ordinal) {
+  if (ordinal == peer_ordinal) return true;
+  int reaches = 0;
+  check(cudaDeviceCanAccessPeer(&reaches, ordinal, peer_ordinal), "asking about peer access");
+  return reaches != 0;
+}
+
+}  // namespace a2

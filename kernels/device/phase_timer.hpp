@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace a2 {
+
+/// Splits a device's time between named phases. It samples: outside `begin_sample` and `end_sample`, `enter` is free.
+class PhaseTimer {
+ public:
+  PhaseTimer() = default;
+  PhaseTimer(const PhaseTimer&) = delete;
+  PhaseTimer& operator=(const PhaseTimer&) = delete;
+  virtual ~PhaseTimer() = default;
+
+  /// The device must have finished the previous sample.
+  void begin_sample();
+  void end_sample();
+
+  /// Work queued from here on belongs to `phase`, which is a string literal.
+  void enter(const char* phase) {
+    if (!sampling_) return;
+    stamp(entered_.size(), phase);
+    entered_.push_back(phase);
+  }
+
+  /// Each phase's fraction of the sampled time. The device must have finished the last sample.
+  std::map<std::string, double> shares();
+
+ private:
+  virtual void stamp(std::size_t number, const char* phase) = 0;
+  virtual double seconds_to_next_stamp(std::size_t number) const = 0;
+  void collect();
+
+  bool sampling_ = false;
+  std::vector<const char*> entered_;
+  std::map<std::string, double> seconds_;
+};
+
+}  // namespace a2

@@ -1,0 +1,28 @@
+add_library(a2_comm STATIC comm/assignment.cpp comm/communicator.cpp comm/exchange.cpp comm/mpi_transport.cpp
+                           comm/reduction.cpp comm/roster.cpp comm/team.cpp comm/topology.cpp)
+target_link_libraries(a2_comm PUBLIC a2_device MPI::MPI_CXX)
+if(A2SOLVE_WITH_CUDA)
+  target_sources(a2_comm PRIVATE comm/peer_transport.cpp comm/staged_mpi_transport.cpp)
+endif()
+if(A2SOLVE_WITH_NCCL)
+  target_sources(a2_comm PRIVATE comm/nccl_transport.cpp)
+  target_link_libraries(a2_comm PRIVATE nccl)
+endif()
+
+add_library(a2_method INTERFACE)
+target_link_libraries(a2_method INTERFACE a2_comm a2_io)
+
+add_library(a2_flow STATIC flow/blow_up.cpp flow/centred_fields.cpp flow/flow_case.cpp flow/flow_facts.cpp
+                           flow/flow_method.cpp flow/flow_solver.cpp flow/halos.cpp flow/initial_field.cpp
+                           flow/profiles.cpp flow/separator_solver.cpp flow/slabs.cpp flow/step_limits.cpp
+                           flow/time_average.cpp flow/turbulent_channel.cpp)
+target_link_libraries(a2_flow PUBLIC a2_method a2_flow_kernels)
+
+add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/log.cpp run/output_folder.cpp run/run.cpp
+                          run/schedule.cpp run/signals.cpp run/time_loop.cpp)
+target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow)
+
+add_executable(a2solve cli/command_line.cpp cli/main.cpp cli/stored_runs.cpp)
+target_link_libraries(a2solve PRIVATE a2_run CLI11::CLI11)
+set_target_properties(a2solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS a2solve)

@@ -1,0 +1,68 @@
+#include "solver/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace a2 {
+namespace {
+
+template <class Kind>
+void add_choice(CLI::App& app, const std::string& flag, const std::string& help, std::optional<Kind>& choice,
+                const std::vector<std::pair<std::string, Kind>>& kinds) {
+  std::vector<std::string> names{"auto"};
+  for (const auto& kind : kinds) names.push_back(kind.first);
+  const auto choose = [&choice, kinds](const std::string& name) {
+    for (const auto& kind : kinds) {
+      if (kind.first == name) choice = kind.second;
+    }
+  };
+  app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
+}
+
+void add_run_options(CLI::App& app, RunRequest& run) {
+  app.add_option("CASE.toml", run.case_file, "The case to run, or to resume if its output folder holds a checkpoint");
+  app.add_option("--output", run.output, "The output folder (default: out/<case name>)")->type_name("DIR");
+  app.add_option("--set", run.overrides, "Change a key of the case, as in --set 'domain.cells=[64,64,64]'")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_flag("--fresh", run.fresh, "Start from step 0, moving earlier results aside");
+  add_choice(app, "--device", "What to compute on", run.hardware.device,
+             {{"cpu", DeviceKind::cpu}, {"gpu", DeviceKind::gpu}});
+  add_choice(app, "--transport", "How GPUs exchange data", run.hardware.transport,
+             {{"peer", TransportKind::peer}, {"nccl", TransportKind::nccl}, {"mpi", TransportKind::mpi}});
+  app.add_option("--ranks-per-gpu", run.hardware.ranks_per_gpu, "Let several ranks share each GPU (default: 1)")
+      ->check(CLI::Range(1, 1024));
+}
+
+}  // namespace
+
+Command parse_command_line(int argc, const char* const* argv) {
+  CLI::App app("Turbulence simulation on GPUs and CPUs. Start it with mpirun to use several.", "a2solve");
+  app.set_version_flag("--version", "a2solve " A2SOLVE_VERSION);
+  app.footer("Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early (run it again).");
+  app.require_subcommand(0, 1);
+  RunRequest run;
+  add_run_options(app, run);
+
+  InspectRequest inspection;
+  CLI::App* inspect = app.add_subcommand("inspect", "List a run's checkpoints, and verify them");
+  inspect->add_option("RUN_DIR", inspection.run_folder, "A run's output folder")->required();
+
+  ExportRequest exporting;
+  CLI::App* export_state = app.add_subcommand("export", "Write a run's newest state as one HDF5 file");
+  export_state->add_option("RUN_DIR", exporting.run_folder, "A run's output folder")->required();
+  export_state->add_option("OUT.h5", exporting.destination, "The file to write")->required();
+
+  try {
+    app.parse(argc, argv);
+    if (inspect->parsed()) return inspection;
+    if (export_state->parsed()) return exporting;
+    if (run.case_file.empty()) throw CLI::RequiredError("A case file");
+    return run;
+  } catch (const CLI::ParseError& reason) {
+    std::ostringstream text;
+    if (app.exit(reason, text, text) == 0) return Reply{text.str(), ExitStatus::finished};
+    return Reply{"a2solve: error: " + text.str(), ExitStatus::bad_input};
+  }
+}
+
+}  // namespace a2

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <variant>
+
+#include "solver/run/run.hpp"
+
+namespace a2 {
+
+struct InspectRequest {
+  Path run_folder;
+};
+
+struct ExportRequest {
+  Path run_folder;
+  Path destination;
+};
+
+/// Help, the version, or what is wrong with the command line.
+struct Reply {
+  std::string text;
+  ExitStatus status;
+};
+
+using Command = std::variant<RunRequest, InspectRequest, ExportRequest, Reply>;
+
+Command parse_command_line(int argc, const char* const* argv);
+
+}  // namespace a2

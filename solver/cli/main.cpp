@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include "solver/cli/command_line.hpp"
+#include "solver/cli/stored_runs.hpp"
+
+namespace a2 {
+namespace {
+
+template <class Action>
+ExitStatus without_mpi(const Action& action) {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "a2solve: error: {}\n", error.what());
+    return dynamic_cast<const InputError*>(&error) != nullptr ? ExitStatus::bad_input : ExitStatus::failed;
+  }
+}
+
+ExitStatus execute(const RunRequest& request) {
+  const MpiSession session;
+  return run_case(Communicator::world(), request);
+}
+
+ExitStatus execute(const InspectRequest& request) {
+  return without_mpi([&] { return inspect_run(request.run_folder); });
+}
+
+ExitStatus execute(const ExportRequest& request) {
+  return without_mpi([&] { return export_run(request.run_folder, request.destination); });
+}
+
+/// Under mpirun, one rank replies for all.
+ExitStatus execute(const Reply& reply) {
+  const MpiSession session;
+  if (Communicator::world().is_root())
+    fmt::print(reply.status == ExitStatus::finished ? stdout : stderr, "{}", reply.text);
+  return reply.status;
+}
+
+}  // namespace
+}  // namespace a2
+
+// NOLINTNEXTLINE(bugprone-exception-escape): one rank's error is meant to reach MpiSession's terminate handler.
+int main(int argc, char** argv) {
+  return static_cast<int>(
+      std::visit([](const auto& request) { return a2::execute(request); }, a2::parse_command_line(argc, argv)));
+}

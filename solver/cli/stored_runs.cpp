@@ -1,0 +1,74 @@
+#include "solver/cli/stored_runs.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "io/checkpoint.hpp"
+
+namespace a2 {
+namespace {
+
+std::vector<Checkpoint> committed_checkpoints(const Path& run_folder) {
+  std::vector<Checkpoint> checkpoints = Checkpoint::all_in(run_folder);
+  std::erase_if(checkpoints, [](const Checkpoint& checkpoint) { return !checkpoint.is_committed(); });
+  if (checkpoints.empty()) throw InputError(fmt::format("{} holds no checkpoint", run_folder.string()));
+  return checkpoints;
+}
+
+/// Throws `DamagedCheckpoint`.
+Manifest verified_manifest(const Checkpoint& checkpoint) {
+  Manifest manifest = checkpoint.read_manifest();
+  for (const Shard& shard : manifest.shards) checkpoint.verify(shard);
+  return manifest;
+}
+
+void check_destination(const Path& run_folder, const Path& destination) {
+  const auto whole = [](const Path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  };
+  if (whole(destination).string().starts_with((whole(run_folder / "checkpoints") / "").string())) {
+    throw InputError(fmt::format("{} is among the run's checkpoints; export to somewhere else", destination.string()));
+  }
+  try {
+    append_to_file(destination, "");
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+}
+
+}  // namespace
+
+ExitStatus inspect_run(const Path& run_folder) {
+  ExitStatus status = ExitStatus::finished;
+  for (const Checkpoint& checkpoint : committed_checkpoints(run_folder)) {
+    try {
+      const Manifest manifest = verified_manifest(checkpoint);
+      double bytes = 0;
+      for (const Shard& shard : manifest.shards) bytes += static_cast<double>(shard.bytes);
+      fmt::print("step {}: verified; time {:g}, {} in {}\n", manifest.step, manifest.time, format_bytes(bytes),
+                 count_of(std::ssize(manifest.shards), "shard"));
+    } catch (const DamagedCheckpoint& damage) {
+      fmt::print("step {}: DAMAGED: {}\n", checkpoint.step(), damage.what());
+      status = ExitStatus::failed;
+    }
+  }
+  return status;
+}
+
+ExitStatus export_run(const Path& run_folder, const Path& destination) {
+  for (const Checkpoint& checkpoint : committed_checkpoints(run_folder)) {
+    try {
+      const Manifest manifest = verified_manifest(checkpoint);
+      check_destination(run_folder, destination);
+      export_checkpoint(checkpoint, manifest, destination);
+      fmt::print("wrote step {}, time {:g}, to {}\n", manifest.step, manifest.time, destination.string());
+      return ExitStatus::finished;
+    } catch (const DamagedCheckpoint& damage) {
+      fmt::print(stderr, "a2solve: warning: the checkpoint of step {} is damaged: {}\n", checkpoint.step(),
+                 damage.what());
+    }
+  }
+  throw InputError(fmt::format("no checkpoint in {} is sound", run_folder.string()));
+}
+
+}  // namespace a2

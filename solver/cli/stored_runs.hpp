@@ -1,0 +1,15 @@
+// The subcommands that read a run's checkpoints. They need neither MPI nor a GPU, and throw `InputError`.
+#pragma once
+
+#include "base/errors.hpp"
+#include "io/files.hpp"
+
+namespace a2 {
+
+/// Lists and verifies the checkpoints. Fails if any is damaged.
+ExitStatus inspect_run(const Path& run_folder);
+
+/// Writes the newest sound checkpoint as one file.
+ExitStatus export_run(const Path& run_folder, const Path& destination);
+
+}  // namespace a2

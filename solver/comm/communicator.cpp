@@ -1,0 +1,131 @@
+#include "solver/comm/communicator.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <numeric>
+#include <thread>
+
+#include "base/errors.hpp"
+
+namespace a2 {
+namespace {
+
+[[noreturn]] void abort_job() noexcept {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  try {
+    if (std::current_exception()) std::rethrow_exception(std::current_exception());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "a2solve: error on rank %d: %s\n", rank, error.what());
+  }
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(ExitStatus::failed));
+  std::_Exit(static_cast<int>(ExitStatus::failed));
+}
+
+}  // namespace
+
+void check_mpi(int status, std::string_view action) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw std::runtime_error(fmt::format("MPI failed while {}: {}", action, text.data()));
+}
+
+MpiSession::MpiSession() {
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
+  std::set_terminate(abort_job);
+  check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "starting");
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+Communicator::Communicator(MPI_Comm handle)
+    : handle_(new MPI_Comm(handle), [](MPI_Comm* owned) {
+        if (*owned != MPI_COMM_WORLD) MPI_Comm_free(owned);
+        delete owned;
+      }) {
+  check_mpi(MPI_Comm_rank(handle, &rank_), "asking for a rank");
+  check_mpi(MPI_Comm_size(handle, &size_), "counting ranks");
+}
+
+Communicator Communicator::world() { return Communicator(MPI_COMM_WORLD); }
+
+std::optional<Communicator> Communicator::subgroup(bool join, int key) const {
+  MPI_Comm group = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(get(), join ? 0 : MPI_UNDEFINED, key, &group), "forming a group of ranks");
+  if (!join) return std::nullopt;
+  return Communicator(group);
+}
+
+int Communicator::node() const {
+  MPI_Comm shared = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(get(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared), "finding the nodes");
+  return Communicator(shared).gather(rank_).front();
+}
+
+void Communicator::barrier() const { check_mpi(MPI_Barrier(get()), "waiting for the other ranks"); }
+
+std::size_t Communicator::total(const std::vector<int>& counts) {
+  return std::reduce(counts.begin(), counts.end(), std::size_t{0});
+}
+
+std::vector<int> Communicator::counts_of_all(std::size_t own) const {
+  const int count = static_cast<int>(own);
+  std::vector<int> counts(size_);
+  check_mpi(MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, get()), "gathering sizes");
+  return counts;
+}
+
+void Communicator::concatenate_bytes(const void* own, const std::vector<int>& counts, void* all) const {
+  std::vector<int> offsets(size_);
+  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
+  check_mpi(MPI_Allgatherv(own, counts[rank_], MPI_BYTE, all, counts.data(), offsets.data(), MPI_BYTE, get()),
+            "gathering values");
+}
+
+std::vector<std::string> Communicator::gather_text(std::string_view own) const {
+  const std::vector<int> counts = counts_of_all(own.size());
+  std::string all(total(counts), '\0');
+  concatenate_bytes(own.data(), counts, all.data());
+  std::vector<std::string> texts;
+  std::size_t offset = 0;
+  for (const int count : counts) {
+    texts.push_back(all.substr(offset, count));
+    offset += count;
+  }
+  return texts;
+}
+
+std::string Communicator::first_text(std::string_view own) const {
+  for (const std::string& text : gather_text(own)) {
+    if (!text.empty()) return text;
+  }
+  return {};
+}
+
+int Communicator::sleep_until_all_give_largest(int value) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, get(), &request),
+            "waiting for the end of the run");
+  for (int done = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "waiting for the end of the run");
+    if (done != 0) return value;
+  }
+}
+
+void Communicator::check_together(const std::function<void()>& check) const {
+  std::string own;
+  try {
+    check();
+  } catch (const InputError& error) {
+    own = error.what();
+  }
+  if (const std::string problem = first_text(own); !problem.empty()) throw InputError(problem);
+}
+
+}  // namespace a2

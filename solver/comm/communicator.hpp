@@ -1,0 +1,85 @@
+// MPI, for what the hosts say to each other. Arrays on the devices go through `Exchange`.
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace a2 {
+
+void check_mpi(int status, std::string_view action);
+
+/// Starts and ends MPI. In between, an exception that nothing catches aborts every rank without unwinding: a
+/// destructor could otherwise wait for ever on a GPU that is itself waiting for the rank that failed.
+class MpiSession {
+ public:
+  MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+};
+
+/// A group of ranks. All but the accessors are collective.
+class Communicator {
+ public:
+  static Communicator world();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  MPI_Comm get() const { return *handle_; }
+
+  /// The ranks that join, in the order of their keys.
+  std::optional<Communicator> subgroup(bool join, int key) const;
+
+  /// The lowest rank that shares this one's memory, which names the node.
+  int node() const;
+
+  void barrier() const;
+
+  /// Every rank's values, one rank after another.
+  template <class T>
+  std::vector<T> concatenate(std::span<const T> own) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    const std::vector<int> counts = counts_of_all(own.size_bytes());
+    std::vector<T> all(total(counts) / sizeof(T));
+    concatenate_bytes(own.data(), counts, all.data());
+    return all;
+  }
+
+  template <class T>
+  std::vector<T> gather(const T& own) const {
+    return concatenate(std::span(&own, 1));
+  }
+
+  std::vector<std::string> gather_text(std::string_view own) const;
+
+  /// That of the first rank that has any.
+  std::string first_text(std::string_view own) const;
+
+  /// The largest of the ranks' values. Those that come early wait without using their cores.
+  int sleep_until_all_give_largest(int value) const;
+
+  /// Runs `check` on each rank. If it throws `InputError` on any, all throw the first of those.
+  void check_together(const std::function<void()>& check) const;
+
+ private:
+  explicit Communicator(MPI_Comm handle);
+
+  static std::size_t total(const std::vector<int>& counts);
+  std::vector<int> counts_of_all(std::size_t own) const;
+  void concatenate_bytes(const void* own, const std::vector<int>& counts, void* all) const;
+
+  std::shared_ptr<MPI_Comm> handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace a2

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "solver/comm/team.hpp"
+
+namespace a2 {
+
+/// A fixed set of messages between the devices of a team, each by its pair's transport.
+///
+/// Everything is collective, and all ranks start and finish their exchanges in one order. Between `start` and
+/// `finish` the device may work on anything but the messages' memory, which must outlive the exchange.
+class Exchange {
+ public:
+  Exchange(Team& team, const Messages& messages);
+
+  /// Sends what the work queued so far leaves in the messages.
+  void start();
+
+  /// Work queued after this sees what arrived.
+  void finish();
+
+  void run() {
+    start();
+    finish();
+  }
+
+ private:
+  Team* team_;
+  Messages to_self_;
+  std::vector<std::unique_ptr<Channel>> channels_;
+  Index bytes_off_island_ = 0;
+};
+
+}  // namespace a2

@@ -1,0 +1,75 @@
+// NCCL: one group of sends and receives for each exchange, all on one stream.
+#include <fmt/core.h>
+#include <nccl.h>
+
+#include "kernels/device/cuda_device.hpp"
+#include "solver/comm/transport.hpp"
+
+namespace a2 {
+namespace {
+
+void check(ncclResult_t status, std::string_view action) {
+  if (status == ncclSuccess) return;
+  throw std::runtime_error(
+      fmt::format("NCCL failed while {}: {}. NCCL_DEBUG=WARN says more, and --transport mpi does without NCCL", action,
+                  ncclGetErrorString(status)));
+}
+
+class NcclChannel final : public Channel {
+ public:
+  NcclChannel(ncclComm_t ranks, Detour detour, Messages messages)
+      : ranks_(ranks), detour_(std::move(detour)), messages_(std::move(messages)) {}
+
+  void start() override {
+    if (is_idle()) return;
+    detour_.fork([&](cudaStream_t side) {
+      check(ncclGroupStart(), "opening a group");
+      for (const auto& [peer, values] : messages_.sends) {
+        check(ncclSend(values.data(), values.size(), ncclDouble, peer, ranks_, side), "sending");
+      }
+      for (const auto& [peer, values] : messages_.receives) {
+        check(ncclRecv(values.data(), values.size(), ncclDouble, peer, ranks_, side), "receiving");
+      }
+      check(ncclGroupEnd(), "exchanging");
+    });
+  }
+
+  void finish() override {
+    if (!is_idle()) detour_.join();
+  }
+
+ private:
+  bool is_idle() const { return messages_.sends.empty() && messages_.receives.empty(); }
+
+  ncclComm_t ranks_;
+  Detour detour_;
+  Messages messages_;
+};
+
+class NcclTransport final : public Transport {
+ public:
+  NcclTransport(const Communicator& ranks, CudaDevice& gpu) : gpu_(gpu) {
+    ncclUniqueId id{};
+    if (ranks.is_root()) check(ncclGetUniqueId(&id), "starting");
+    ncclComm_t handle = nullptr;
+    check(ncclCommInitRank(&handle, ranks.size(), ranks.gather(id).front(), ranks.rank()), "connecting the ranks");
+    ranks_.reset(handle);
+  }
+
+  std::unique_ptr<Channel> open(Messages messages) override {
+    return std::make_unique<NcclChannel>(ranks_.get(), Detour(gpu_.stream(), side_.get()), std::move(messages));
+  }
+
+ private:
+  CudaDevice& gpu_;
+  Stream side_ = make_urgent_stream();
+  Owned<ncclComm_t, ncclCommDestroy> ranks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, Device& gpu) {
+  return std::make_unique<NcclTransport>(ranks, as_cuda(gpu));
+}
+
+}  // namespace a2

@@ -1,0 +1,58 @@
+#include "solver/comm/reduction.hpp"
+
+#include <numeric>
+
+#include "kernels/device/for_each.hpp"
+
+namespace a2 {
+
+Reduction::Reduction(Team& team, std::span<double> values, Combine how)
+    : device_(&team.device()), values_(values), how_(how) {
+  if (values.empty()) return;
+  const Topology& topology = team.topology();
+  const Range own = topology.island_of(team.rank());
+  if (std::ssize(topology.islands()) < team.size()) {
+    std::vector<int> members(own.size());
+    std::iota(members.begin(), members.end(), own.begin);
+    add_round(team, members, members);
+  }
+  if (topology.islands().size() > 1) {
+    // Each rank hears an island's result from the member in its own position there.
+    const auto informant = [&](Range island, int rank) {
+      return static_cast<int>(island.begin + (rank - topology.island_of(rank).begin) % island.size());
+    };
+    std::vector<int> sources;
+    std::vector<int> targets;
+    for (const Range island : topology.islands()) sources.push_back(informant(island, team.rank()));
+    for (int rank = 0; rank < team.size(); ++rank) {
+      if (informant(own, rank) == team.rank()) targets.push_back(rank);
+    }
+    add_round(team, sources, targets);
+  }
+}
+
+void Reduction::add_round(Team& team, const std::vector<int>& sources, const std::vector<int>& targets) {
+  Buffer<double> gathered(*device_, "a reduction", std::ssize(sources) * std::ssize(values_), Placement::exchanged);
+  Messages messages;
+  for (const int target : targets) messages.sends.push_back({target, values_});
+  for (std::size_t n = 0; n < sources.size(); ++n) {
+    messages.receives.push_back({sources[n], gathered.span().subspan(n * values_.size(), values_.size())});
+  }
+  rounds_.push_back({std::move(gathered), Exchange(team, messages)});
+}
+
+void Reduction::start() {
+  if (!rounds_.empty()) rounds_.front().exchange.start();
+}
+
+void Reduction::finish() {
+  const Index count = std::ssize(values_);
+  for (Round& round : rounds_) {
+    if (&round != &rounds_.front()) round.exchange.start();
+    round.exchange.finish();
+    for_each(*device_, count,
+             CombineRows{how_, round.gathered.data(), round.gathered.size() / count, count, values_.data()});
+  }
+}
+
+}  // namespace a2

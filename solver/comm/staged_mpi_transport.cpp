@@ -1,0 +1,80 @@
+// MPI between GPUs, through pinned copies on the hosts. It needs no CUDA-aware MPI.
+#include "kernels/device/buffer.hpp"
+#include "kernels/device/cuda_device.hpp"
+#include "solver/comm/transport.hpp"
+
+namespace a2 {
+namespace {
+
+class StagedChannel final : public Channel {
+ public:
+  StagedChannel(CudaDevice& gpu, cudaStream_t side, Transport& between_hosts, Messages messages)
+      : gpu_(gpu),
+        detour_(gpu.stream(), side),
+        on_gpu_(std::move(messages)),
+        on_host_{stage(on_gpu_.sends), stage(on_gpu_.receives)},
+        between_hosts_(between_hosts.open(on_host_)) {}
+
+  void start() override {
+    if (staging_.empty()) return;
+    detour_.fork([&](cudaStream_t side) {
+      for (std::size_t n = 0; n < on_gpu_.sends.size(); ++n) {
+        const std::span<double> values = on_gpu_.sends[n].values;
+        check(cudaMemcpyAsync(on_host_.sends[n].values.data(), values.data(), values.size_bytes(),
+                              cudaMemcpyDeviceToHost, side),
+              "staging a message");
+      }
+    });
+  }
+
+  /// The host blocks here, not in `start`, so the GPU already has the interior work queued.
+  void finish() override {
+    if (staging_.empty()) return;
+    detour_.wait_on_host();  // By now the last round's uploads have left the staging buffers too.
+    between_hosts_->start();
+    between_hosts_->finish();
+    for (std::size_t n = 0; n < on_gpu_.receives.size(); ++n) {
+      const std::span<double> values = on_gpu_.receives[n].values;
+      gpu_.copy(values.data(), on_host_.receives[n].values.data(), values.size_bytes());
+    }
+  }
+
+ private:
+  std::vector<Message> stage(const std::vector<Message>& messages) {
+    std::vector<Message> staged;
+    for (const auto& [peer, values] : messages) {
+      staging_.emplace_back(gpu_, "a staged message", std::ssize(values), Placement::host);
+      staged.push_back({peer, staging_.back().span()});
+    }
+    return staged;
+  }
+
+  CudaDevice& gpu_;
+  Detour detour_;
+  std::vector<Buffer<double>> staging_;
+  Messages on_gpu_;
+  Messages on_host_;
+  std::unique_ptr<Channel> between_hosts_;
+};
+
+class StagedTransport final : public Transport {
+ public:
+  StagedTransport(const Communicator& ranks, CudaDevice& gpu) : gpu_(gpu), between_hosts_(make_mpi_transport(ranks)) {}
+
+  std::unique_ptr<Channel> open(Messages messages) override {
+    return std::make_unique<StagedChannel>(gpu_, side_.get(), *between_hosts_, std::move(messages));
+  }
+
+ private:
+  CudaDevice& gpu_;
+  Stream side_ = make_urgent_stream();
+  std::unique_ptr<Transport> between_hosts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_staged_mpi_transport(const Communicator& ranks, Device& gpu) {
+  return std::make_unique<StagedTransport>(ranks, as_cuda(gpu));
+}
+
+}  // namespace a2

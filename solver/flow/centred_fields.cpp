@@ -1,0 +1,43 @@
+#include "solver/flow/centred_fields.hpp"
+
+#include "kernels/flow/field.hpp"
+
+namespace a2 {
+namespace {
+
+void get_centred_velocity(const std::vector<SharedArray>& staggered, Range planes, std::span<double> centred) {
+  const Shape& shape = staggered.front().shape;
+  const int nx = static_cast<int>(shape[2]);
+  const int ny = static_cast<int>(shape[1]);
+  const Range with_halo{planes.begin, planes.end + 1};
+  std::vector<double> values(with_halo.size() * row_size(shape));
+  const Field field{values.data(), {nx, row_size(shape)}};
+
+  for (int axis = 0; axis < 3; ++axis) {
+    staggered[axis].get(with_halo, values);
+    const auto step = [&](int along) { return along == axis ? 1 : 0; };
+    for (int k = 0; k < planes.size(); ++k) {
+      for (int j = 0; j < ny; ++j) {
+        for (int i = 0; i < nx; ++i) {
+          const Stencil face = field.around(periodic_cell(i, j, k, nx, ny));
+          centred[3 * field.strides.offset(i, j, k) + axis] = (face() + face(step(0), step(1), step(2))) / 2;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<SharedArray> centred_fields(const std::vector<SharedArray>& staggered) {
+  SharedArray pressure = staggered.back();
+  pressure.name = "pressure";
+  Shape of_vectors = pressure.shape;
+  of_vectors.push_back(3);
+  const auto get = [staggered](Range planes, std::span<double> values) {
+    get_centred_velocity(staggered, planes, values);
+  };
+  return {{"velocity", of_vectors, pressure.rows, get, nullptr}, pressure};
+}
+
+}  // namespace a2

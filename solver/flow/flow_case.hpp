@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "io/case_file.hpp"
+#include "kernels/flow/grid.hpp"
+#include "kernels/flow/slab.hpp"
+
+namespace a2 {
+
+struct Stepping {
+  double fixed_dt = 0;  ///< 0 for an adaptive step.
+  double cfl = 1.45;
+  double end_time = std::numeric_limits<double>::infinity();
+};
+
+struct InitialField {
+  std::optional<Triple<FieldExpression>> expressions;  ///< Without them, the turbulent-channel preset.
+  Index seed = 1;
+};
+
+struct Averaging {
+  double start = 0;
+  Index every = 10;
+};
+
+struct FlowCase {
+  Grid grid;
+  Physics physics;
+  Stepping stepping;
+  InitialField initial;
+  std::optional<Averaging> averaging;
+};
+
+/// Usable only if `file.finish()` then passes.
+FlowCase read_flow_case(CaseFile& file, double end_time);
+
+}  // namespace a2

@@ -1,0 +1,173 @@
+#include "solver/flow/flow_method.hpp"
+
+#include "base/errors.hpp"
+#include "io/snapshots.hpp"
+#include "solver/flow/blow_up.hpp"
+#include "solver/flow/centred_fields.hpp"
+#include "solver/flow/flow_facts.hpp"
+#include "solver/flow/initial_field.hpp"
+#include "solver/flow/profiles.hpp"
+#include "solver/flow/step_limits.hpp"
+#include "solver/flow/time_average.hpp"
+
+namespace a2 {
+namespace {
+
+/// The clock's real members, by their names in a checkpoint.
+constexpr std::array<std::pair<const char*, double Clock::*>, 5> clock_members{
+    {{"time", &Clock::time},
+     {"dt", &Clock::dt},
+     {"allowed_dt", &Clock::allowed_dt},
+     {"longest_dt", &Clock::longest_dt},
+     {"crossing_rate", &Clock::crossing_rate}}};
+
+class FlowMethod final : public Method {
+ public:
+  FlowMethod(Team& team, const FlowCase& flow)
+      : team_(team), flow_(flow), solver_(team, flow), average_(flow.averaging) {}
+
+  void start() override {
+    team_.ranks().check_together([&] { put_initial_field(flow_, solver_.arrays()); });
+    solver_.start();
+  }
+
+  void resume(const Tables& state) override {
+    average_.restore(state);
+    Clock clock{};
+    clock.step = static_cast<Index>(state.at("step").at(0));
+    for (const auto& [name, member] : clock_members) clock.*member = state.at(name).at(0);
+    solver_.resume(clock);
+  }
+
+  void advance(const Leg& leg) override {
+    const Clock before = solver_.clock();
+    const Index most = std::min(leg.last_step, average_.next_step(before.step, before.time)) - before.step;
+    const double until = std::min(leg.until_time, average_.next_time(before.time));
+    const Index last_step = before.step + steps_before_passing(until, before, solver_.limits(), most);
+    solver_.advance(last_step - before.step, leg.times_phases);
+
+    // Measuring before the wait rather than after it saves a second wait.
+    means_.reset();
+    if ((leg.reports && last_step == leg.last_step) || average_.is_due(last_step, before.time)) {
+      means();
+    } else {
+      solver_.wait();
+    }
+    if (solver_.clock().has_blown_up() || step() < last_step)
+      throw SimulationError(describe_blow_up(team_, flow_, solver_));
+    if (average_.is_due(step(), time())) average_.add(means(), solver_.clock().allowed_dt);
+  }
+
+  Index step() const override { return solver_.clock().step; }
+  double time() const override { return solver_.clock().time; }
+
+  std::vector<SharedArray> arrays() override { return solver_.arrays(); }
+
+  Tables state() const override {
+    Tables state{{"step", {static_cast<double>(step())}}};
+    for (const auto& [name, member] : clock_members) state[name] = {solver_.clock().*member};
+    average_.save(state);
+    return state;
+  }
+
+  Tables coordinates() const override {
+    Tables coordinates = faces();
+    coordinates["x_drift"] = {flow_.physics.frame_velocity * time()};
+    return coordinates;
+  }
+
+  void open_output(const Path& folder) override {
+    folder_ = folder;
+    snapshots_.emplace(folder / "snapshots", faces());
+    if (team_.ranks().is_root()) snapshots_->resume(step(), centred_fields(arrays()));
+    team_.ranks().barrier();
+  }
+
+  Row history_row() override {
+    const Clock& clock = solver_.clock();
+    const double dt = clock.step > 0 ? clock.dt : next_step(clock, solver_.limits()).allowed_dt;
+    const Profiles now = profiles_of(means());
+    Row row{{"dt", dt},
+            {"kinetic_energy", now.kinetic_energy()},
+            {"max_divergence", now.max_divergence()},
+            {"cfl", dt * clock.crossing_rate},
+            {"bulk_velocity", now.bulk_velocity()}};
+    if (now.has_friction()) row.push_back({"re_tau", now.re_tau()});
+    return row;
+  }
+
+  void write_snapshot() override {
+    const std::vector<SharedArray> fields = centred_fields(arrays());
+    snapshots_->write_shard(step(), team_.rank(), fields);
+    const std::vector<Range> shards = team_.ranks().gather(solver_.planes());
+    if (team_.ranks().is_root()) snapshots_->publish(step(), time(), fields, shards);
+  }
+
+  Row write_results() override {
+    const Profiles profiles = profiles_of(average_.samples() > 0 ? average_.means() : means());
+    if (team_.ranks().is_root()) write_table(folder_ / "profiles.csv", profiles.table());
+    Row results = profiles.results();
+    results.push_back({"samples", static_cast<double>(average_.samples())});
+    return results;
+  }
+
+  std::vector<std::string> watched_columns() const override { return {"dt", "kinetic_energy", "re_tau"}; }
+
+  std::vector<Fact> facts() const override {
+    std::vector<Fact> facts = flow_facts(flow_, team_.size());
+    facts.push_back({"pressure", solver_.pressure_solver()});
+    return facts;
+  }
+
+  std::vector<std::string> warnings() const override { return flow_warnings(flow_, solver_.clock().crossing_rate); }
+
+ private:
+  Tables faces() const {
+    const Grid& grid = flow_.grid;
+    return {{"x_faces", grid.x.faces()}, {"y_faces", grid.y.faces()}, {"z_faces", grid.z.faces()}};
+  }
+
+  const std::vector<Moments>& means() {
+    if (!means_) means_ = solver_.plane_means();
+    return *means_;
+  }
+
+  Profiles profiles_of(std::vector<Moments> means) const { return {flow_.grid.z, flow_.physics, std::move(means)}; }
+
+  Team& team_;
+  FlowCase flow_;
+  FlowSolver solver_;
+  TimeAverage average_;
+  std::optional<std::vector<Moments>> means_;  ///< Of the present step, once measured.
+  Path folder_;
+  std::optional<SnapshotSeries> snapshots_;
+};
+
+class FlowProblem final : public Problem {
+ public:
+  explicit FlowProblem(FlowCase flow) : flow_(std::move(flow)) {}
+
+  int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
+
+  double bytes_on_rank(int rank, int ranks, bool on_gpu) const override {
+    return flow_bytes(flow_.grid, planes_of(rank, ranks, flow_.grid.z.cells()).size(), on_gpu);
+  }
+
+  std::string size_key() const override { return "domain.cells"; }
+
+  std::unique_ptr<Method> build(Team& team) const override {
+    if ((flow_.grid.x.cells() + Index{2}) * (flow_.grid.y.cells() + 2) > std::numeric_limits<int>::max()) {
+      throw InputError("domain.cells: an x-y plane must have fewer than 2^31 cells");
+    }
+    return std::make_unique<FlowMethod>(team, flow_);
+  }
+
+ private:
+  FlowCase flow_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> make_flow_problem(FlowCase flow) { return std::make_unique<FlowProblem>(std::move(flow)); }
+
+}  // namespace a2

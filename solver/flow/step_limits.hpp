@@ -1,0 +1,15 @@
+#pragma once
+
+#include "solver/flow/flow_case.hpp"
+
+namespace a2 {
+
+/// The longest stable step for diffusion alone; infinite without viscosity.
+double viscous_dt(const Grid& grid, double viscosity);
+
+StepLimits step_limits(const FlowCase& flow);
+
+/// How many steps, up to `most`, can be queued with no risk of taking one after the step that reaches `time`.
+Index steps_before_passing(double time, const Clock& clock, const StepLimits& limits, Index most);
+
+}  // namespace a2

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "io/checkpoint.hpp"
+#include "kernels/flow/moments.hpp"
+#include "solver/flow/flow_case.hpp"
+
+namespace a2 {
+
+/// The plane means, averaged over time. Every rank keeps all planes, so it survives any change of ranks.
+class TimeAverage {
+ public:
+  explicit TimeAverage(std::optional<Averaging> schedule) : schedule_(schedule) {}
+
+  bool is_due(Index step, double time) const;
+
+  /// A leg must end at the time when averaging starts, and after that at each step that is sampled.
+  double next_time(double now) const;
+  Index next_step(Index step, double now) const;
+
+  /// Weighted by the step size, so that spells of short steps do not count for more.
+  void add(const std::vector<Moments>& means, double dt);
+
+  Index samples() const { return samples_; }
+  std::vector<Moments> means() const;
+
+  void save(Tables& state) const;
+
+  /// Throws `InputError` if the samples so far were taken on another schedule.
+  void restore(const Tables& state);
+
+ private:
+  bool has_started(double time) const { return schedule_ && time >= schedule_->start; }
+
+  std::optional<Averaging> schedule_;
+  Index samples_ = 0;
+  double weight_ = 0;
+  std::vector<double> sums_;  ///< [plane][moment]
+};
+
+}  // namespace a2

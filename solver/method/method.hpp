@@ -1,0 +1,77 @@
+// All that the time loop knows of a simulation method.
+#pragma once
+
+#include <memory>
+
+#include "io/checkpoint.hpp"
+#include "io/table.hpp"
+#include "solver/comm/team.hpp"
+
+namespace a2 {
+
+/// A line of the log's opening.
+struct Fact {
+  std::string label;
+  std::string text;
+};
+
+/// A stretch of steps that the device can take without the host.
+struct Leg {
+  Index last_step;
+  double until_time;  ///< No step is taken after one that reaches this.
+  bool reports;       ///< A history row will be asked for at `last_step`.
+  bool times_phases;  ///< The first step is a sample for `Device::phases`.
+};
+
+/// A simulation under way. All but `step` and `time` are collective.
+class Method {
+ public:
+  virtual ~Method() = default;
+
+  /// Sets the initial state. Throws `InputError`.
+  virtual void start() = 0;
+
+  /// Or goes on from a checkpoint, once its `arrays` have been put. Throws `InputError`.
+  virtual void resume(const Tables& state) = 0;
+
+  /// Takes at least one step of the leg, and waits for the device. Throws `SimulationError`.
+  virtual void advance(const Leg& leg) = 0;
+
+  virtual Index step() const = 0;
+  virtual double time() const = 0;
+
+  // What a checkpoint holds.
+  virtual std::vector<SharedArray> arrays() = 0;
+  virtual Tables state() const = 0;
+  virtual Tables coordinates() const = 0;
+
+  /// Comes before the other output.
+  virtual void open_output(const Path& folder) = 0;
+  virtual Row history_row() = 0;
+  virtual void write_snapshot() = 0;
+
+  /// Writes the method's own files, and returns the results for the summary.
+  virtual Row write_results() = 0;
+
+  /// The columns of the history that are worth watching.
+  virtual std::vector<std::string> watched_columns() const = 0;
+  virtual std::vector<Fact> facts() const = 0;
+  virtual std::vector<std::string> warnings() const = 0;
+};
+
+/// A case that has been read. It holds next to nothing, so it can be sized before anything is allocated.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  virtual int most_ranks() const = 0;
+  virtual double bytes_on_rank(int rank, int ranks, bool on_gpu) const = 0;
+
+  /// The dotted key that sets its size.
+  virtual std::string size_key() const = 0;
+
+  /// Collective.
+  virtual std::unique_ptr<Method> build(Team& team) const = 0;
+};
+
+}  // namespace a2

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "solver/run/schedule.hpp"
+
+namespace a2 {
+
+struct CheckpointPolicy {
+  Index keep = 2;
+  Path local_dir = "/mnt/localssd";
+  bool names_local_dir = false;  ///< The case asks for one, so it is worth a warning if it cannot be used.
+};
+
+/// A case file, read and found sound.
+struct Case {
+  std::unique_ptr<Problem> problem;
+  Schedule schedule;
+  CheckpointPolicy checkpoints;
+  Settings settings;
+};
+
+/// Throws `InputError` with every problem.
+Case read_case(const Path& path, std::string_view text, const std::vector<std::string>& overrides);
+
+/// Whether a run may resume with another value for this key. A method may still object.
+bool may_change_on_resume(std::string_view key);
+
+}  // namespace a2

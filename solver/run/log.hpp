@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "base/stopwatch.hpp"
+
+namespace a2 {
+
+/// What the user reads. Only one rank speaks.
+class Log {
+ public:
+  explicit Log(bool speaks);
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log() { clear_bar(); }
+
+  void line(std::string_view text);
+  void fact(std::string_view label, std::string_view text);
+
+  /// To standard error.
+  void warn(std::string_view text);
+
+  /// A bar that redraws itself on a terminal. Elsewhere, a plain line for each twentieth of the run, or each minute.
+  void progress(double fraction, std::string_view status);
+
+ private:
+  void clear_bar() noexcept;
+
+  bool speaks_;
+  bool on_terminal_;
+  bool bar_is_drawn_ = false;
+  int twentieths_shown_ = -1;
+  Stopwatch since_shown_;
+};
+
+}  // namespace a2

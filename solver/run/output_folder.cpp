@@ -1,0 +1,35 @@
+#include "solver/run/output_folder.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace a2 {
+
+std::optional<std::string> obstacle_to_writing(const Path& folder) {
+  try {
+    std::filesystem::create_directories(folder);
+    const Path trial = folder / fmt::format(".write-test-{}", getpid());
+    write_file(trial, "a2solve");
+    std::filesystem::remove(trial);
+    return std::nullopt;
+  } catch (const std::system_error& error) {
+    return error.code().message();
+  }
+}
+
+std::optional<Path> set_earlier_run_aside(const Path& folder) {
+  int number = 1;
+  const auto destination = [&] { return folder / "previous" / std::to_string(number); };
+  while (std::filesystem::exists(destination())) ++number;
+
+  std::optional<Path> moved_to;
+  for (const char* name : {"checkpoints", "snapshots", "history.csv", "profiles.csv", "summary.json", "case.toml"}) {
+    if (!std::filesystem::exists(folder / name)) continue;
+    moved_to = destination();
+    std::filesystem::create_directories(*moved_to);
+    std::filesystem::rename(folder / name, *moved_to / name);
+  }
+  return moved_to;
+}
+
+}  // namespace a2

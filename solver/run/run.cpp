@@ -1,0 +1,121 @@
+#include "solver/run/run.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "solver/run/output_folder.hpp"
+#include "solver/run/signals.hpp"
+#include "solver/run/time_loop.hpp"
+
+namespace a2 {
+namespace {
+
+/// The root's copy is the one that counts, so all ranks find the same problems.
+Case read_case_together(const Communicator& world, const RunRequest& request) {
+  std::string text;
+  world.check_together([&] {
+    try {
+      if (world.is_root()) text = read_file(request.case_file, CaseFile::most_bytes + 1);
+    } catch (const std::system_error& error) {
+      throw InputError(error.what());
+    }
+  });
+  return read_case(request.case_file, world.first_text(text), request.overrides);
+}
+
+/// Returns what the log says of memory.
+std::string check_memory(const Team& team, const Roster& roster, const Problem& problem) {
+  const bool on_gpu = team.device().is_gpu();
+  const char* where = on_gpu ? "GPU" : "node";
+  double needed = 0;
+  for (const int rank : roster.ranks_sharing_memory()) needed += problem.bytes_on_rank(rank, team.size(), on_gpu);
+  const auto available = static_cast<double>(team.device().free_bytes());
+  team.ranks().check_together([&] {
+    if (needed <= available) return;
+    throw InputError(
+        fmt::format("{}: the case needs {} of memory on a {} that has {} free. Make it smaller, or use more {}s",
+                    problem.size_key(), format_bytes(needed), where, format_bytes(available), where));
+  });
+  return fmt::format("{} of {} free on each {}", format_bytes(needed), format_bytes(available), where);
+}
+
+void check_output(const Team& team, const Path& folder) {
+  team.ranks().check_together([&] {
+    if (const auto obstacle = obstacle_to_writing(folder)) {
+      throw InputError(fmt::format("cannot write in the output folder {}: {}", folder.string(), *obstacle));
+    }
+  });
+}
+
+void log_hardware(Log& log, const Team& team, const Roster& roster, const std::string& memory) {
+  log.fact("memory", memory);
+  const char* label = "ranks";
+  for (const std::string& node : roster.describe()) log.fact(std::exchange(label, ""), node);
+  if (roster.sleepers() > 0)
+    log.fact("", fmt::format("{} asleep, with nothing to do", count_of(roster.sleepers(), "surplus rank")));
+  const Index islands = std::ssize(team.topology().islands());
+  log.fact("transport",
+           team.topology().transport_names() + (islands > 1 ? fmt::format(", over {} islands", islands) : ""));
+}
+
+ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request) {
+  Team team = roster.form_team();
+  Log log(team.ranks().is_root());
+  for (const std::string& warning : roster.warnings()) log.warn(warning);
+  const Path folder = request.output.empty() ? "out" / request.case_file.stem() : request.output;
+  const std::string memory = check_memory(team, roster, *run_case.problem);
+  check_output(team, folder);
+
+  const std::unique_ptr<Method> method = run_case.problem->build(team);
+  Checkpointer checkpointer(team.ranks(), folder, run_case, log);
+  const bool resumed = !request.fresh && checkpointer.restore(*method);
+  if (!resumed) method->start();
+
+  // The input is sound. Only from here on does anything in the folder change.
+  log.line(fmt::format("a2solve {}: {}", A2SOLVE_VERSION, request.case_file.string()));
+  for (const auto& [label, text] : method->facts()) log.fact(label, text);
+  log_hardware(log, team, roster, memory);
+  log.fact("output", folder.string());
+  if (resumed) log.fact("resuming", fmt::format("from step {}, time {:g}", method->step(), method->time()));
+  if (team.ranks().is_root()) {
+    if (const auto aside = resumed ? std::nullopt : set_earlier_run_aside(folder)) {
+      log.fact("", "an earlier run's files are now in " + aside->string());
+    }
+    std::filesystem::remove(folder / "summary.json");  // It would describe a run that is no longer over.
+    write_file(folder / "case.toml", run_case.settings.as_toml());
+  }
+  for (const std::string& warning : method->warnings()) log.warn(warning);
+  log.line("");
+  return TimeLoop(team, *method, run_case.schedule, checkpointer, folder, log).run();
+}
+
+/// Turns the two errors that all ranks share into one message and a status.
+template <class Attempt>
+ExitStatus reporting_errors(const Communicator& world, const Attempt& attempt) {
+  const auto report = [&](const std::exception& error, ExitStatus status) {
+    if (world.is_root()) fmt::print(stderr, "a2solve: error: {}\n", error.what());
+    return status;
+  };
+  try {
+    return attempt();
+  } catch (const InputError& error) {
+    return report(error, ExitStatus::bad_input);
+  } catch (const SimulationError& error) {
+    return report(error, ExitStatus::failed);
+  }
+}
+
+}  // namespace
+
+ExitStatus run_case(const Communicator& world, const RunRequest& request) {
+  catch_stop_signals();
+  return reporting_errors(world, [&] {
+    const Case run_case = read_case_together(world, request);
+    Roster roster(world, request.hardware, run_case.problem->most_ranks());
+    ExitStatus status = ExitStatus::finished;
+    if (roster.works()) status = reporting_errors(roster.ranks(), [&] { return work(roster, run_case, request); });
+    return static_cast<ExitStatus>(world.sleep_until_all_give_largest(static_cast<int>(status)));
+  });
+}
+
+}  // namespace a2

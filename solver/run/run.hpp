@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/errors.hpp"
+#include "io/files.hpp"
+#include "solver/comm/roster.hpp"
+
+namespace a2 {
+
+struct RunRequest {
+  Path case_file;
+  Path output;  ///< Empty for out/<case name>.
+  std::vector<std::string> overrides;
+  bool fresh = false;
+  HardwareRequest hardware;
+};
+
+/// Runs or resumes a case. Collective: every rank returns the same status, and one of them has explained it.
+ExitStatus run_case(const Communicator& world, const RunRequest& request);
+
+}  // namespace a2

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "io/case_file.hpp"
+#include "solver/method/method.hpp"
+
+namespace a2 {
+
+/// When a run ends, and when it writes what. Apart from `checkpoint_seconds`, it depends on step and time alone.
+struct Schedule {
+  static constexpr Index never = Index{1} << 61;
+  static constexpr double forever = std::numeric_limits<double>::infinity();
+
+  Index last_step = never;
+  double end_time = forever;
+  Index history_every = 10;
+  Index snapshot_every = never;
+  double snapshot_interval = forever;
+  bool final_snapshot = true;
+  Index checkpoint_every = never;
+  double checkpoint_seconds = 600;
+
+  bool is_over(Index step, double time) const { return step >= last_step || time >= end_time; }
+  bool history_is_due(Index step) const { return step % history_every == 0; }
+  bool checkpoint_is_due(Index step) const { return step % checkpoint_every == 0; }
+  bool snapshots_recur() const { return snapshot_every != never || snapshot_interval != forever; }
+
+  /// `earlier` is the time at the start of the leg.
+  bool snapshot_is_due(Index step, double time, double earlier) const;
+
+  /// Up to the next step at which something is due.
+  Leg next_leg(Index step, double time, Index most_steps) const;
+
+ private:
+  double next_snapshot_time(double time) const;
+};
+
+Schedule read_schedule(CaseFile& file);
+
+}  // namespace a2
