@@ -14,7 +14,8 @@ target_compile_definitions(a2_options INTERFACE A2SOLVE_VERSION="${PROJECT_VERSI
 # Not CMAKE_CXX_STANDARD: CUDA would inherit it, and CMake before 3.25.2 does not know the CUDA20 dialect.
 target_compile_options(a2_options INTERFACE -std=c++20)
 
-set(cxx_options -Wall -Wextra -Wshadow -march=${A2SOLVE_CPU} -fopenmp-simd -fno-math-errno -fno-trapping-math)
+set(cxx_options -Wall -Wextra -Wshadow -march=${A2SOLVE_CPU} -fopenmp-simd -ffp-contract=fast -fno-math-errno
+                -fno-trapping-math)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND cxx_options -mprefer-vector-width=512)
 endif()

@@ -1,0 +1,53 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(a2_test_support STATIC support/gpus.cpp support/scratch_folder.cpp)
+target_link_libraries(a2_test_support PUBLIC a2_run a2_flow GTest::gtest GTest::gmock)
+
+# Logic that needs neither MPI nor a GPU.
+add_executable(unit_tests unit/case_file_test.cpp unit/decomposition_test.cpp unit/poisson_test.cpp
+                          unit/schedule_test.cpp unit/size_test.cpp)
+target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+# The solver, inside mpirun.
+add_executable(parallel_tests parallel/main.cpp parallel/agreement_test.cpp parallel/exact_solution_test.cpp
+                              parallel/exchange_test.cpp parallel/line_solver_test.cpp parallel/simulation.cpp)
+target_link_libraries(parallel_tests PRIVATE a2_test_support)
+
+# The program, as users run it.
+add_executable(program_tests program/failure_test.cpp program/output_test.cpp program/program.cpp
+                             program/resume_test.cpp)
+target_link_libraries(program_tests PRIVATE a2_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:a2solve>"
+                           A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases")
+add_dependencies(program_tests a2solve)
+
+# Open MPI 4 and 5 would refuse to run as root, or with more ranks than cores.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none)
+
+# The tests of `suite` on one kind of device. The rest of the arguments are the command.
+function(add_suite suite device)
+  add_test(NAME ${suite}.${device} COMMAND ${ARGN} --gtest_filter=${suite}.*)
+  set_tests_properties(${suite}.${device} PROPERTIES LABELS ${device} TIMEOUT 600
+                       ENVIRONMENT "${mpi_environment};A2SOLVE_TEST_DEVICE=${device}"
+                       SKIP_REGULAR_EXPRESSION "Needs a GPU" FAIL_REGULAR_EXPRESSION " 0 tests from")
+endfunction()
+
+set(devices cpu)
+if(A2SOLVE_WITH_CUDA)
+  list(APPEND devices gpu)
+  add_suite(LineSolvers gpu ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
+  add_suite(GpuUse gpu program_tests)
+endif()
+foreach(device ${devices})
+  add_suite(ExactSolutions ${device} ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
+  add_suite(Exchanges ${device} ${MPIEXEC_EXECUTABLE} -n 5 $<TARGET_FILE:parallel_tests>)
+  add_suite(Agreement ${device} ${MPIEXEC_EXECUTABLE} -n 5 $<TARGET_FILE:parallel_tests>)
+  add_suite(Output ${device} program_tests)
+  add_suite(Resume ${device} program_tests)
+  add_suite(Failure ${device} program_tests)
+endforeach()
+add_suite(BadInput cpu program_tests)
+add_suite(Checkpoints cpu program_tests)

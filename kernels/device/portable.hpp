@@ -3,7 +3,8 @@
 
 #include "base/range.hpp"
 
-// Formulas are always inlined: a call would stop a CPU loop from vectorising and spill a kernel's registers.
+// Formulas are always inlined: a call would stop a CPU loop from vectorising and spill a kernel's registers. Their
+// local structs are not const where a function returns them: GCC 12 keeps those in memory, with the same effect.
 #ifdef __CUDACC__
 #define A2_FORMULA __host__ __device__ __forceinline__
 #else

@@ -1,53 +1,33 @@
-// The CUDA back end. A block takes a tile of the plane and marches up through a run of planes, so that all but one of
-// the planes that a stencil reads are already in its L1 cache, however large the planes are.
-#include <bit>
-
+// The CUDA back end. Its speed is bytes per cell, so each kernel does all that can be done in its pass over memory.
 #include "kernels/device/combine.cuh"
 #include "kernels/flow/backend.hpp"
 #include "kernels/flow/momentum.hpp"
+#include "kernels/flow/tiling.hpp"
 #include "kernels/poisson/cuda_transform.hpp"
 #include "kernels/poisson/line_solver.hpp"
 
 namespace a2 {
 namespace {
 
-constexpr int block_threads = 256;
-
-/// blockIdx.x picks a tile, and blockIdx.y a run of planes.
-struct Tiling {
-  int log2_width;
-  int tiles_along_x;
-  int tiles;
-  int first_plane;
-  int end_plane;
-  int run_length;
-  int run_spacing;
-
-  int runs() const { return end_plane > first_plane ? ceil_div(end_plane - first_plane, run_spacing) : 0; }
-  Index blocks() const { return Index{tiles} * runs(); }
-  LaunchShape shape() const { return {dim3(tiles, runs()), block_threads}; }
-};
+LaunchShape shape_of(const Tiling& tiling) { return {dim3(tiling.tiles, tiling.runs()), tile_threads}; }
 
 /// Calls `visit` for each cell of this thread's column.
 template <class Visit>
 __device__ __forceinline__ void march(const Slab& slab, const Tiling& tiling, Visit visit) {
-  const int width = 1 << tiling.log2_width;
-  const int i = blockIdx.x % tiling.tiles_along_x * width + (threadIdx.x & (width - 1));
-  const int j = blockIdx.x / tiling.tiles_along_x * (block_threads / width) + (threadIdx.x >> tiling.log2_width);
-  if (i >= slab.nx || j >= slab.ny) return;
-  Cell cell = slab.cell(i, j, tiling.first_plane + blockIdx.y * tiling.run_spacing);
-  const int end = min(cell.k + tiling.run_length, tiling.end_plane);
+  const Column column = tiling.column(blockIdx.x, blockIdx.y, threadIdx.x);
+  if (column.i >= slab.nx || column.j >= slab.ny) return;
+  Cell cell = slab.cell(column.i, column.j, column.first_plane);
 #pragma unroll 1
-  for (; cell.k < end; ++cell.k) visit(cell);
+  for (; cell.k < column.end_plane; ++cell.k) visit(cell);
 }
 
 __device__ void leave_partial(Combine how, double value, double* partials) {
-  value = combine_in_block<block_threads>(how, value);
+  value = combine_in_block<tile_threads>(how, value);
   if (threadIdx.x == 0) partials[Index{blockIdx.y} * gridDim.x + blockIdx.x] = value;
 }
 
 template <class Formula>
-__global__ __launch_bounds__(block_threads, 2) void predict_velocity(Slab slab, Tiling tiling, RkStage stage) {
+__global__ __launch_bounds__(tile_threads, 2) void predict_velocity(Slab slab, Tiling tiling, RkStage stage) {
   const double dt = slab.controls->next.dt;
   march(slab, tiling, [&](const Cell& cell) {
     const Formula predictor(slab, stage, dt, cell.k);
@@ -56,8 +36,8 @@ __global__ __launch_bounds__(block_threads, 2) void predict_velocity(Slab slab, 
 }
 
 /// Also sums the flow rate, since it reads u anyway.
-__global__ __launch_bounds__(block_threads) void load_pressure(Slab slab, Tiling tiling, RkStage stage,
-                                                               double* partials) {
+__global__ __launch_bounds__(tile_threads) void load_pressure(Slab slab, Tiling tiling, RkStage stage,
+                                                              double* partials) {
   const double scale = PressureLoad::scale(slab, stage.span(slab.controls->next.dt));
   double flow_rate = 0;
   march(slab, tiling, [&](const Cell& cell) {
@@ -69,8 +49,8 @@ __global__ __launch_bounds__(block_threads) void load_pressure(Slab slab, Tiling
 }
 
 template <bool finds_crossing_rate>
-__global__ __launch_bounds__(block_threads) void correct_velocity(Slab slab, Tiling tiling, RkStage stage,
-                                                                  double* partials) {
+__global__ __launch_bounds__(tile_threads) void correct_velocity(Slab slab, Tiling tiling, RkStage stage,
+                                                                 double* partials) {
   const double span = stage.span(slab.controls->next.dt);
   const Field below{slab.pressure.plane(-1), slab.pressure.strides};
   double largest = 0;
@@ -85,16 +65,16 @@ __global__ __launch_bounds__(block_threads) void correct_velocity(Slab slab, Til
 }
 
 /// blockIdx.x is the plane, and blockIdx.y one of the parts that share it.
-__global__ __launch_bounds__(block_threads) void sum_moments(Slab slab, Moments* parts) {
+__global__ __launch_bounds__(tile_threads) void sum_moments(Slab slab, Moments* parts) {
   const int k = blockIdx.x;
   const unsigned cells = slab.nx * slab.ny;
   Moments total{};
-  for (unsigned n = blockIdx.y * block_threads + threadIdx.x; n < cells; n += gridDim.y * block_threads) {
+  for (unsigned n = blockIdx.y * tile_threads + threadIdx.x; n < cells; n += gridDim.y * tile_threads) {
     accumulate(total, moments_at(slab, slab.metrics[k], slab.cell(n % slab.nx, n / slab.nx, k)));
   }
 #pragma unroll
   for (int m = 0; m < moment::count; ++m) {
-    const double of_block = combine_in_block<block_threads>(moment::combined_by(m), total[m]);
+    const double of_block = combine_in_block<tile_threads>(moment::combined_by(m), total[m]);
     if (threadIdx.x == 0) parts[Index{k} * gridDim.y + blockIdx.y][m] = of_block;
   }
 }
@@ -106,10 +86,10 @@ class CudaFlow final : public FlowBackend {
                     {grid.y.eigenvalues(grid.y.cells()), grid.x.eigenvalues(grid.x.cells() / 2 + 1)}),
         stream_(as_cuda(gpu).stream()),
         blocks_to_fill_gpu_(8 * as_cuda(gpu).multiprocessors()),
-        owned_(tile(0, slab_.nz)),
-        loaded_(tile(-1, slab_.nz)),
-        edges_(first_and_last_plane()),
-        interior_(tile(1, slab_.nz - 1)),
+        owned_(tile({0, slab_.nz})),
+        loaded_(tile({-1, slab_.nz})),
+        edges_(owned_.first_and_last_plane()),
+        interior_(tile({1, slab_.nz - 1})),
         parts_per_plane_(std::min<Index>(ceil_div(blocks_to_fill_gpu_, slab_.nz), ceil_div(owned_.tiles, 8))),
         spectra_(gpu, "the pressure", (slab_.nz + 1) * modes().lines(), Placement::exchanged),
         spectrum_{spectra_.data() + modes().lines(), modes().lines(), slab_.nz},
@@ -130,11 +110,11 @@ class CudaFlow final : public FlowBackend {
   void predict(RkStage stage, const Hook& on_bulk_velocity) override {
     device_.phases().enter("momentum");
     with_predictor(stage, [&]<class Formula>(Formula*) {
-      launch(predict_velocity<Formula>, owned_.shape(), stream_, slab_, owned_, stage);
+      launch(predict_velocity<Formula>, shape_of(owned_), stream_, slab_, owned_, stage);
     });
 
     device_.phases().enter("divergence");
-    launch(load_pressure, loaded_.shape(), stream_, slab_, loaded_, stage, partials_.data());
+    launch(load_pressure, shape_of(loaded_), stream_, slab_, loaded_, stage, partials_.data());
     if (slab_.physics.holds_bulk_velocity) {
       combine_partials(stream_, Combine::sum, partials_.data(), loaded_.blocks(), &slab_.controls->bulk_velocity);
     }
@@ -154,10 +134,10 @@ class CudaFlow final : public FlowBackend {
 
     const auto kernel = stage.is_last ? correct_velocity<true> : correct_velocity<false>;
     device_.phases().enter("correction");
-    launch(kernel, edges_.shape(), stream_, slab_, edges_, stage, partials_.data());
+    launch(kernel, shape_of(edges_), stream_, slab_, edges_, stage, partials_.data());
     on_edges();
     device_.phases().enter("correction");
-    launch(kernel, interior_.shape(), stream_, slab_, interior_, stage, partials_.data() + edges_.blocks());
+    launch(kernel, shape_of(interior_), stream_, slab_, interior_, stage, partials_.data() + edges_.blocks());
     if (stage.is_last) {
       combine_partials(stream_, Combine::maximum, partials_.data(), edges_.blocks() + interior_.blocks(),
                        &slab_.controls->clock.crossing_rate);
@@ -165,7 +145,7 @@ class CudaFlow final : public FlowBackend {
   }
 
   std::vector<Moments> measure() override {
-    launch(sum_moments, {dim3(slab_.nz, parts_per_plane_), block_threads}, stream_, slab_, moments_.data());
+    launch(sum_moments, {dim3(slab_.nz, parts_per_plane_), tile_threads}, stream_, slab_, moments_.data());
     device_.copy(moments_on_host_.data(), moments_.data(), moments_.bytes());
     device_.wait();
     std::vector<Moments> planes(slab_.nz);
@@ -177,26 +157,7 @@ class CudaFlow final : public FlowBackend {
   std::string pressure_solver() const override { return "cuFFT, tridiagonal " + std::string(line_solver_->name()); }
 
  private:
-  /// Tiles are 32 by 8 cells, or another shape of that area on a thin grid. Runs are as long as leaves the GPU full.
-  Tiling tile(int first_plane, int end_plane) const {
-    constexpr Index longest_run = 32;
-    constexpr Index most_runs = 65535;  // CUDA's limit on gridDim.y.
-    const int tallest = std::min(std::bit_ceil<unsigned>(slab_.ny), 8U);
-    const int width = std::min<unsigned>(std::bit_ceil<unsigned>(slab_.nx), block_threads / tallest);
-    const int tiles_along_x = ceil_div(slab_.nx, width);
-    const int tiles = tiles_along_x * ceil_div(slab_.ny, block_threads / width);
-    const Index planes = end_plane - first_plane;
-    const int run =
-        std::max(std::clamp<Index>(planes * tiles / blocks_to_fill_gpu_, 1, longest_run), ceil_div(planes, most_runs));
-    return {std::countr_zero<unsigned>(width), tiles_along_x, tiles, first_plane, end_plane, run, run};
-  }
-
-  Tiling first_and_last_plane() const {
-    Tiling tiling = tile(0, slab_.nz);
-    tiling.run_length = 1;
-    tiling.run_spacing = std::max(1, slab_.nz - 1);
-    return tiling;
-  }
+  Tiling tile(Range planes) const { return tile_planes(slab_.nx, slab_.ny, planes, blocks_to_fill_gpu_); }
 
   cudaStream_t stream_;
   int blocks_to_fill_gpu_;

@@ -73,12 +73,12 @@ struct VectorField {
   }
 
   A2_FORMULA Vector load(const Cell& cell) const {
-    const auto [u, v, w] = around(cell);
+    auto [u, v, w] = around(cell);
     return {u(), v(), w()};
   }
 
   A2_FORMULA void store(const Cell& cell, const Vector& value) const {
-    const auto [u, v, w] = around(cell);
+    auto [u, v, w] = around(cell);
     u() = value.u;
     v() = value.v;
     w() = value.w;

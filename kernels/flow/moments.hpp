@@ -19,7 +19,7 @@ using Moments = std::array<double, moment::count>;
 
 /// One cell's part. The cross products are interpolated as the momentum fluxes are, so stress balances close exactly.
 A2_FORMULA Moments moments_at(const Slab& slab, const PlaneMetrics& plane, const Cell& cell) {
-  const Triple<Stencil> velocity = slab.velocity.around(cell);
+  Triple<Stencil> velocity = slab.velocity.around(cell);
   const auto& [u, v, w] = velocity;
   const double p = slab.pressure.around(cell)();
   return {u(),

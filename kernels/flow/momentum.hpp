@@ -54,7 +54,7 @@ class Momentum {
   }
 
   A2_FORMULA Vector operator()(const Cell& cell) const {
-    const auto [u, v, w] = velocity_.around(cell);
+    auto [u, v, w] = velocity_.around(cell);
     // clang-format off
     const Carriers of_u{u(-1, 0, 0) + u() - drift_, u(1, 0, 0) + u() - drift_,
                         v(-1, 0, 0) + v(),          v(-1, 1, 0) + v(0, 1, 0),
@@ -101,7 +101,7 @@ class Predictor {
         previous_weight_(stage.zeta * dt) {}
 
   A2_FORMULA Result operator()(const Cell& cell) const {
-    const Vector tendency = momentum_(cell);
+    Vector tendency = momentum_(cell);
     Vector velocity = add(velocity_.load(cell), weight_, tendency);
     if constexpr (reads_previous) velocity = add(velocity, previous_weight_, tendency_.load(cell));
     return {velocity, tendency};

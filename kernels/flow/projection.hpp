@@ -57,8 +57,8 @@ class Corrector {
         push_(slab.physics.holds_bulk_velocity ? slab.physics.bulk_velocity - slab.controls->bulk_velocity : 0) {}
 
   A2_FORMULA Vector operator()(const Cell& cell) const {
-    const Vector predicted = predicted_.load(cell);
-    const Stencil p = pressure_.around(cell);
+    Vector predicted = predicted_.load(cell);
+    Stencil p = pressure_.around(cell);
     return {predicted.u - weight_.u * (p() - p(-1, 0, 0)) + push_,  //
             predicted.v - weight_.v * (p() - p(0, -1, 0)),          //
             predicted.w - weight_.w * (p() - pressure_below_.around(cell)())};

@@ -13,13 +13,17 @@
 namespace a2 {
 namespace {
 
+Index last_step = -1;
+
 [[noreturn]] void abort_job() noexcept {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {
     if (std::current_exception()) std::rethrow_exception(std::current_exception());
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "a2solve: error on rank %d: %s\n", rank, error.what());
+    const std::string when = last_step < 0 ? "while starting" : fmt::format("after step {}", last_step);
+    std::fputs(fmt::format("a2solve: error on rank {} ({}) {}: {}\n", rank, host_name(), when, error.what()).c_str(),
+               stderr);
   }
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(ExitStatus::failed));
   std::_Exit(static_cast<int>(ExitStatus::failed));
@@ -34,6 +38,15 @@ void check_mpi(int status, std::string_view action) {
   MPI_Error_string(status, text.data(), &length);
   throw std::runtime_error(fmt::format("MPI failed while {}: {}", action, text.data()));
 }
+
+std::string host_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  check_mpi(MPI_Get_processor_name(name.data(), &length), "asking for the host's name");
+  return name.data();
+}
+
+void MpiSession::note_step(Index step) { last_step = step; }
 
 MpiSession::MpiSession() {
   int provided = 0;

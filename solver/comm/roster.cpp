@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/errors.hpp"
@@ -11,13 +10,6 @@
 
 namespace a2 {
 namespace {
-
-std::string host_name() {
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  check_mpi(MPI_Get_processor_name(name.data(), &length), "asking for the host's name");
-  return name.data();
-}
 
 std::vector<Candidate> gather_candidates(const Communicator& world, const GpuSurvey& survey) {
   struct Sighting {

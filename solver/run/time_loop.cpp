@@ -35,6 +35,7 @@ TimeLoop::TimeLoop(Team& team, Method& method, const Schedule& schedule, Checkpo
       folder_(std::move(folder)),
       log_(log),
       first_fraction_(fraction_done()) {
+  MpiSession::note_step(method_.step());
   method_.open_output(folder_);
   if (team_.ranks().is_root()) history_.emplace(folder_ / "history.csv", method_.step());
 }
@@ -48,6 +49,7 @@ ExitStatus TimeLoop::run() {
     const double earlier = method_.time();
     const Verdict verdict = take_leg();
     const Index step = method_.step();
+    MpiSession::note_step(step);
     is_last = is_over() || verdict.stop;
     if (schedule_.history_is_due(step) || is_last) write_history();
     if (schedule_.snapshot_is_due(step, method_.time(), earlier) || (is_over() && schedule_.final_snapshot))

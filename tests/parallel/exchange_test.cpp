@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+
+#include "tests/parallel/simulation.hpp"
+
+namespace a2::test {
+namespace {
+
+using Exchanges = OnDevice;
+
+std::vector<double> download(Device& device, const Buffer<double>& buffer) {
+  std::vector<double> values(buffer.size());
+  device.copy(values.data(), buffer.data(), buffer.bytes());
+  device.wait();
+  return values;
+}
+
+/// Says where a misplaced value came from.
+double label(int round, int from, int to, Index position) {
+  return 1e8 * round + 1e6 * from + 1e4 * to + static_cast<double>(position);
+}
+
+/// Each rank sends each rank two messages, round after round without the hosts waiting: a rank that ran ahead would
+/// overwrite what another has yet to copy out.
+void exchange_all_with_all(Team& team) {
+  constexpr int rounds = 4;
+  constexpr Index length = 1500;
+  Device& device = team.device();
+  const Index count = team.size() * length;
+  std::vector<double> outgoing;
+  std::vector<double> expected;
+  for (Index n = 0; n < rounds * count; ++n) {
+    const auto round = static_cast<int>(n / count);
+    const auto peer = static_cast<int>(n % count / length);
+    outgoing.push_back(label(round, team.rank(), peer, n % length));
+    expected.push_back(label(round, peer, team.rank(), n % length));
+  }
+  const Buffer<double> to_send(device, "all rounds", outgoing);
+  const Buffer<double> received(device, "all rounds", rounds * count);
+  const Buffer<double> outbox(device, "outbox", count);
+  const Buffer<double> inbox(device, "inbox", count, Placement::exchanged);
+
+  Messages messages;
+  for (int peer = 0; peer < team.size(); ++peer) {
+    for (const Range part : {Range{0, 7}, Range{7, length}}) {
+      messages.sends.push_back({peer, outbox.span().subspan(peer * length + part.begin, part.size())});
+      messages.receives.push_back({peer, inbox.span().subspan(peer * length + part.begin, part.size())});
+    }
+  }
+  Exchange exchange(team, messages);
+  for (int round = 0; round < rounds; ++round) {
+    device.copy(outbox.data(), to_send.data() + round * count, outbox.bytes());
+    exchange.run();
+    device.copy(received.data() + round * count, inbox.data(), inbox.bytes());
+  }
+  EXPECT_EQ(download(device, received), expected);
+}
+
+TEST_F(Exchanges, DeliverEveryValueInOrderRoundAfterRound) {
+  for (const TeamShape& shape : team_shapes()) {
+    SCOPED_TRACE(shape);
+    with_team(shape, exchange_all_with_all);
+  }
+}
+
+TEST_F(Exchanges, ReductionsCountEachRankOnce) {
+  for (const TeamShape& shape : team_shapes()) {
+    SCOPED_TRACE(shape);
+    with_team(shape, [](Team& team) {
+      const auto reduced = [&](Combine how) {
+        const std::vector own{std::ldexp(1.0, team.rank()), 9.0 - team.rank()};
+        const Buffer<double> values(team.device(), "values", own);
+        Reduction reduction(team, values.span(), how);
+        reduction.start();
+        reduction.finish();
+        return download(team.device(), values);
+      };
+      const double n = team.size();
+      EXPECT_THAT(reduced(Combine::sum), testing::ElementsAre(std::exp2(n) - 1, 9 * n - n * (n - 1) / 2));
+      EXPECT_THAT(reduced(Combine::maximum), testing::ElementsAre(std::exp2(n - 1), 9));
+    });
+  }
+}
+
+}  // namespace
+}  // namespace a2::test

@@ -1,0 +1,12 @@
+#include <gtest/gtest.h>
+
+#include "solver/comm/communicator.hpp"
+
+int main(int argc, char** argv) {
+  const a2::MpiSession session;
+  // An exception must abort the job, as in the program: the other ranks would wait for ever.
+  GTEST_FLAG_SET(catch_exceptions, false);
+  GTEST_FLAG_SET(brief, !a2::Communicator::world().is_root());
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}

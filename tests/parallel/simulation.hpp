@@ -1,0 +1,46 @@
+#pragma once
+
+#include "solver/flow/flow_solver.hpp"
+#include "solver/flow/profiles.hpp"
+#include "tests/support/gpus.hpp"
+
+namespace a2::test {
+
+struct TeamShape {
+  int ranks = 1;
+  int island = 99;  ///< Ranks are grouped as if only this many shared a fast link.
+  std::optional<TransportKind> transport = std::nullopt;
+  bool on_gpu = tests_gpu();
+};
+
+std::ostream& operator<<(std::ostream& stream, const TeamShape& shape);
+
+/// 2, 3 and 5 ranks, in one island and in several; on GPUs, 1 and 4 too, and every transport.
+std::vector<TeamShape> team_shapes();
+
+/// Runs `work` on the first ranks of the world, while the rest sleep.
+void with_team(const TeamShape& shape, const std::function<void(Team&)>& work);
+
+/// A flow case that has started.
+class Simulation {
+ public:
+  Simulation(Team& team, std::string_view text, const std::vector<std::string>& overrides = {});
+
+  const Grid& grid() const { return flow_.grid; }
+  FlowSolver& solver() { return solver_; }
+
+  void take_steps(Index steps);
+  void run_to(double time);
+
+  /// Whole, on every rank: array 0 is u, and 3 is p.
+  std::vector<double> array(int which);
+  std::vector<double> velocity();
+  Profiles profiles() { return {flow_.grid.z, flow_.physics, solver_.plane_means()}; }
+
+ private:
+  Team& team_;
+  FlowCase flow_;
+  FlowSolver solver_;
+};
+
+}  // namespace a2::test

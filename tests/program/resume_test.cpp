@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/program/program.hpp"
+#include "tests/support/numbers.hpp"
+
+namespace a2::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+using Resume = Program;
+using Checkpoints = Program;
+
+TEST_F(Resume, StoppingChangesNoBit) {
+  // Averaging starts near step 8, so the stops fall before it and after, on and off the history's rows.
+  const std::string common =
+      "--set 'statistics={start=3,every=2}' --set output.snapshot_interval=4 "
+      "--set output.final_snapshot=false ";
+  ASSERT_TRUE(exits(run(2, common + "--set time.steps=33 --output whole"), 0));
+  for (const int steps : {0, 3, 10, 17, 33, 33}) {
+    ASSERT_TRUE(exits(run(2, fmt::format("{} --set time.steps={} --output pieces", common, steps)), 0));
+  }
+  EXPECT_EQ(exported("pieces"), exported("whole"));
+  for (const char* file : {"history.csv", "profiles.csv", "snapshots/flow.xdmf"}) {
+    EXPECT_EQ(read_file(path("pieces") / file), read_file(path("whole") / file)) << file;
+  }
+  EXPECT_GT(summary("pieces")["results"]["samples"], 10);
+}
+
+TEST_F(Resume, OnOtherRanks) {
+  ASSERT_TRUE(exits(run(1, "--set time.steps=15 --output whole"), 0));
+  for (const auto& [ranks, steps] : {std::pair{4, 5}, {1, 10}, {3, 15}}) {
+    const Outcome outcome = run(ranks, fmt::format("--set time.steps={} --output pieces", steps));
+    ASSERT_TRUE(exits(outcome, 0));
+    EXPECT_THAT(outcome.out, HasSubstr("5 steps in"));
+  }
+  EXPECT_LT(largest_difference(exported("pieces"), exported("whole")), 1e-11);
+}
+
+TEST_F(Resume, AfterASignal) {
+  const std::string endless = mpirun(2) + small_channel(2, "--set time.end=1e9 --output pieces");
+  ASSERT_TRUE(
+      exits(shell(endless +
+                  " & while [ ! -s pieces/history.csv ] && kill -0 $!; do sleep 0.05; done; kill -USR1 $!; wait $!"),
+            75));
+  EXPECT_EQ(summary("pieces")["status"], "stopped");
+  const std::string rest =
+      fmt::format("--set time.end=1e9 --set time.steps={} --output ", summary("pieces")["steps"].get<int>() + 5);
+  ASSERT_TRUE(exits(run(2, rest + "pieces"), 0));
+  ASSERT_TRUE(exits(run(2, rest + "whole"), 0));
+  EXPECT_EQ(exported("pieces"), exported("whole"));
+}
+
+TEST_F(Checkpoints, DamageIsNamedAndTheOneBeforeIsUsed) {
+  const std::string arguments =
+      "--set time.steps=12 --set checkpoint.every_steps=4 --set checkpoint.local_dir=\\\"ssd\\\"";
+  ASSERT_TRUE(exits(run(2, arguments), 0));
+  EXPECT_EQ(contents("out/small/checkpoints").size(), 2 * 3);  // Two are kept, each of two shards and a manifest.
+  EXPECT_TRUE(std::filesystem::is_empty(path("ssd")));
+  const std::vector<double> state = exported("out/small");
+  const std::string history = read_file(path("out/small/history.csv"));
+
+  for (const auto& [damage, file] : {std::pair{"truncate -s 5000", "shard_0001.h5"},
+                                     {"rm", "shard_0000.h5"},
+                                     {"printf abc | dd conv=notrunc bs=1 seek=9000 1<>", "shard_0001.h5"},
+                                     {"truncate -s 300", "manifest.json"},
+                                     {"sed -i 's/\"step\": 12/\"step\": 13/'", "manifest.json"}}) {
+    SCOPED_TRACE(damage);
+    ASSERT_TRUE(exits(shell(fmt::format("{} out/small/checkpoints/step_000000012/{}", damage, file)), 0));
+    EXPECT_THAT(a2solve("inspect out/small").out, AllOf(HasSubstr("step 12: DAMAGED"), HasSubstr("step 8: verified")));
+    const Outcome outcome = run(2, arguments);
+    ASSERT_TRUE(exits(outcome, 0));
+    EXPECT_THAT(outcome.err, HasSubstr(file));
+    EXPECT_THAT(outcome.out, HasSubstr("from step 8"));
+    EXPECT_EQ(exported("out/small"), state);
+    EXPECT_EQ(read_file(path("out/small/history.csv")), history);
+  }
+}
+
+TEST_F(Checkpoints, ARunIsNeverOverwrittenUnasked) {
+  ASSERT_TRUE(exits(run(1, "--set time.steps=10 --set statistics.start=0"), 0));
+  const auto refuses = [&](const std::string& arguments, const std::string& reason) {
+    const auto before = contents("out/small");
+    const Outcome outcome = run(1, "--set time.steps=20 " + arguments);
+    EXPECT_TRUE(exits(outcome, 2));
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+    EXPECT_EQ(contents("out/small"), before);
+  };
+  refuses("--set flow.viscosity=0.5", "flow.viscosity was 0.00035714285714285714, and is now 0.5");
+  refuses("--set statistics.start=1", "statistics.start = 0");
+  refuses("--fresh --set 'initial={u=\"1/x\"}'", "initial.u: is not finite at x = 0");
+  ASSERT_TRUE(exits(shell(R"(sed -i 's/"format_version": 1/"format_version": 2/' out/small/checkpoints/*/*.json)"), 0));
+  refuses("", "checkpoint format 2");
+  ASSERT_TRUE(exits(shell("truncate -s 0 out/small/checkpoints/*/*.json"), 0));
+  refuses("", "no checkpoint in out/small is sound");
+
+  const auto before = contents("out/small");
+  ASSERT_TRUE(exits(run(1, "--set time.steps=1 --fresh"), 0));
+  EXPECT_EQ(contents("out/small/previous/1"), before);
+}
+
+}  // namespace
+}  // namespace a2::test

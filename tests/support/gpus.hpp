@@ -1,0 +1,21 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+namespace a2::test {
+
+/// Whether A2SOLVE_TEST_DEVICE asks for the GPU.
+bool tests_gpu();
+
+int gpu_count();
+
+/// The fewest that give each of these ranks a GPU.
+int ranks_per_gpu(int ranks);
+
+/// Skips where the GPU is asked for and there is none, unless A2SOLVE_REQUIRE_GPU makes that a failure.
+class OnDevice : public testing::Test {
+ protected:
+  void SetUp() override;
+};
+
+}  // namespace a2::test

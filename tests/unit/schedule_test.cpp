@@ -1,0 +1,79 @@
+#include "solver/run/schedule.hpp"
+
+#include <gmock/gmock.h>
+
+#include <complex>
+
+#include "solver/flow/step_limits.hpp"
+#include "tests/support/numbers.hpp"
+
+namespace a2::test {
+namespace {
+
+constexpr double forever = Schedule::forever;
+
+TEST(TimeSteps, RungeKuttaIsStableWithinBothLimitsAtOnce) {
+  const auto growth = [](std::complex<double> eigenvalue) {
+    std::complex<double> u = 1;
+    std::complex<double> previous = 0;
+    for (const RkStage& stage : wray_rk3) {
+      const std::complex<double> tendency = eigenvalue * u;
+      u += stage.gamma * tendency + stage.zeta * std::exchange(previous, tendency);
+    }
+    return std::abs(u);
+  };
+  for (int viscous = 0; viscous <= 20; ++viscous) {
+    for (int advective = 0; advective <= 20; ++advective) {
+      EXPECT_LE(growth({-rk3_viscous_limit * viscous / 20, rk3_advective_limit * advective / 20}), 1 + 1e-14);
+    }
+  }
+  EXPECT_GT(growth({0, 1.01 * rk3_advective_limit}), 1);
+}
+
+TEST(TimeSteps, FixedStepsLandOnTheEndWithoutASliver) {
+  const StepLimits limits{0.1, 1, 0, forever, 100};
+  Controls controls{};
+  for (Tick{&controls, limits}(0); controls.clock.time < 100;) Tick{&controls, limits}(0);
+  EXPECT_EQ(controls.clock.step, 1000);
+  EXPECT_EQ(controls.clock.time, 100);
+  EXPECT_EQ(controls.clock.dt, 0.1);
+}
+
+TEST(TimeSteps, QueuedStepsNeverRunPastTheTimeAskedFor) {
+  Dice dice(8);
+  for (int trial = 0; trial < 300; ++trial) {
+    const StepLimits limits{0, 1, 0, 5, forever};
+    const double until = dice.reals(1, 0.1, 30).front();
+    Controls controls{};
+    controls.clock.crossing_rate = 10;
+    Tick{&controls, limits}(0);
+    while (controls.clock.time < until) {
+      for (Index left = steps_before_passing(until, controls.clock, limits, 1000); left > 0; --left) {
+        ASSERT_LT(controls.clock.time, until);
+        controls.clock.crossing_rate *= dice.reals(1, 0.5, 1.2).front();
+        Tick{&controls, limits}(0);
+      }
+    }
+  }
+}
+
+TEST(Schedules, SnapshotsFallOnMultiplesDespiteRoundOff) {
+  const Schedule schedule{.snapshot_interval = 1};
+  std::vector<int> steps;
+  double time = 0;
+  for (int step = 1; step <= 45; ++step) {
+    const double earlier = std::exchange(time, time + 0.1);
+    if (schedule.snapshot_is_due(step, time, earlier)) steps.push_back(step);
+  }
+  EXPECT_THAT(steps, testing::ElementsAre(10, 20, 30, 40));
+}
+
+TEST(Schedules, LegsEndWhereverSomethingIsDue) {
+  const Schedule schedule{.last_step = 23, .history_every = 10, .snapshot_every = 7, .checkpoint_every = 15};
+  std::vector<Index> ends{0};
+  while (!schedule.is_over(ends.back(), 0)) ends.push_back(schedule.next_leg(ends.back(), 0, 6).last_step);
+  EXPECT_THAT(ends, testing::ElementsAre(0, 6, 7, 10, 14, 15, 20, 21, 23));
+}
+
+}  // namespace
+}  // namespace a2::test

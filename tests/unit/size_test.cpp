@@ -1,0 +1,71 @@
+// Arithmetic at 2048^3, where offsets pass 2^32, without the memory for it.
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+
+#include "kernels/flow/backend.hpp"
+#include "kernels/flow/tiling.hpp"
+#include "kernels/poisson/line_solver.hpp"
+#include "solver/flow/slabs.hpp"
+
+namespace a2::test {
+namespace {
+
+constexpr int side = 2048;
+constexpr int last = side - 1;
+constexpr Index plane = Index{side} * side;
+
+/// Address space, of which only the pages that are touched take memory.
+Memory reserve(Index numbers) {
+  const std::size_t bytes = numbers * sizeof(double);
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  return {pages, [bytes](void* start) { munmap(start, bytes); }};
+}
+
+TEST(LargeGrids, AStencilFindsItsNeighboursInTheFarCorner) {
+  const Memory memory = reserve((side + 1) * plane);
+  auto* const q = static_cast<double*>(memory.get());
+  q[8'589'934'591] = 1;      // The last cell, 2^33 - 1.
+  q[8'589'932'544] = 10;     // East of it, across the periodic boundary.
+  q[8'585'742'335] = 100;    // North, likewise.
+  q[8'594'128'895] = 1'000;  // Above, in the halo.
+  const VectorField velocity{{q, q, q}, {side, plane}};
+  EXPECT_EQ(outflow(velocity.around(periodic_cell(last, last, last, side, side)), 1, 1, 1), 9 + 99 + 999);
+  EXPECT_EQ(velocity.shifted(last).values.u - q, 8'585'740'288);
+}
+
+TEST(LargeGrids, ThePressureSolverFindsItsLastMode) {
+  const Grid grid{Axis(side, 1), Axis(side, 1), Axis(side, 1)};
+  const Modes modes{grid.y.eigenvalues(side), grid.x.eigenvalues(side / 2 + 1)};
+  EXPECT_EQ(grid.cells(), 8'589'934'592);
+  ASSERT_EQ(modes.lines(), 4'198'400);
+
+  const Memory memory = reserve(side * modes.lines());
+  auto* const values = static_cast<double*>(memory.get());
+  const SlabSpectrum spectrum{values, modes.lines(), side};
+  EXPECT_EQ(&spectrum(last, modes.lines() - 1) - values, 8'598'323'199);
+  const PivotTable table{static_cast<const Pivot*>(memory.get()), modes.rows(), modes.columns()};
+  EXPECT_EQ(table.row(last, last) - table.pivots, 2047 * Index{1025} * 1025 + 1025);
+}
+
+TEST(LargeGrids, TheLastGpuThreadHasTheLastCell) {
+  const Tiling tiling = tile_planes(side, side, {0, side}, 864);
+  const Column column = tiling.column(tiling.tiles - 1, static_cast<int>(tiling.runs() - 1), tile_threads - 1);
+  EXPECT_EQ(column.i, last);
+  EXPECT_EQ(column.j, last);
+  EXPECT_EQ(column.end_plane, side);
+}
+
+TEST(LargeGrids, MemoryStaysWithin105BytesACell) {
+  for (const int cells : {256, side}) {
+    const Grid grid{Axis(cells, 1), Axis(cells, 1), Axis(cells, 1)};
+    for (const bool on_gpu : {false, true}) {
+      const double per_cell = flow_bytes(grid, cells, on_gpu) / static_cast<double>(grid.cells());
+      EXPECT_GT(per_cell, 7 * sizeof(double));  // Velocity, tendency and pressure.
+      EXPECT_LT(per_cell, 105);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace a2::test
