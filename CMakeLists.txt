@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(a2solve VERSION 0.1.0 LANGUAGES C CXX)
 
 option(A2SOLVE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(A2SOLVE_NCCL "Use NCCL between nodes if it is found" ON)
 option(A2SOLVE_TESTS "Build the tests" ON)
 option(A2SOLVE_WERROR "Treat compiler warnings as errors" OFF)
 set(A2SOLVE_CPU native CACHE STRING "The -march to compile for; cascadelake suits A2 nodes")

@@ -19,7 +19,7 @@ if(A2SOLVE_CUDA AND CMAKE_CUDA_COMPILER)
 
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS $ENV{NCCL_HOME}/include ${CUDAToolkit_INCLUDE_DIRS})
   find_library(NCCL_LIBRARY nccl HINTS $ENV{NCCL_HOME}/lib ${CUDAToolkit_LIBRARY_DIR})
-  if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+  if(A2SOLVE_NCCL AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
     add_library(nccl UNKNOWN IMPORTED)
     set_target_properties(nccl PROPERTIES IMPORTED_LOCATION ${NCCL_LIBRARY}
                                           INTERFACE_INCLUDE_DIRECTORIES ${NCCL_INCLUDE_DIR})
@@ -27,4 +27,8 @@ if(A2SOLVE_CUDA AND CMAKE_CUDA_COMPILER)
   endif()
 endif()
 
-message(STATUS "a2solve: CUDA ${A2SOLVE_WITH_CUDA}, NCCL ${A2SOLVE_WITH_NCCL}")
+if(NOT A2SOLVE_WITH_CUDA)
+  message(NOTICE "a2solve: building for CPUs only, without CUDA")
+elseif(NOT A2SOLVE_WITH_NCCL)
+  message(NOTICE "a2solve: building without NCCL, so GPUs on different nodes will use MPI")
+endif()

@@ -8,8 +8,8 @@ endif()
 
 add_library(a2_options INTERFACE)
 target_include_directories(a2_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(a2_options INTERFACE A2SOLVE_VERSION="${PROJECT_VERSION}"
-                           A2SOLVE_WITH_CUDA=${A2SOLVE_WITH_CUDA} A2SOLVE_WITH_NCCL=${A2SOLVE_WITH_NCCL})
+configure_file(base/build.hpp.in generated/base/build.hpp)
+target_include_directories(a2_options INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
 # Not CMAKE_CXX_STANDARD: CUDA would inherit it, and CMake before 3.25.2 does not know the CUDA20 dialect.
 target_compile_options(a2_options INTERFACE -std=c++20)

@@ -90,9 +90,9 @@ Manifest Checkpoint::read_manifest() const {
   try {
     const std::string text = read_file(manifest_path());
     const Json json = Json::parse(text);
-    if (const int version = json.at("format_version"); version > Manifest::format_version) {
+    if (const int format = json.at("format_version"); format > Manifest::format_version) {
       throw InputError(fmt::format("{} is in checkpoint format {}, and this a2solve reads up to {}: use a newer one",
-                                   folder_.string(), version, Manifest::format_version));
+                                   folder_.string(), format, Manifest::format_version));
     }
     if (json.at("xxh3") != checksum_of_text(text.substr(std::min(text.find(body_marker), text.size())))) {
       throw DamagedCheckpoint(manifest_path().string() + " does not match its checksum");

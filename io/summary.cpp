@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/build.hpp"
+
 namespace a2 {
 
 void write_summary(const Path& path, const Summary& summary) {
@@ -15,7 +17,7 @@ void write_summary(const Path& path, const Summary& summary) {
                               {"wall_seconds", summary.wall_seconds},
                               {"phase_seconds", summary.phase_seconds},
                               {"results", nlohmann::ordered_json::object()},
-                              {"version", A2SOLVE_VERSION}};
+                              {"version", version}};
   for (const auto& [name, value] : summary.results) json["results"][name] = value;
   if (!summary.error.empty()) json["error"] = summary.error;
   write_file(path, json.dump(2) + '\n');

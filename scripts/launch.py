@@ -29,9 +29,7 @@ def output_of(command: Sequence[str | Path], folder: Path | None = None) -> str:
     return result.stdout
 
 
-def run_channel(
-    command: Sequence[str | Path], output: Path, settings: Mapping[str, object]
-) -> dict[str, Any]:
+def run_channel(command: Sequence[str | Path], output: Path, settings: Mapping[str, object]) -> dict[str, Any]:
     """Runs the channel with some keys changed, and returns its summary. `command` ends with the solver and flags."""
     changes = [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
     output_of([*command, CHANNEL, "--output", output, *changes])

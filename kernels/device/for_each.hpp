@@ -1,8 +1,9 @@
 // Small jobs that need no tuning, written once as a function object and run on either processor.
 #pragma once
 
+#include "base/build.hpp"
+#include "base/range.hpp"
 #include "kernels/device/device.hpp"
-#include "kernels/device/portable.hpp"
 
 namespace a2 {
 

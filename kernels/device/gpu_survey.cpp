@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "kernels/device/portable.hpp"
+#include "base/build.hpp"
 
 namespace a2 {
 namespace {

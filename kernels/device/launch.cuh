@@ -2,6 +2,7 @@
 
 #include "kernels/device/cuda_device.hpp"
 #include "kernels/device/for_each.hpp"
+#include "kernels/device/portable.hpp"
 
 namespace a2 {
 

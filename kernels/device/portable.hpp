@@ -10,11 +10,3 @@
 #else
 #define A2_FORMULA inline __attribute__((always_inline))
 #endif
-
-namespace a2 {
-
-/// What this build holds. Code under `if constexpr (with_cuda)` may call functions that other builds lack.
-inline constexpr bool with_cuda = A2SOLVE_WITH_CUDA;
-inline constexpr bool with_nccl = A2SOLVE_WITH_NCCL;
-
-}  // namespace a2

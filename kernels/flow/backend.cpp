@@ -1,5 +1,6 @@
 #include "kernels/flow/backend.hpp"
 
+#include "base/build.hpp"
 #include "kernels/poisson/line_solver.hpp"
 
 namespace a2 {

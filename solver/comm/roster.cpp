@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/build.hpp"
 #include "base/errors.hpp"
-#include "kernels/device/portable.hpp"
 
 namespace a2 {
 namespace {

@@ -1,6 +1,6 @@
 #include "solver/comm/team.hpp"
 
-#include "kernels/device/portable.hpp"
+#include "base/build.hpp"
 
 namespace a2 {
 namespace {

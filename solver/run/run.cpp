@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/build.hpp"
 #include "base/text.hpp"
 #include "solver/run/output_folder.hpp"
 #include "solver/run/signals.hpp"
@@ -72,7 +73,7 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request)
   if (!resumed) method->start();
 
   // The input is sound. Only from here on does anything in the folder change.
-  log.line(fmt::format("a2solve {}: {}", A2SOLVE_VERSION, request.case_file.string()));
+  log.line(fmt::format("a2solve {}: {}", version, request.case_file.string()));
   for (const auto& [label, text] : method->facts()) log.fact(label, text);
   log_hardware(log, team, roster, memory);
   log.fact("output", folder.string());

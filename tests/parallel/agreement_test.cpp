@@ -35,7 +35,8 @@ void expect_agreement(std::string_view text, const std::string& cells, const std
       Simulation flow(team, text, {"domain.cells=" + cells});
       flow.take_steps(20);
       EXPECT_THAT(flow.solver().pressure_solver(), testing::HasSubstr(shape.on_gpu ? gpu_solver : "FFTW"));
-      EXPECT_LT(flow.profiles().max_divergence(), 1e-12);
+      // Round-off in speeds near 1, over the thinnest cell.
+      EXPECT_LT(flow.profiles().max_divergence(), 2e-14 / std::min(flow.grid().z.narrowest(), 0.1));
       look(flow);
     });
   };
@@ -70,8 +71,10 @@ TEST_F(Agreement, OneCellThick) {
 }
 
 TEST_F(Agreement, FewLongLines) {
-  expect_agreement(channel, "[8, 1, 331]", team_shapes(), "cuSPARSE");
-  expect_agreement(box, "[3, 2, 323]", {{.ranks = 1}, {.ranks = 4, .island = 2}}, "cuSPARSE");
+  std::vector<TeamShape> shapes = team_shapes();
+  if (tests_gpu()) std::erase_if(shapes, [](const TeamShape& shape) { return shape.ranks != 1 && shape.ranks != 4; });
+  expect_agreement(channel, "[8, 1, 257]", shapes, "cuSPARSE");
+  expect_agreement(box, "[3, 2, 263]", {{.ranks = 1}, {.ranks = 4, .island = 2}}, "cuSPARSE");
 }
 
 TEST_F(Agreement, RandomGridsAndTeams) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/build.hpp"
 #include "solver/flow/flow_solver.hpp"
 #include "solver/flow/profiles.hpp"
 #include "tests/support/gpus.hpp"

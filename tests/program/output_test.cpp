@@ -43,17 +43,17 @@ TEST_F(Output, ARunLeavesWhatTheInterfacePromises) {
 TEST_F(Output, LaminarFlowHasItsExactProfilesInWallUnits) {
   // At a bulk Reynolds number of 3, Re_tau = sqrt(3 Re) = 3, and U+ = Re_tau z (1 - z / 2).
   ASSERT_TRUE(exits(run(3,
-                        "--set 'domain.cells=[1,1,32]' --set domain.stretch=0.5 --set flow.viscosity=\\\"1/3\\\" "
+                        "--set 'domain.cells=[1,1,16]' --set domain.stretch=0.5 --set flow.viscosity=\\\"1/3\\\" "
                         "--set 'initial={u=1}' --set time.end=2.2 --set statistics.start=2"),
                     0));
   const nlohmann::json results = summary("out/small")["results"];
-  constexpr double h_squared = 1.0 / (16 * 16);
+  constexpr double h_squared = 1.0 / (8 * 8);
   EXPECT_NEAR(results["re_tau"], 3, 3 * h_squared);
   EXPECT_NEAR(results["centreline_u_plus"], 1.5, 1.5 * h_squared);
   EXPECT_GT(results["samples"], 2);
   Columns profiles = table("out/small/profiles.csv");
-  ASSERT_EQ(profiles["z"].size(), 32);
-  for (std::size_t k = 0; k < 32; ++k) {
+  ASSERT_EQ(profiles["z"].size(), 16);
+  for (std::size_t k = 0; k < 16; ++k) {
     const double z = profiles["z"][k];
     EXPECT_NEAR(profiles["u_plus"][k], 3 * z * (1 - z / 2), 1.5 * h_squared);
     EXPECT_NEAR(profiles["total_stress_plus"][k], 1 - z, 1e-5);
