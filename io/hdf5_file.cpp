@@ -29,22 +29,30 @@ hid_t open_file(const Path& path, Hdf5File::Mode mode, const std::string& action
   check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), action);
   const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS), action);
   check(H5Pset_file_locking(access.get(), false, true), action);
-  const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get())
-                                                  : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get());
+  const unsigned rights = mode == Hdf5File::Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR;
+  const hid_t file = mode == Hdf5File::Mode::create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get())
+                                                    : H5Fopen(path.c_str(), rights, access.get());
   check(file, action);  // Before another call clears HDF5's account of the failure.
   return file;
 }
 
-hid_t file_type(Precision precision) { return precision == Precision::single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE; }
+hid_t file_type(Precision precision) {
+  if (precision == Precision::integer) return H5T_STD_I64LE;
+  if (precision == Precision::small_integer) return H5T_STD_I32LE;
+  return precision == Precision::single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
+}
 
-/// A space of this shape, with these rows selected.
+/// A space of this shape, with a range selected along each of its leading axes.
 class Space : public Hdf5Handle {
  public:
-  Space(const Shape& shape, Range rows, const std::string& action) : Hdf5Handle(create(shape), action) {
+  Space(const Shape& shape, const std::vector<Range>& leading, const std::string& action)
+      : Hdf5Handle(create(shape), action) {
     std::vector<hsize_t> start(shape.size(), 0);
     std::vector<hsize_t> count(shape.begin(), shape.end());
-    start.front() = rows.begin;
-    count.front() = rows.size();
+    for (std::size_t axis = 0; axis < leading.size(); ++axis) {
+      start.at(axis) = leading[axis].begin;
+      count.at(axis) = leading[axis].size();
+    }
     check(H5Sselect_hyperslab(get(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr), action);
   }
 
@@ -64,24 +72,46 @@ Shape with_rows(Shape shape, Index rows) {
 
 /// Calls H5Dread or H5Dwrite.
 template <class Transfer, class T>
-void transfer_rows(const Transfer& transfer, hid_t file, const std::string& name, const Shape& shape, Range rows,
-                   std::span<T> values, const std::string& action) {
-  if (std::ssize(values) != rows.size() * row_size(shape)) {
+void transfer_block(const Transfer& transfer, hid_t file, const std::string& name, const Shape& shape,
+                    const std::vector<Range>& leading, std::span<T> values, const std::string& action) {
+  Shape block = shape;
+  for (std::size_t axis = 0; axis < leading.size(); ++axis) block.at(axis) = leading[axis].size();
+  if (std::ssize(values) != block.front() * row_size(block)) {
     throw std::runtime_error(action + ": " + name + " has an unexpected shape");
   }
-  const Hdf5Handle array(H5Dopen2(file, name.c_str(), H5P_DEFAULT), action);
-  const Space in_memory(with_rows(shape, rows.size()), action);
-  const Space in_file(shape, rows, action);
+  Hdf5Handle array(H5Dopen2(file, name.c_str(), H5P_DEFAULT), action);
+  const Space in_memory(block, action);
+  const Space in_file(shape, leading, action);
   check(transfer(array.get(), H5T_NATIVE_DOUBLE, in_memory.get(), in_file.get(), H5P_DEFAULT, values.data()), action);
+  array.close(action);  // A series is written only now, from HDF5's cache.
 }
 
-void write_attribute(hid_t file, const std::string& object, const std::string& name, hid_t type, const void* value,
-                     const std::string& action) {
-  const Hdf5Handle scalar(H5Screate(H5S_SCALAR), action);
+/// An empty shape makes a scalar.
+void write_attribute(hid_t file, const std::string& object, const std::string& name, hid_t type, const Shape& shape,
+                     const void* value, const std::string& action) {
+  const Space space(shape, action);
   const Hdf5Handle attribute(
-      H5Acreate_by_name(file, object.c_str(), name.c_str(), type, scalar.get(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+      H5Acreate_by_name(file, object.c_str(), name.c_str(), type, space.get(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
       action);
   check(H5Awrite(attribute.get(), type, value), action);
+}
+
+/// UTF-8 of any length, which h5py reads as `str`.
+struct TextType : Hdf5Handle {
+  explicit TextType(const std::string& action) : Hdf5Handle(H5Tcopy(H5T_C_S1), action) {
+    check(H5Tset_size(get(), H5T_VARIABLE), action);
+    check(H5Tset_cset(get(), H5T_CSET_UTF8), action);
+  }
+};
+
+/// HDF5 rewrites a whole chunk to change part of it, so chunks are small: even shares of a frame, or a few tiny frames.
+std::vector<hsize_t> chunk_for(const Shape& frame) {
+  constexpr Index most_rows = 8192;
+  constexpr hsize_t tiny_frames = 128;
+  std::vector<hsize_t> chunk{frame.size() < 2 ? tiny_frames : 1};
+  chunk.insert(chunk.end(), frame.begin(), frame.end());
+  if (!frame.empty()) chunk[1] = ceil_div(frame[0], ceil_div(std::max(frame[0], Index{1}), most_rows));
+  return chunk;
 }
 
 }  // namespace
@@ -119,11 +149,11 @@ Shape Hdf5File::shape_of(const std::string& name) const {
 }
 
 void Hdf5File::write_rows(const std::string& name, Range rows, std::span<const double> values) {
-  transfer_rows(H5Dwrite, file_.get(), name, shape_of(name), rows, values, writing_);
+  transfer_block(H5Dwrite, file_.get(), name, shape_of(name), {rows}, values, writing_);
 }
 
 void Hdf5File::read_rows(const std::string& name, Range rows, std::span<double> values) const {
-  transfer_rows(H5Dread, file_.get(), name, shape_of(name), rows, values, reading_);
+  transfer_block(H5Dread, file_.get(), name, shape_of(name), {rows}, values, reading_);
 }
 
 void Hdf5File::write_array(const std::string& name, std::span<const double> values) {
@@ -138,13 +168,51 @@ std::vector<double> Hdf5File::read_array(const std::string& name) const {
   return values;
 }
 
+void Hdf5File::create_series(const std::string& name, const Shape& frame, Precision precision) {
+  std::vector<hsize_t> sizes{0};
+  sizes.insert(sizes.end(), frame.begin(), frame.end());
+  std::vector<hsize_t> limits = sizes;
+  limits.front() = H5S_UNLIMITED;
+  const int rank = static_cast<int>(sizes.size());
+  const Hdf5Handle space(H5Screate_simple(rank, sizes.data(), limits.data()), writing_);
+  const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE), writing_);
+  check(H5Pset_chunk(layout.get(), rank, chunk_for(frame).data()), writing_);
+  Hdf5Handle(
+      H5Dcreate2(file_.get(), name.c_str(), file_type(precision), space.get(), H5P_DEFAULT, layout.get(), H5P_DEFAULT),
+      writing_)
+      .close(writing_);
+}
+
+void Hdf5File::set_frames(const std::string& name, Index frames) {
+  const Shape shape = with_rows(shape_of(name), frames);
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  Hdf5Handle array(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT), writing_);
+  check(H5Dset_extent(array.get(), sizes.data()), writing_);
+  array.close(writing_);
+}
+
+void Hdf5File::write_in_frame(const std::string& name, Index frame, Range rows, std::span<const double> values) {
+  transfer_block(H5Dwrite, file_.get(), name, shape_of(name), {{frame, frame + 1}, rows}, values, writing_);
+}
+
+void Hdf5File::create_group(const std::string& name) {
+  const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE), writing_);
+  check(H5Pset_create_intermediate_group(links.get(), 1), writing_);
+  Hdf5Handle(H5Gcreate2(file_.get(), name.c_str(), links.get(), H5P_DEFAULT, H5P_DEFAULT), writing_).close(writing_);
+}
+
+void Hdf5File::link(const std::string& existing, const std::string& second_name) {
+  check(H5Lcreate_hard(file_.get(), existing.c_str(), file_.get(), second_name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
+        writing_);
+}
+
 void Hdf5File::create_view(const std::string& name, const Shape& shape, Precision precision,
                            const std::vector<Part>& parts) {
   const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE), writing_);
   const double missing = std::numeric_limits<double>::quiet_NaN();
   check(H5Pset_fill_value(layout.get(), H5T_NATIVE_DOUBLE, &missing), writing_);
   for (const auto& [file, rows] : parts) {
-    const Space in_view(shape, rows, writing_);
+    const Space in_view(shape, {rows}, writing_);
     const Space in_part(with_rows(shape, rows.size()), writing_);
     check(H5Pset_virtual(layout.get(), in_view.get(), file.c_str(), name.c_str(), in_part.get()), writing_);
   }
@@ -156,11 +224,29 @@ void Hdf5File::create_view(const std::string& name, const Shape& shape, Precisio
 }
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, double value) {
-  write_attribute(file_.get(), object, name, H5T_NATIVE_DOUBLE, &value, writing_);
+  write_attribute(file_.get(), object, name, H5T_NATIVE_DOUBLE, {}, &value, writing_);
 }
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, Index value) {
-  write_attribute(file_.get(), object, name, H5T_NATIVE_INT64, &value, writing_);
+  write_attribute(file_.get(), object, name, H5T_NATIVE_INT64, {}, &value, writing_);
+}
+
+void Hdf5File::set_attribute(const std::string& object, const std::string& name, const std::string& value) {
+  const char* text = value.c_str();
+  write_attribute(file_.get(), object, name, TextType(writing_).get(), {}, &text, writing_);
+}
+
+void Hdf5File::set_attribute_list(const std::string& object, const std::string& name,
+                                  const std::vector<Index>& values) {
+  write_attribute(file_.get(), object, name, H5T_NATIVE_INT64, {std::ssize(values)}, values.data(), writing_);
+}
+
+void Hdf5File::set_attribute_list(const std::string& object, const std::string& name,
+                                  const std::vector<std::string>& values) {
+  std::vector<const char*> texts;
+  texts.reserve(values.size());
+  for (const std::string& value : values) texts.push_back(value.c_str());
+  write_attribute(file_.get(), object, name, TextType(writing_).get(), {std::ssize(texts)}, texts.data(), writing_);
 }
 
 double Hdf5File::attribute(const std::string& object, const std::string& name) const {
@@ -170,6 +256,8 @@ double Hdf5File::attribute(const std::string& object, const std::string& name) c
   check(H5Aread(attribute.get(), H5T_NATIVE_DOUBLE, &value), reading_);
   return value;
 }
+
+void Hdf5File::flush() { check(H5Fflush(file_.get(), H5F_SCOPE_LOCAL), writing_); }
 
 void Hdf5File::close() { file_.close(writing_); }
 

@@ -16,8 +16,8 @@ using Shape = std::vector<Index>;
 
 Index row_size(const Shape& shape);
 
-/// Of the numbers in the file. In memory they are doubles.
-enum class Precision : std::uint8_t { single, full };
+/// Of the numbers in the file. In memory they are doubles. An `integer` has 64 bits and a small one 32.
+enum class Precision : std::uint8_t { single, full, integer, small_integer };
 
 class Hdf5Handle {
  public:
@@ -38,7 +38,7 @@ class Hdf5Handle {
 
 class Hdf5File {
  public:
-  enum class Mode : std::uint8_t { read, create };
+  enum class Mode : std::uint8_t { read, create, update };
 
   /// Takes no lock, since some file systems have none.
   Hdf5File(const Path& path, Mode mode);
@@ -51,6 +51,16 @@ class Hdf5File {
   void write_array(const std::string& name, std::span<const double> values);
   std::vector<double> read_array(const std::string& name) const;
 
+  /// An array whose rows are frames of this shape. It starts with none.
+  void create_series(const std::string& name, const Shape& frame, Precision precision);
+  void set_frames(const std::string& name, Index frames);
+  /// `rows` run along the frame's own slowest axis.
+  void write_in_frame(const std::string& name, Index frame, Range rows, std::span<const double> values);
+
+  /// Creates the groups above it too.
+  void create_group(const std::string& name);
+  void link(const std::string& existing, const std::string& second_name);
+
   struct Part {
     std::string file;  ///< Relative to this file.
     Range rows;
@@ -59,10 +69,16 @@ class Hdf5File {
   /// An array that shows the arrays of the same name in other files. A missing part reads as NaN.
   void create_view(const std::string& name, const Shape& shape, Precision precision, const std::vector<Part>& parts);
 
-  /// `object` is an array's name, or "/".
+  /// `object` is the name of an array or a group, or "/".
   void set_attribute(const std::string& object, const std::string& name, double value);
   void set_attribute(const std::string& object, const std::string& name, Index value);
+  void set_attribute(const std::string& object, const std::string& name, const std::string& value);
+  void set_attribute_list(const std::string& object, const std::string& name, const std::vector<Index>& values);
+  void set_attribute_list(const std::string& object, const std::string& name, const std::vector<std::string>& values);
   double attribute(const std::string& object, const std::string& name) const;
+
+  /// Hands what has been written to the operating system.
+  void flush();
 
   /// Call this after writing: unlike the destructor, it reports a failure.
   void close();

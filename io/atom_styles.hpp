@@ -1,0 +1,26 @@
+// Which column is which in the Atoms section of a LAMMPS data file.
+#pragma once
+
+#include "io/line_reader.hpp"
+
+namespace a2 {
+
+/// Columns count from 0, which holds the id. Three image flags may follow the position.
+struct AtomStyle {
+  std::string_view name;
+  std::size_t type;
+  std::size_t position;
+  std::optional<std::size_t> molecule{};
+  std::optional<std::size_t> charge{};
+  std::string_view lookalikes{};  ///< Unsupported styles with as many columns, for messages.
+
+  bool fits(std::size_t columns) const { return columns == position + 3 || columns == position + 6; }
+};
+
+/// The style that the current line's comment names, or else the one from the case, if any.
+std::optional<AtomStyle> stated_atom_style(const LineReader& heading, std::string_view from_case);
+
+/// The one style that has as many columns as the current line.
+AtomStyle inferred_atom_style(const LineReader& first_atom);
+
+}  // namespace a2

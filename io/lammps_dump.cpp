@@ -1,0 +1,84 @@
+// Trajectories as LAMMPS's `dump custom` writes them.
+#include <fmt/format.h>
+
+#include <fstream>
+#include <stdexcept>
+
+#include "io/line_reader.hpp"
+#include "io/trajectory.hpp"
+
+namespace a2 {
+namespace {
+
+/// The number under `heading`, if both lines are next and whole.
+std::optional<Index> read_item(std::istream& file, std::string_view heading) {
+  std::array<char, 64> line{};
+  if (!file.getline(line.data(), line.size()).good() || line.data() != heading) return std::nullopt;
+  if (!file.getline(line.data(), line.size()).good()) return std::nullopt;
+  return to_integer(line.data());
+}
+
+/// The length of the whole frames up to and including `last_step`.
+std::uintmax_t length_through(const Path& path, Index atoms, Index last_step) {
+  constexpr Index lines_before_atoms = 5;  // The box's heading and bounds, and the names of the columns.
+  std::ifstream file(path, std::ios::binary);
+  std::uintmax_t kept = 0;
+  while (const std::optional<Index> step = read_item(file, "ITEM: TIMESTEP")) {
+    const std::optional<Index> count = read_item(file, "ITEM: NUMBER OF ATOMS");
+    if (*step > last_step || !count) break;
+    if (*count != atoms) {
+      throw std::runtime_error(
+          fmt::format("cannot continue {}: it has {} atoms, not {}; move it away", path.string(), *count, atoms));
+    }
+    for (Index line = 0; line < lines_before_atoms + atoms && file.good(); ++line) {
+      file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    if (file.good()) kept = file.tellg();
+  }
+  if (!file.is_open() || file.bad()) throw std::runtime_error("cannot read " + path.string());
+  return kept;
+}
+
+class LammpsDump : public Trajectory {
+ public:
+  LammpsDump(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {}
+
+  void begin_frame(Index step, double /*time*/, const BoxRecord& box) override {
+    std::string text =
+        fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS", step, layout_.atoms);
+    for (const bool periodic : layout_.periodic) text += periodic ? " pp" : " ss";
+    for (int axis = 0; axis < 3; ++axis) text += fmt::format("\n{} {}", box.low[axis], box.high[axis]);
+    append_to_file(path_, text + "\nITEM: ATOMS id type x y z ix iy iz vx vy vz\n");
+  }
+
+  void add(std::span<const AtomRecord> atoms) override {
+    fmt::memory_buffer text;
+    for (const AtomRecord& atom : atoms) {
+      fmt::format_to(fmt::appender(text), "{} {} {} {} {}\n", atom.id, atom.type, fmt::join(atom.position, " "),
+                     fmt::join(atom.image, " "), fmt::join(atom.velocity, " "));
+    }
+    append_to_file(path_, {text.data(), text.size()});
+  }
+
+  void end_frame() override {}
+
+ private:
+  Path path_;
+  TrajectoryLayout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout, Index last_kept_step) {
+  if (std::filesystem::is_regular_file(path)) {
+    const std::uintmax_t kept = length_through(path, layout.atoms, last_kept_step);
+    if (kept > 0) {
+      std::filesystem::resize_file(path, kept);
+    } else {
+      std::filesystem::remove(path);
+    }
+  }
+  return std::make_unique<LammpsDump>(path, layout);
+}
+
+}  // namespace a2

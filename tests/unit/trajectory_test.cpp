@@ -1,0 +1,139 @@
+#include "io/trajectory.hpp"
+
+#include <gmock/gmock.h>
+
+#include "io/hdf5_file.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace a2::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr BoxRecord box{{-1, 0, 0.5}, {9, 11.5, 12.5}};
+constexpr Index large_id = (Index{1} << 40) + 1;
+
+std::array<AtomRecord, 2> atoms_at(Index step) {
+  const auto x = static_cast<double>(step);
+  return {{{3, 2, {1, 0, -2}, {x, 0.25, 0.5}, {-1, -2, -3}}, {large_id, 1, {}, {4, 5, 6}, {0.125, 0, x}}}};
+}
+
+void write_frames(Trajectory& trajectory, std::initializer_list<Index> steps) {
+  for (const Index step : steps) {
+    trajectory.begin_frame(step, 0.5 * static_cast<double>(step), box);
+    trajectory.add({});
+    for (const AtomRecord& atom : atoms_at(step)) trajectory.add({&atom, 1});
+    trajectory.end_frame();
+  }
+}
+
+class Trajectories : public testing::Test {
+ protected:
+  std::vector<double> h5md(const std::string& name) const {
+    return Hdf5File(path, Hdf5File::Mode::read).read_array("particles/trajectory/" + name);
+  }
+
+  ScratchFolder folder;
+  Path path = folder.path() / "trajectory";
+  TrajectoryLayout layout{2, {true, true, false}, "metal", {40, 4}};
+};
+
+TEST_F(Trajectories, H5mdHoldsEveryFrameWhileTheRunGoesOn) {
+  const auto trajectory = open_h5md(path, layout, -1);
+  write_frames(*trajectory, {0, 10});
+  EXPECT_THAT(h5md("position/value"), ElementsAre(0, 0.25, 0.5, 4, 5, 6, 10, 0.25, 0.5, 4, 5, 6));
+  EXPECT_THAT(h5md("velocity/value"), ElementsAre(-1, -2, -3, 0.125, 0, 0, -1, -2, -3, 0.125, 0, 10));
+  EXPECT_THAT(h5md("image/value"), ElementsAre(1, 0, -2, 0, 0, 0, 1, 0, -2, 0, 0, 0));
+  EXPECT_THAT(h5md("box/edges/value"), ElementsAre(10, 11.5, 12, 10, 11.5, 12));
+  EXPECT_THAT(h5md("box/origin/value"), ElementsAre(-1, 0, 0.5, -1, 0, 0.5));
+  EXPECT_THAT(h5md("velocity/step"), ElementsAre(0, 10));
+  EXPECT_THAT(h5md("box/edges/time"), ElementsAre(0, 5));
+  EXPECT_THAT(h5md("id"), ElementsAre(3, large_id));
+  EXPECT_THAT(h5md("species"), ElementsAre(2, 1));
+  EXPECT_THAT(h5md("mass"), ElementsAre(4, 40));
+}
+
+TEST_F(Trajectories, H5mdBatchesNeedNotLineUpWithChunks) {
+  std::vector<AtomRecord> atoms(20'001);
+  std::vector<double> expected;
+  for (AtomRecord& atom : atoms) {
+    for (double& x : atom.position) x = expected.emplace_back(expected.size());
+  }
+  layout.atoms = std::ssize(atoms);
+  const auto trajectory = open_h5md(path, layout, -1);
+  trajectory->begin_frame(0, 0, box);
+  trajectory->add(std::span(atoms).first(9000));
+  trajectory->add(std::span(atoms).subspan(9000));
+  trajectory->end_frame();
+  EXPECT_EQ(h5md("position/value"), expected);
+}
+
+TEST_F(Trajectories, AResumedH5mdDropsLaterAndTornFrames) {
+  write_frames(*open_h5md(path, layout, -1), {0, 10, 20, 30});
+  write_frames(*open_h5md(path, layout, 10), {20});
+  EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20));
+
+  open_h5md(path, layout, 20)->begin_frame(30, 15, box);
+  write_frames(*open_h5md(path, layout, 35), {40});
+  EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20, 40));
+  EXPECT_THAT(h5md("position/time"), ElementsAre(0, 5, 10, 20));
+  const std::vector<double> positions = h5md("position/value");
+  ASSERT_EQ(positions.size(), 24);
+  EXPECT_EQ(positions[18], 40);
+}
+
+TEST_F(Trajectories, ADumpHasTheLayoutThatLammpsWrites) {
+  write_frames(*open_lammps_dump(path, layout, -1), {10});
+  EXPECT_EQ(read_file(path), R"(ITEM: TIMESTEP
+10
+ITEM: NUMBER OF ATOMS
+2
+ITEM: BOX BOUNDS pp pp ss
+-1 9
+0 11.5
+0.5 12.5
+ITEM: ATOMS id type x y z ix iy iz vx vy vz
+3 2 10 0.25 0.5 1 0 -2 -1 -2 -3
+1099511627777 1 4 5 6 0 0 0 0.125 0 10
+)");
+}
+
+TEST_F(Trajectories, AResumedDumpDropsLaterFramesAndOneTornAtAnyByte) {
+  write_frames(*open_lammps_dump(path, layout, -1), {0, 10});
+  const std::string kept = read_file(path);
+  write_frames(*open_lammps_dump(path, layout, 10), {20});
+  const std::string whole = read_file(path);
+  ASSERT_GT(whole.size(), kept.size());
+  open_lammps_dump(path, layout, 19);
+  EXPECT_EQ(read_file(path), kept);
+  for (std::size_t length = kept.size(); length < whole.size(); ++length) {
+    write_file(path, whole.substr(0, length));
+    open_lammps_dump(path, layout, 20);
+    ASSERT_EQ(read_file(path), kept) << length;
+  }
+}
+
+TEST_F(Trajectories, ThereIsNoFileWithoutAFrame) {
+  for (const auto open : {open_h5md, open_lammps_dump}) {
+    const auto trajectory = open(path, layout, 100);
+    EXPECT_FALSE(std::filesystem::exists(path));
+    write_frames(*trajectory, {10});
+    open(path, layout, 9);
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  }
+}
+
+TEST_F(Trajectories, FramesOfAnotherSystemAreLeftAlone) {
+  for (const auto open : {open_h5md, open_lammps_dump}) {
+    write_frames(*open(path, layout, -1), {0, 10});
+    const std::string before = read_file(path);
+    TrajectoryLayout other = layout;
+    other.atoms = 3;
+    EXPECT_THAT([&] { open(path, other, 0); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("2 atoms, not 3")));
+    EXPECT_EQ(read_file(path), before);
+  }
+}
+
+}  // namespace
+}  // namespace a2::test
