@@ -42,6 +42,12 @@ Manifest from_json(const Json& json) {
   return manifest;
 }
 
+/// A file that is there but cannot be read may be sound, so it is no reason to fall back and redo work.
+[[noreturn]] void refuse_unreadable(const std::system_error& error) {
+  if (error.code() == std::errc::no_such_file_or_directory) throw DamagedCheckpoint(error.what());
+  throw InputError(error.what());
+}
+
 /// The checksum covers the manifest's own bytes from here on, so it does not depend on how numbers are printed.
 constexpr std::string_view body_marker = "\"checkpoint\":";
 
@@ -101,7 +107,7 @@ Manifest Checkpoint::read_manifest() const {
   } catch (const Json::exception& error) {
     throw DamagedCheckpoint(fmt::format("{} is incomplete: {}", manifest_path().string(), error.what()));
   } catch (const std::system_error& error) {
-    throw DamagedCheckpoint(error.what());
+    refuse_unreadable(error);
   }
 }
 
@@ -114,7 +120,7 @@ void Checkpoint::verify(const Shard& shard) const {
     }
     if (checksum != shard.checksum) throw DamagedCheckpoint(path.string() + " does not match its checksum");
   } catch (const std::system_error& error) {
-    throw DamagedCheckpoint(error.what());
+    refuse_unreadable(error);
   }
 }
 

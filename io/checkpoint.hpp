@@ -56,10 +56,8 @@ class Checkpoint {
   /// The manifest goes first, so a crash cannot leave a committed checkpoint with shards missing.
   void remove() const;
 
-  /// Throws `DamagedCheckpoint`, or `InputError` for a format from a later release.
+  /// Both throw `DamagedCheckpoint`, or `InputError` for a file that cannot be read or is from a later release.
   Manifest read_manifest() const;
-
-  /// Throws `DamagedCheckpoint`.
   void verify(const Shard& shard) const;
 
   /// Puts each array's rows, from whichever shards hold them.

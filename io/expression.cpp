@@ -10,6 +10,11 @@ namespace {
 
 /// Compiles, and returns the value with any variables as they stand.
 double compile(mu::Parser& parser, const std::string& text) {
+  for (std::size_t at = text.find('='); at != std::string::npos; at = text.find('=', at + 2)) {
+    const bool compares =
+        text[at + 1] == '=' || (at > 0 && std::string_view("<>!").find(text[at - 1]) != std::string::npos);
+    if (!compares) throw std::invalid_argument("= would assign; a comparison is written ==");
+  }
   try {
     parser.DefineConst("pi", std::numbers::pi);
     parser.DefineConst("e", std::numbers::e);

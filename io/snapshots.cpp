@@ -24,7 +24,7 @@ void SnapshotSeries::write_shard(Index step, int rank, const std::vector<SharedA
   a2::write_shard(folder_ / shard_name(step, rank), fields, Precision::single);
 }
 
-void SnapshotSeries::publish(Index step, double time, const std::vector<SharedArray>& fields,
+void SnapshotSeries::publish(Index step, double time, double x_drift, const std::vector<SharedArray>& fields,
                              const std::vector<Range>& shards) {
   std::vector<Hdf5File::Part> parts;
   for (std::size_t rank = 0; rank < shards.size(); ++rank) parts.push_back({shard_name(step, rank), shards[rank]});
@@ -32,6 +32,7 @@ void SnapshotSeries::publish(Index step, double time, const std::vector<SharedAr
   Hdf5File file(folder_ / (step_name(step) + ".h5"), Hdf5File::Mode::create);
   file.set_attribute("/", "step", step);
   file.set_attribute("/", "time", time);
+  file.set_attribute("/", "x_drift", x_drift);
   for (const auto& [name, values] : faces_) file.write_array(name, values);
   for (const SharedArray& field : fields) file.create_view(field.name, field.shape, Precision::single, parts);
   file.close();

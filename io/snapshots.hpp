@@ -16,7 +16,8 @@ class SnapshotSeries {
   void write_shard(Index step, int rank, const std::vector<SharedArray>& fields) const;
 
   /// The rest is for one rank only. `shards` holds each rank's rows.
-  void publish(Index step, double time, const std::vector<SharedArray>& fields, const std::vector<Range>& shards);
+  void publish(Index step, double time, double x_drift, const std::vector<SharedArray>& fields,
+               const std::vector<Range>& shards);
 
   /// Takes over the folder's snapshots up to `step`. Later ones go, since the run will make them again.
   void resume(Index step, const std::vector<SharedArray>& fields);

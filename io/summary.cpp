@@ -23,4 +23,10 @@ void write_summary(const Path& path, const Summary& summary) {
   write_file(path, json.dump(2) + '\n');
 }
 
+bool summary_says_finished(const Path& path, Index step) {
+  if (!std::filesystem::is_regular_file(path)) return false;
+  nlohmann::json json = nlohmann::json::parse(read_file(path), nullptr, false);
+  return json.is_object() && json["status"] == "finished" && json["steps"] == step;
+}
+
 }  // namespace a2

@@ -23,4 +23,7 @@ struct Summary {
 
 void write_summary(const Path& path, const Summary& summary);
 
+/// Whether the file is there, and is of a run that finished at this step.
+bool summary_says_finished(const Path& path, Index step);
+
 }  // namespace a2

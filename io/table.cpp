@@ -46,9 +46,21 @@ History::History(Path path, Index first_step) : path_(std::move(path)) {
 }
 
 void History::append(Index step, double time, const Row& row) {
-  append_to_file(
-      path_, fmt::format("{}{},{},{}", has_header_ ? "" : "step,time," + header_of(row), step, time, values_of(row)));
+  if (!has_header_) pending_ = "step,time," + header_of(row);
   has_header_ = true;
+  pending_ += fmt::format("{},{},{}", step, time, values_of(row));
+  if (!since_written_ || since_written_->seconds() > 1) write_pending();
+}
+
+void History::write_pending() {
+  append_to_file(path_, pending_);
+  pending_.clear();
+  since_written_.emplace();
+}
+
+void History::flush() {
+  write_pending();
+  make_durable(path_);
 }
 
 }  // namespace a2

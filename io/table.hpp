@@ -1,10 +1,12 @@
 // Named numbers, and the CSV files that hold rows of them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/range.hpp"
+#include "base/stopwatch.hpp"
 #include "io/files.hpp"
 
 namespace a2 {
@@ -25,10 +27,18 @@ class History {
   /// Keeps the file's rows from before `first_step`, so that a resumed run repeats none.
   History(Path path, Index first_step);
 
+  /// Rows reach the file about once a second: on a network file system, each write would leave the GPUs idle.
   void append(Index step, double time, const Row& row);
 
+  /// Returns once every row would survive a power cut.
+  void flush();
+
  private:
+  void write_pending();
+
   Path path_;
+  std::string pending_;
+  std::optional<Stopwatch> since_written_;
   bool has_header_ = false;
 };
 

@@ -99,7 +99,8 @@ std::function<void()> CudaDevice::record(std::function<void()> work) {
   const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
 
   cudaGraphExec_t instance = nullptr;
-  check(cudaGraphInstantiate(&instance, graph.get(), 0), "instantiating a graph");
+  // Without the flag, exchanges would lose their priority over the work that they overlap.
+  check(cudaGraphInstantiate(&instance, graph.get(), cudaGraphInstantiateFlagUseNodePriority), "instantiating a graph");
   const std::shared_ptr<CUgraphExec_st> executable(instance, ReleaseWith<cudaGraphExecDestroy>());
   return [executable, this] { check(cudaGraphLaunch(executable.get(), stream()), "launching a graph"); };
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/build.hpp"
-#include "base/range.hpp"
 #include "kernels/device/device.hpp"
+#include "kernels/device/portable.hpp"
 
 namespace a2 {
 
@@ -18,7 +18,7 @@ void for_each(Device& device, Index count, const Job& job) {
     if (device.is_gpu()) return for_each_on_gpu(device, count, job);
   }
   const Job local = job;  // No store can alias a local copy, so the loop vectorises.
-#pragma GCC ivdep
+  A2_INDEPENDENT
   for (Index n = 0; n < count; ++n) local(n);
 }
 

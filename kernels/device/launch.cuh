@@ -2,7 +2,6 @@
 
 #include "kernels/device/cuda_device.hpp"
 #include "kernels/device/for_each.hpp"
-#include "kernels/device/portable.hpp"
 
 namespace a2 {
 

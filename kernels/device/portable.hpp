@@ -10,3 +10,10 @@
 #else
 #define A2_FORMULA inline __attribute__((always_inline))
 #endif
+
+// Before a CPU loop whose iterations do not depend on each other, though the compiler cannot prove it.
+#ifdef __clang__
+#define A2_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define A2_INDEPENDENT _Pragma("GCC ivdep")
+#endif

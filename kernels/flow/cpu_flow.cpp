@@ -24,7 +24,7 @@ A2_FORMULA void apply_to_row(const Slab& slab, const Formula& formula, int j, in
   const Cell last = slab.cell(nx - 1, j, k);
   const auto at_first = formula(first);
   const auto at_last = formula(last);
-#pragma GCC ivdep
+  A2_INDEPENDENT
   for (int i = 0; i < nx; ++i) {
     const Cell cell{i, j, k, i - 1, i + 1, first.south, first.north};
     formula.store(cell, formula(cell));
@@ -146,7 +146,7 @@ class CpuFlow final : public FlowBackend {
     for (int r = 0; r < table.rows; ++r) {
       const Pivot* pivots = table.row(k, r);
       const Index first = Index{2} * r * table.columns;
-#pragma GCC ivdep
+      A2_INDEPENDENT
       for (Index c = 0; c < table.columns; ++c) {
         const Pivot pivot{pivots[c].inverse, pivots[c].link_to_low};
         visit(pivot, first + 2 * c);

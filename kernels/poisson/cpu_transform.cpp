@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "kernels/device/portable.hpp"
+
 namespace a2 {
 namespace {
 
@@ -69,7 +71,7 @@ void CpuTransform::separate_columns() {
     const double* z = paired_.data() + m * paired_pitch_;
     const double* opposite = paired_.data() + (ny_ - m) % ny_ * paired_pitch_;
     double* ab = separate_.data() + m * separate_pitch_;
-#pragma GCC ivdep
+    A2_INDEPENDENT
     for (Index p = 0; p < pairs_; ++p) {
       const double re = z[2 * p];
       const double im = z[2 * p + 1];
@@ -90,7 +92,7 @@ void CpuTransform::pair_columns() {
     double* opposite = paired_.data() + (ny_ - m) % ny_ * paired_pitch_;
     double* ab = separate_.data() + m * separate_pitch_;
     std::fill(ab + Index{2} * nx_, ab + 4 * pairs_, 0.0);  // The partner of an odd last column.
-#pragma GCC ivdep
+    A2_INDEPENDENT
     for (Index p = 0; p < pairs_; ++p) {
       const double a_re = ab[4 * p];
       const double a_im = ab[4 * p + 1];

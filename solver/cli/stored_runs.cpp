@@ -26,11 +26,17 @@ void check_destination(const Path& run_folder, const Path& destination) {
   const auto whole = [](const Path& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
   };
-  if (whole(destination).string().starts_with((whole(run_folder / "checkpoints") / "").string())) {
-    throw InputError(fmt::format("{} is among the run's checkpoints; export to somewhere else", destination.string()));
+  for (const char* own : {"checkpoints", "snapshots"}) {
+    if (whole(destination).string().starts_with((whole(run_folder / own) / "").string())) {
+      throw InputError(fmt::format("{} is among the run's {}; export to somewhere else", destination.string(), own));
+    }
   }
   try {
     append_to_file(destination, "");
+    if (const std::string start = read_file(destination, 4); !start.empty() && start != "\x89HDF") {
+      throw InputError(
+          fmt::format("{} exists and is not an HDF5 file; export to somewhere else", destination.string()));
+    }
   } catch (const std::system_error& error) {
     throw InputError(error.what());
   }

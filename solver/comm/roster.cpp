@@ -55,6 +55,9 @@ Roster::Roster(const Communicator& world, const HardwareRequest& request, int mo
                                     std::ssize(workers_) == most_workers ? "the case is too small for more"
                                                                          : "start a rank for each to use them all"));
   }
+  if (gpus > 0 && request.ranks_per_gpu > 1) {
+    warnings_.emplace_back("ranks that share a GPU take turns on it, which is very slow unless CUDA MPS is running.");
+  }
   const auto own = std::ranges::find(workers_, world.rank(), &Worker::rank);
   ranks_ = world.subgroup(own != workers_.end(), static_cast<int>(own - workers_.begin()));
 }

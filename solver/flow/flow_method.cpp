@@ -32,7 +32,7 @@ class FlowMethod final : public Method {
   }
 
   void resume(const Tables& state) override {
-    average_.restore(state);
+    average_.restore(state, state.at("time").at(0));
     Clock clock{};
     clock.step = static_cast<Index>(state.at("step").at(0));
     for (const auto& [name, member] : clock_members) clock.*member = state.at(name).at(0);
@@ -61,6 +61,13 @@ class FlowMethod final : public Method {
   Index step() const override { return solver_.clock().step; }
   double time() const override { return solver_.clock().time; }
 
+  /// A flow that does not vary along its path is stable at any Courant number, so the number must be rising too.
+  bool is_running_away() override {
+    const Clock& clock = solver_.clock();
+    const double earlier_rate = std::exchange(rate_when_last_asked_, clock.crossing_rate);
+    return clock.dt * clock.crossing_rate > 2 * rk3_advective_limit && clock.crossing_rate > earlier_rate * 1.01;
+  }
+
   std::vector<SharedArray> arrays() override { return solver_.arrays(); }
 
   Tables state() const override {
@@ -72,7 +79,7 @@ class FlowMethod final : public Method {
 
   Tables coordinates() const override {
     Tables coordinates = faces();
-    coordinates["x_drift"] = {flow_.physics.frame_velocity * time()};
+    coordinates["x_drift"] = {drift()};
     return coordinates;
   }
 
@@ -100,7 +107,7 @@ class FlowMethod final : public Method {
     const std::vector<SharedArray> fields = centred_fields(arrays());
     snapshots_->write_shard(step(), team_.rank(), fields);
     const std::vector<Range> shards = team_.ranks().gather(solver_.planes());
-    if (team_.ranks().is_root()) snapshots_->publish(step(), time(), fields, shards);
+    if (team_.ranks().is_root()) snapshots_->publish(step(), time(), drift(), fields, shards);
   }
 
   Row write_results() override {
@@ -122,6 +129,8 @@ class FlowMethod final : public Method {
   std::vector<std::string> warnings() const override { return flow_warnings(flow_, solver_.clock().crossing_rate); }
 
  private:
+  double drift() const { return flow_.physics.frame_velocity * time(); }
+
   Tables faces() const {
     const Grid& grid = flow_.grid;
     return {{"x_faces", grid.x.faces()}, {"y_faces", grid.y.faces()}, {"z_faces", grid.z.faces()}};
@@ -139,6 +148,7 @@ class FlowMethod final : public Method {
   FlowSolver solver_;
   TimeAverage average_;
   std::optional<std::vector<Moments>> means_;  ///< Of the present step, once measured.
+  double rate_when_last_asked_ = 0;
   Path folder_;
   std::optional<SnapshotSeries> snapshots_;
 };

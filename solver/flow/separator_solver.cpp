@@ -78,10 +78,10 @@ void SeparatorSolver::solve() {
     for_each(device_, level.chain.lines, CondenseChain{level.chain});
   }
   for_each(device_, inverse_leak_.size(), CloseRing{ring_, inverse_leak_.data()});
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-    for_each(device_, level->chain.lines, ExpandChain{level->chain});
-    level->to_holders.run();
-  }
+  std::for_each(levels_.rbegin(), levels_.rend(), [&](Level& level) {
+    for_each(device_, level.chain.lines, ExpandChain{level.chain});
+    level.to_holders.run();
+  });
 }
 
 }  // namespace a2

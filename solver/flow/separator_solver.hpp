@@ -12,6 +12,13 @@ namespace a2 {
 class SeparatorSolver {
  public:
   SeparatorSolver(Team& team, const Grid& grid, const Modes& modes, Ends slab_ends);
+  SeparatorSolver(const SeparatorSolver&) = delete;
+  SeparatorSolver& operator=(const SeparatorSolver&) = delete;
+
+  /// From the top down, since a level's exchanges use the memory of the level below.
+  ~SeparatorSolver() {
+    while (!levels_.empty()) levels_.pop_back();
+  }
 
   void solve();
 

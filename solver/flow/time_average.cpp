@@ -38,15 +38,15 @@ void TimeAverage::save(Tables& state) const {
   state["statistics.sums"] = sums_;
 }
 
-void TimeAverage::restore(const Tables& state) {
-  if (!state.contains("statistics.samples")) return;
+void TimeAverage::restore(const Tables& state, double now) {
+  if (!state.contains("statistics.samples") || (schedule_ && schedule_->start > now)) return;
   const auto scalar = [&](const char* name) { return state.at(name).at(0); };
   const Averaging used{scalar("statistics.start"), static_cast<Index>(scalar("statistics.every"))};
   if (!schedule_ || schedule_->start != used.start || schedule_->every != used.every) {
     throw InputError(fmt::format(
-        "this run's averages began with statistics.start = {} and statistics.every = {}. Keep those to resume it, or "
-        "start again with --fresh",
-        used.start, used.every));
+        "this run's averages began with statistics.start = {} and statistics.every = {}. Keep those, or begin "
+        "new averages with a statistics.start after {}",
+        used.start, used.every, now));
   }
   samples_ = static_cast<Index>(scalar("statistics.samples"));
   weight_ = scalar("statistics.weight");

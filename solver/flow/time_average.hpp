@@ -27,8 +27,8 @@ class TimeAverage {
 
   void save(Tables& state) const;
 
-  /// Throws `InputError` if the samples so far were taken on another schedule.
-  void restore(const Tables& state);
+  /// A start that now lies ahead begins the average anew. Any other change of schedule throws `InputError`.
+  void restore(const Tables& state, double now);
 
  private:
   bool has_started(double time) const { return schedule_ && time >= schedule_->start; }

@@ -40,6 +40,9 @@ class Method {
   virtual Index step() const = 0;
   virtual double time() const = 0;
 
+  /// Whether a blow-up seems to have begun since the last call. Such a state must not displace a good checkpoint.
+  virtual bool is_running_away() = 0;
+
   // What a checkpoint holds.
   virtual std::vector<SharedArray> arrays() = 0;
   virtual Tables state() const = 0;

@@ -17,13 +17,20 @@ std::optional<std::string> obstacle_to_writing(const Path& folder) {
   }
 }
 
-std::optional<Path> set_earlier_run_aside(const Path& folder) {
+Path place_for_case_as_run(const Path& folder, const Path& case_file) {
+  std::error_code absent;
+  return folder /
+         (std::filesystem::equivalent(folder / "case.toml", case_file, absent) ? "case.as-run.toml" : "case.toml");
+}
+
+std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_file) {
   int number = 1;
   const auto destination = [&] { return folder / "previous" / std::to_string(number); };
   while (std::filesystem::exists(destination())) ++number;
 
   std::optional<Path> moved_to;
-  for (const char* name : {"checkpoints", "snapshots", "history.csv", "profiles.csv", "summary.json", "case.toml"}) {
+  const std::string as_run = place_for_case_as_run(folder, case_file).filename();
+  for (const char* name : {"checkpoints", "snapshots", "history.csv", "profiles.csv", "summary.json", as_run.c_str()}) {
     if (!std::filesystem::exists(folder / name)) continue;
     moved_to = destination();
     std::filesystem::create_directories(*moved_to);

@@ -79,11 +79,10 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request)
   log.fact("output", folder.string());
   if (resumed) log.fact("resuming", fmt::format("from step {}, time {:g}", method->step(), method->time()));
   if (team.ranks().is_root()) {
-    if (const auto aside = resumed ? std::nullopt : set_earlier_run_aside(folder)) {
+    if (const auto aside = resumed ? std::nullopt : set_earlier_run_aside(folder, request.case_file)) {
       log.fact("", "an earlier run's files are now in " + aside->string());
     }
-    std::filesystem::remove(folder / "summary.json");  // It would describe a run that is no longer over.
-    write_file(folder / "case.toml", run_case.settings.as_toml());
+    write_file(place_for_case_as_run(folder, request.case_file), run_case.settings.as_toml());
   }
   for (const std::string& warning : method->warnings()) log.warn(warning);
   log.line("");

@@ -37,7 +37,9 @@ TimeLoop::TimeLoop(Team& team, Method& method, const Schedule& schedule, Checkpo
       first_fraction_(fraction_done()) {
   MpiSession::note_step(method_.step());
   method_.open_output(folder_);
-  if (team_.ranks().is_root()) history_.emplace(folder_ / "history.csv", method_.step());
+  if (!team_.ranks().is_root()) return;
+  history_.emplace(folder_ / "history.csv", method_.step());
+  if (!is_over()) std::filesystem::remove(folder_ / "summary.json");
 }
 
 ExitStatus TimeLoop::run() {
@@ -54,13 +56,14 @@ ExitStatus TimeLoop::run() {
     if (schedule_.history_is_due(step) || is_last) write_history();
     if (schedule_.snapshot_is_due(step, method_.time(), earlier) || (is_over() && schedule_.final_snapshot))
       write_snapshot();
-    if (schedule_.checkpoint_is_due(step) || verdict.checkpoint) write_checkpoint();
+    if ((schedule_.checkpoint_is_due(step) || verdict.checkpoint) && !method_.is_running_away()) write_checkpoint();
     show_progress();
   }
 
   write_checkpoint();
   close(is_over() ? "finished" : "stopped", method_.write_results(), "");
-  log_.line(is_over() ? fmt::format("Output is in {}", folder_.string()) : "Run the same command again to resume.");
+  log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())
+                      : "To resume, run the same command again, without --fresh.");
   return is_over() ? ExitStatus::finished : ExitStatus::stopped_early;
 }
 
@@ -72,6 +75,8 @@ TimeLoop::Verdict TimeLoop::take_leg() {
   try {
     method_.advance(leg);
   } catch (const SimulationError& error) {
+    write_history();
+    if (history_) history_->flush();
     close("failed", {}, error.what());
     throw;
   }
@@ -100,7 +105,6 @@ void TimeLoop::write_history() {
     if (std::ranges::count(watched, name) > 0) watched_ += fmt::format("  {} {:.4g}", name, value);
   }
   output_seconds_["history"] += stopwatch.seconds();
-  team_.ranks().barrier();
 }
 
 void TimeLoop::write_snapshot() {
@@ -112,8 +116,7 @@ void TimeLoop::write_snapshot() {
 
 void TimeLoop::write_checkpoint() {
   const Stopwatch stopwatch;
-  // A resumed run trusts the history up to its checkpoint.
-  if (history_ && std::filesystem::exists(folder_ / "history.csv")) make_durable(folder_ / "history.csv");
+  if (history_) history_->flush();  // A resumed run trusts the history up to its checkpoint.
   checkpointer_.save(method_);
   team_.ranks().barrier();
   output_seconds_["checkpoints"] += stopwatch.seconds();
@@ -147,7 +150,9 @@ void TimeLoop::close(const std::string& status, const Row& results, const std::s
                   .results = results};
   for (const auto& [phase, share] : team_.device().phases().shares())
     summary.phase_seconds[phase] = share * pace_.seconds();
-  if (team_.ranks().is_root()) write_summary(folder_ / "summary.json", summary);
+  // A finished run that is started again keeps its timings.
+  const Path path = folder_ / "summary.json";
+  if (team_.ranks().is_root() && !summary_says_finished(path, summary.steps)) write_summary(path, summary);
   if (error.empty()) log_closing(log_, summary, pace_.steps());
 }
 

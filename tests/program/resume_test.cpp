@@ -102,5 +102,30 @@ TEST_F(Checkpoints, ARunIsNeverOverwrittenUnasked) {
   EXPECT_EQ(contents("out/small/previous/1"), before);
 }
 
+TEST_F(Checkpoints, AFlowThatIsBlowingUpDoesNotDisplaceThem) {
+  ASSERT_TRUE(exits(run(1, "--set time.dt=1.6 --set checkpoint.every_steps=1"), 1));
+  const int failed_at = summary("out/small")["steps"];
+  EXPECT_EQ(table("out/small/history.csv")["step"].back(), failed_at);
+  ASSERT_TRUE(exits(run(1, fmt::format("--set time.steps={}", failed_at)), 0));
+  EXPECT_LT(table("out/small/history.csv")["kinetic_energy"].back(), 0.6);  // Turbulence has about 0.53.
+}
+
+TEST_F(Checkpoints, RunningAgainKeepsTheTimingsAndTheUsersFiles) {
+  ASSERT_TRUE(exits(shell("mkdir own && cp small.toml own/case.toml"), 0));
+  const std::string command = "own/case.toml --output own --set 'domain.cells=[4,4,4]' --set time.steps=3";
+  ASSERT_TRUE(exits(a2solve(command), 0));
+  const auto before = contents("own");
+  ASSERT_TRUE(exits(a2solve(command), 0));
+  EXPECT_TRUE(exits(a2solve("export own own/history.csv"), 2));
+  for (const char* file : {"summary.json", "history.csv"}) EXPECT_EQ(contents("own")[file], before.at(file));
+  EXPECT_EQ(read_file(path("own/case.toml")), read_file(path("small.toml")));
+}
+
+TEST_F(Checkpoints, ALaterStartBeginsTheAveragesAnew) {
+  ASSERT_TRUE(exits(run(1, "--set 'time={dt=0.25,steps=8}' --set 'statistics={start=0,every=1}'"), 0));
+  ASSERT_TRUE(exits(run(1, "--set 'time={dt=0.25,steps=12}' --set 'statistics={start=2.4,every=1}'"), 0));
+  EXPECT_EQ(summary("out/small")["results"]["samples"], 3);
+}
+
 }  // namespace
 }  // namespace a2::test

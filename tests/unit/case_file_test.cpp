@@ -46,6 +46,7 @@ TEST(CaseFiles, ExpressionsAreExactToTheLastBit) {
   EXPECT_EQ(evaluate_constant("2*pi"), 2 * std::numbers::pi);
   EXPECT_EQ(evaluate_constant("1/2800"), 1.0 / 2800);
   EXPECT_EQ(evaluate_constant("-2^2"), -4);
+  EXPECT_EQ(evaluate_constant("(1==1) + (2<=1) + (2>=1) + (1!=2)"), 3);
   EXPECT_DOUBLE_EQ(evaluate_constant("log(e)"), 1);
   EXPECT_EQ(FieldExpression("x + 10*y + 100*z")(1, 2, 3), 321);
 }
@@ -78,6 +79,7 @@ TEST(CaseFiles, EachKindOfMistakeIsNamed) {
       {"boundary.z_high.velocity=[0,0,1]", "boundary.z_high.velocity: a wall moves in its own plane"},
       {"boundary.z_high.velocty=[1,0,0]", "did you mean boundary.z_high.velocity?"},
       {"initial.u='sin(t)'", "initial.u: cannot read the expression"},
+      {"initial.u='z=1 ? 1 : 0'", "a comparison is written =="},
       {"initial.preset='turbulent-channel'", "initial.preset: needs walls in z, and flow.bulk_velocity"},
       {"checkpoint.every='10 weeks'", "checkpoint.every: must be a time such as"},
       {"checkpoint.every=10min", "text needs its own quotes"},
