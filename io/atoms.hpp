@@ -4,10 +4,9 @@
 #include <array>
 
 #include "base/range.hpp"
+#include "base/xyz.hpp"
 
 namespace a2 {
-
-using Xyz = std::array<double, 3>;
 
 /// Orthogonal.
 struct BoxRecord {

@@ -70,7 +70,10 @@ void CaseFile::Document::complain(const std::string& key, const std::string& pro
   if (std::ranges::count(problems, key, &Problem::key) > 0) return;
   // A missing key is reported where its section starts.
   const toml::node* node = root.at_path(key).node();
-  complain_at(node != nullptr ? node : root.get(key.substr(0, key.find('.'))), key, problem);
+  for (std::size_t end = key.rfind('.'); node == nullptr && end != std::string::npos; end = key.rfind('.', end - 1)) {
+    node = root.at_path(key.substr(0, end)).node();
+  }
+  complain_at(node, key, problem);
 }
 
 void CaseFile::Document::complain_at(const toml::node* node, const std::string& key, const std::string& problem) {
@@ -90,10 +93,14 @@ void CaseFile::Document::complain_of_unknown_keys(const toml::table& table, cons
   for (const auto& [name, node] : table) {
     const bool is_plain = name.str().find('.') == std::string_view::npos;
     const std::string key = prefix + (is_plain ? std::string(name.str()) : toml_text(name.str()));
-    const bool is_section = std::ranges::any_of(
-        known_keys, [&](const std::string& known) { return known != key && is_within(known, key); });
+    const auto first_below = known_keys.lower_bound(key + ".");
+    const bool is_section = first_below != known_keys.end() && first_below->starts_with(key + ".");
     if (is_section && node.is_table()) {
       complain_of_unknown_keys(*node.as_table(), key + ".");
+    } else if (node.is_array_of_tables() && known_nodes.contains(&node)) {
+      std::size_t n = 0;
+      for (const toml::node& entry : *node.as_array())
+        complain_of_unknown_keys(*entry.as_table(), fmt::format("{}[{}].", key, n++));
     } else if (known_nodes.contains(&node)) {
       continue;
     } else if (is_section) {

@@ -68,6 +68,15 @@ std::string to_text(const toml::node& node) {
   return node.as_string()->get();
 }
 
+template <class Convert>
+auto to_list(const toml::node& node, const Convert& convert) {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || list->empty()) refuse(node, "a list in square brackets");
+  std::vector<decltype(convert(node))> values;
+  for (const toml::node& item : *list) values.push_back(convert(item));
+  return values;
+}
+
 double to_seconds(const toml::node& node) {
   if (!node.is_string()) return to_number(node, positive);
   std::istringstream text(to_text(node));
@@ -86,9 +95,11 @@ std::string as_toml(Index value) { return std::to_string(value); }
 std::string as_toml(bool value) { return value ? "true" : "false"; }
 std::string as_toml(const std::string& value) { return toml_text(value); }
 
-template <class T>
-std::string as_toml(const std::array<T, 3>& values) {
-  return fmt::format("[{}, {}, {}]", as_toml(values[0]), as_toml(values[1]), as_toml(values[2]));
+template <std::ranges::range List>
+std::string as_toml(const List& values) {
+  std::string text;
+  for (const auto& value : values) text += (text.empty() ? "" : ", ") + as_toml(value);
+  return "[" + text + "]";
 }
 
 /// The value of `node`, or the fallback if there is no node, recorded in the settings.
@@ -115,6 +126,12 @@ CaseFile::~CaseFile() = default;
 
 bool CaseFile::has(const std::string& key) { return document_->find(key) != nullptr; }
 bool CaseFile::has_table(const std::string& key) { return has(key) && document_->find(key)->is_table(); }
+bool CaseFile::has_list(const std::string& key) { return has(key) && document_->find(key)->is_array(); }
+
+bool CaseFile::has_section(const std::string& key) {
+  document_->known_keys.insert(key);
+  return document_->root.at_path(key).node() != nullptr;
+}
 
 double CaseFile::number(const std::string& key, Bounds bounds, std::optional<double> fallback) {
   return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return to_number(node, bounds); });
@@ -135,6 +152,29 @@ std::array<Index, 3> CaseFile::integers(const std::string& key, Bounds bounds) {
                                     [&](const toml::node& node) { return to_triple(node, bounds, to_integer); });
 }
 
+std::vector<double> CaseFile::number_list(const std::string& key, Bounds bounds) {
+  return read<std::vector<double>>(*this, key, document_->find(key), std::nullopt, [&](const toml::node& node) {
+    return to_list(node, [&](const toml::node& item) { return to_number(item, bounds); });
+  });
+}
+
+std::vector<std::string> CaseFile::text_list(const std::string& key) {
+  return read<std::vector<std::string>>(*this, key, document_->find(key), std::nullopt,
+                                        [](const toml::node& node) { return to_list(node, to_text); });
+}
+
+std::vector<std::string> CaseFile::tables_in(const std::string& key) {
+  std::vector<std::string> entries;
+  const toml::node* node = document_->find(key);
+  if (node == nullptr) return entries;
+  if (!node->is_array_of_tables()) {
+    complain(key, fmt::format("must be a list of tables, each written [[{}]] or {{ ... }}", key));
+    return entries;
+  }
+  for (std::size_t n = 0; n < node->as_array()->size(); ++n) entries.push_back(fmt::format("{}[{}]", key, n));
+  return entries;
+}
+
 bool CaseFile::flag(const std::string& key, bool fallback) {
   return read<bool>(*this, key, document_->find(key), fallback, [](const toml::node& node) {
     if (!node.is_boolean()) refuse(node, "true or false");
@@ -151,8 +191,8 @@ std::string CaseFile::choice(const std::string& key, const std::vector<std::stri
   });
 }
 
-Path CaseFile::path(const std::string& key, const Path& fallback) {
-  return read<std::string>(*this, key, document_->find(key), fallback.string(), [&](const toml::node& node) {
+Path CaseFile::path(const std::string& key, const std::optional<std::string>& fallback) {
+  return read<std::string>(*this, key, document_->find(key), fallback, [&](const toml::node& node) {
     return (std::filesystem::absolute(document_->path).parent_path() / to_text(node)).lexically_normal().string();
   });
 }

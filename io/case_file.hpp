@@ -38,6 +38,13 @@ class CaseFile {
 
   bool has(const std::string& key);
   bool has_table(const std::string& key);
+  bool has_list(const std::string& key);
+
+  /// Unlike `has`, this does not accept what is there: the section's own keys must still be asked for.
+  bool has_section(const std::string& key);
+
+  /// The entries of a list of tables, whose own keys are written `key[0].name`.
+  std::vector<std::string> tables_in(const std::string& key);
 
   // A key without a fallback is required. Numbers may be written as expressions in quotes.
   double number(const std::string& key, Bounds bounds, std::optional<double> fallback = {});
@@ -45,12 +52,14 @@ class CaseFile {
   std::array<double, 3> numbers(const std::string& key, Bounds bounds,
                                 std::optional<std::array<double, 3>> fallback = {});
   std::array<Index, 3> integers(const std::string& key, Bounds bounds);
+  std::vector<double> number_list(const std::string& key, Bounds bounds);
+  std::vector<std::string> text_list(const std::string& key);
   bool flag(const std::string& key, bool fallback);
   std::string choice(const std::string& key, const std::vector<std::string>& options,
                      const std::optional<std::string>& fallback = {});
 
   /// Relative to the case file.
-  Path path(const std::string& key, const Path& fallback);
+  Path path(const std::string& key, const std::optional<std::string>& fallback = {});
 
   /// From a number of seconds, or text such as "90s", "10min" or "2h".
   double seconds(const std::string& key, double fallback);

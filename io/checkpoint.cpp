@@ -13,7 +13,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json to_json(const Manifest& manifest) {
-  Json json{{"step", manifest.step}, {"time", manifest.time}, {"arrays", manifest.arrays}};
+  Json json{{"step", manifest.step}, {"time", manifest.time}};
+  for (const auto& [name, array] : manifest.arrays) {
+    json["arrays"][name] = {{"shape", array.shape},
+                            {"type", array.precision == Precision::integer ? "int64" : "float64"}};
+  }
   for (const Shard& shard : manifest.shards) {
     json["shards"].push_back({{"file", shard.file},
                               {"rows", {shard.rows.begin, shard.rows.end}},
@@ -31,7 +35,10 @@ Manifest from_json(const Json& json) {
   Manifest manifest;
   json.at("step").get_to(manifest.step);
   json.at("time").get_to(manifest.time);
-  json.at("arrays").get_to(manifest.arrays);
+  for (const auto& array : json.at("arrays").items()) {
+    manifest.arrays[array.key()] = {array.value().at("shape"),
+                                    array.value().at("type") == "int64" ? Precision::integer : Precision::full};
+  }
   for (const Json& shard : json.at("shards")) {
     manifest.shards.push_back(
         {shard.at("file"), {shard.at("rows").at(0), shard.at("rows").at(1)}, shard.at("bytes"), shard.at("xxh3")});
@@ -145,8 +152,9 @@ void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, c
   for (const auto& [name, values] : manifest.coordinates) file.write_array(name, values);
 
   std::vector<SharedArray> arrays;
-  for (const auto& [name, shape] : manifest.arrays) {
-    file.create_array(name, shape);
+  for (const auto& [name, layout] : manifest.arrays) {
+    const Shape& shape = layout.shape;
+    file.create_array(name, shape, layout.precision);
     const auto put = [&file, array = name](Range rows, std::span<const double> values) {
       file.write_rows(array, rows, values);
     };

@@ -19,13 +19,18 @@ struct Shard {
   std::string checksum;
 };
 
+struct ArrayLayout {
+  Shape shape;
+  Precision precision;
+};
+
 struct Manifest {
   static constexpr int format_version = 1;
 
   Index step = 0;
   double time = 0;
   Settings settings;
-  std::map<std::string, Shape> arrays;
+  std::map<std::string, ArrayLayout> arrays;
   std::vector<Shard> shards;
   Tables state;        ///< What the method needs besides its arrays.
   Tables coordinates;  ///< What a reader needs in order to place them.

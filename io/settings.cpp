@@ -42,15 +42,22 @@ std::string Settings::value_of(std::string_view key) const {
 }
 
 std::string Settings::as_toml() const {
+  // A key belongs to its entry in a list of tables, or else to its first part. Entries follow all plain sections.
+  const auto section_of = [](const std::string& key) {
+    return key.substr(0, key.find(']') != std::string::npos ? key.find(']') + 1 : key.find('.'));
+  };
+  std::vector<std::string> sections;
+  for (const auto& [key, value] : settings_) {
+    if (std::ranges::count(sections, section_of(key)) == 0) sections.push_back(section_of(key));
+  }
+  std::ranges::stable_partition(sections, [](const std::string& section) { return !section.ends_with(']'); });
+
   std::string text;
-  std::vector<std::string> written;
-  for (const Setting& first : settings_) {
-    const std::string section = first.first.substr(0, first.first.find('.'));
-    if (std::ranges::count(written, section) > 0) continue;
-    written.push_back(section);
-    text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", section);
+  for (const std::string& section : sections) {
+    const std::string header = section.ends_with(']') ? fmt::format("[{}]", section.substr(0, section.find('['))) : section;
+    text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", header);
     for (const auto& [key, value] : settings_) {
-      if (is_within(key, section)) text += fmt::format("{} = {}\n", key.substr(section.size() + 1), value);
+      if (section_of(key) == section) text += fmt::format("{} = {}\n", key.substr(section.size() + 1), value);
     }
   }
   return text;

@@ -13,12 +13,12 @@ void for_each_piece(const Shape& shape, Range rows, const std::function<void(Ran
   }
 }
 
-void write_shard(const Path& path, const std::vector<SharedArray>& arrays, Precision precision) {
+void write_shard(const Path& path, const std::vector<SharedArray>& arrays) {
   Hdf5File file(path, Hdf5File::Mode::create);
   for (const SharedArray& array : arrays) {
     Shape shape = array.shape;
     shape.front() = array.rows.size();
-    file.create_array(array.name, shape, precision);
+    file.create_array(array.name, shape, array.precision);
     file.set_attribute(array.name, "first_row", array.rows.begin);
     for_each_piece(shape, array.rows, [&](Range piece, std::span<double> values) {
       array.get(piece, values);

@@ -16,12 +16,14 @@ struct SharedArray {
   /// Rows are numbered in the whole.
   std::function<void(Range, std::span<double>)> get;
   std::function<void(Range, std::span<const double>)> put;
+
+  Precision precision = Precision::full;
 };
 
 /// Calls `visit` with consecutive pieces of `rows`, and scratch space of each one's size.
 void for_each_piece(const Shape& shape, Range rows, const std::function<void(Range, std::span<double>)>& visit);
 
 /// Writes this rank's rows of each array, with the attribute `first_row`.
-void write_shard(const Path& path, const std::vector<SharedArray>& arrays, Precision precision);
+void write_shard(const Path& path, const std::vector<SharedArray>& arrays);
 
 }  // namespace a2

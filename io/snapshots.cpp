@@ -21,7 +21,7 @@ SnapshotSeries::SnapshotSeries(Path folder, Tables faces) : folder_(std::move(fo
 
 void SnapshotSeries::write_shard(Index step, int rank, const std::vector<SharedArray>& fields) const {
   std::filesystem::create_directories(folder_ / step_name(step));
-  a2::write_shard(folder_ / shard_name(step, rank), fields, Precision::single);
+  a2::write_shard(folder_ / shard_name(step, rank), fields);
 }
 
 void SnapshotSeries::publish(Index step, double time, double x_drift, const std::vector<SharedArray>& fields,
@@ -34,7 +34,7 @@ void SnapshotSeries::publish(Index step, double time, double x_drift, const std:
   file.set_attribute("/", "time", time);
   file.set_attribute("/", "x_drift", x_drift);
   for (const auto& [name, values] : faces_) file.write_array(name, values);
-  for (const SharedArray& field : fields) file.create_view(field.name, field.shape, Precision::single, parts);
+  for (const SharedArray& field : fields) file.create_view(field.name, field.shape, field.precision, parts);
   file.close();
   times_[step] = time;
   write_index(fields);

@@ -7,7 +7,8 @@
 
 namespace a2 {
 
-/// Each rank writes a shard. One then writes a file that shows the shards as whole arrays, and adds it to the index.
+/// Fields are in single precision. Each rank writes a shard. One then writes a file that shows the shards as whole
+/// arrays, and adds it to the index.
 class SnapshotSeries {
  public:
   /// `faces` holds `x_faces`, `y_faces` and `z_faces`.

@@ -32,6 +32,10 @@ std::size_t length_before(const std::string& text, Index step) {
 
 }  // namespace
 
+double value_of(const Row& row, std::string_view name) {
+  return row.at(std::ranges::find(row, name, &Quantity::name) - row.begin()).value;
+}
+
 void write_table(const Path& path, const std::vector<Row>& rows) {
   std::string text = header_of(rows.front());
   for (const Row& row : rows) text += values_of(row);

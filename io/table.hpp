@@ -18,6 +18,9 @@ struct Quantity {
 
 using Row = std::vector<Quantity>;
 
+/// Throws `std::out_of_range` if there is none.
+double value_of(const Row& row, std::string_view name);
+
 /// A header, then the rows. Numbers read back to the same bits.
 void write_table(const Path& path, const std::vector<Row>& rows);
 

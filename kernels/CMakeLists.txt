@@ -7,12 +7,17 @@ target_link_libraries(a2_poisson PUBLIC a2_device PRIVATE PkgConfig::fftw)
 add_library(a2_flow_kernels STATIC flow/backend.cpp flow/cpu_flow.cpp flow/grid.cpp)
 target_link_libraries(a2_flow_kernels PUBLIC a2_poisson)
 
+add_library(a2_md_kernels STATIC md/cpu_pairs.cpp)
+target_link_libraries(a2_md_kernels PUBLIC a2_device PRIVATE PkgConfig::highway)
+target_compile_definitions(a2_md_kernels PRIVATE HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
+
 if(A2SOLVE_WITH_CUDA)
   target_sources(a2_device PRIVATE device/combine.cu device/cuda_device.cpp device/gpu_survey_cuda.cpp
-                                   device/peer_kernels.cu)
+                                   device/peer_kernels.cu device/scan.cu)
   target_link_libraries(a2_device PUBLIC CUDA::cudart PRIVATE ${CMAKE_DL_LIBS})
   target_sources(a2_poisson PRIVATE poisson/chain.cu poisson/cuda_transform.cpp poisson/cusparse_solver.cu
                                     poisson/sweep_solver.cu)
   target_link_libraries(a2_poisson PUBLIC CUDA::cufft PRIVATE CUDA::cusparse)
   target_sources(a2_flow_kernels PRIVATE flow/cuda_flow.cu)
+  target_sources(a2_md_kernels PRIVATE md/cuda_pairs.cu md/integrate.cu md/lists.cu md/sites.cu)
 endif()

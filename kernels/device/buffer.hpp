@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "base/range.hpp"
 #include "kernels/device/device.hpp"
@@ -27,6 +28,13 @@ class Buffer {
     device.wait();
   }
 
+  /// Makes room for at least `count`, with some to spare. The contents are lost if it has to grow.
+  void reserve(Device& device, std::string_view name, Index count) {
+    if (count <= count_) return;
+    *this = {};
+    *this = Buffer(device, name, count + count / 8);
+  }
+
   T* data() const { return static_cast<T*>(memory_.get()); }
   Index size() const { return count_; }
   std::size_t bytes() const { return count_ * sizeof(T); }
@@ -36,5 +44,14 @@ class Buffer {
   Memory memory_;
   Index count_ = 0;
 };
+
+/// Waits for the device.
+template <class T>
+std::vector<T> download(Device& device, const T* values, Index count) {
+  std::vector<T> on_host(count);
+  if (count > 0) device.copy(on_host.data(), values, count * sizeof(T));
+  device.wait();
+  return on_host;
+}
 
 }  // namespace a2

@@ -23,6 +23,8 @@ __device__ double combine_in_block(Combine how, double value) {
   return value;
 }
 
-void combine_partials(cudaStream_t stream, Combine how, const double* partials, Index count, double* result);
+/// Combines each of `rows` runs of `count` partial results.
+void combine_partials(cudaStream_t stream, Combine how, const double* partials, Index count, double* results,
+                      int rows = 1);
 
 }  // namespace a2

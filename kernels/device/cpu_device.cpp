@@ -80,7 +80,10 @@ class CpuDevice final : public Device {
     }
   }
 
+  void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
   void wait() override {}
+  void mark() override {}
+  void wait_for_mark() override {}
   std::function<void()> record(std::function<void()> work) override { return work; }
   PhaseTimer& phases() override { return phases_; }
 

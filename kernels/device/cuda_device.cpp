@@ -40,6 +40,7 @@ CudaDevice::CudaDevice(int ordinal) {
   check(cudaSetDevice(ordinal), fmt::format("opening GPU {}", ordinal));
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), "counting multiprocessors");
   stream_ = make_stream();
+  mark_ = make_event();
   phases_ = std::make_unique<CudaPhaseTimer>(stream());
 }
 
@@ -65,7 +66,7 @@ Memory CudaDevice::allocate(std::string_view name, std::size_t bytes, Placement 
     ReleaseWith<cudaFree>()(block);
   });
   if (exchanged) exchanged_blocks_[static_cast<char*>(address)] = bytes;
-  check(cudaMemsetAsync(address, 0, bytes, stream()), action);
+  zero(address, bytes);
   return memory;
 }
 
@@ -88,7 +89,18 @@ void CudaDevice::copy_rows(const RowCopy& rows) {
         "copying rows");
 }
 
+void CudaDevice::zero(void* memory, std::size_t bytes) {
+  check(cudaMemsetAsync(memory, 0, bytes, stream()), "clearing memory");
+}
+
 void CudaDevice::wait() { check(cudaStreamSynchronize(stream()), "waiting for the GPU"); }
+void CudaDevice::mark() { check(cudaEventRecord(mark_.get(), stream()), "marking the queue"); }
+void CudaDevice::wait_for_mark() { check(cudaEventSynchronize(mark_.get()), "waiting for the GPU"); }
+
+void* CudaDevice::scratch(std::size_t bytes) {
+  scratch_.reserve(*this, "scratch space", std::max<Index>(static_cast<Index>(bytes), Index{1} << 16));
+  return scratch_.data();
+}
 
 std::function<void()> CudaDevice::record(std::function<void()> work) {
   // Thread-local, so that a library's own threads may go on calling CUDA during the capture.

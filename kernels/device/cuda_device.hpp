@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kernels/device/buffer.hpp"
 #include "kernels/device/cuda_handles.hpp"
 #include "kernels/device/device.hpp"
 
@@ -17,12 +18,18 @@ class CudaDevice final : public Device {
   Memory allocate(std::string_view name, std::size_t bytes, Placement placement) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   void copy_rows(const RowCopy& rows) override;
+  void zero(void* memory, std::size_t bytes) override;
   void wait() override;
+  void mark() override;
+  void wait_for_mark() override;
   std::function<void()> record(std::function<void()> work) override;
   PhaseTimer& phases() override { return *phases_; }
 
   cudaStream_t stream() const { return stream_.get(); }
   int multiprocessors() const { return multiprocessors_; }
+
+  /// Room for the work that is queued next, which the next call may reuse.
+  void* scratch(std::size_t bytes);
 
   /// The start of the `Placement::exchanged` allocation that holds `address`.
   char* exchanged_block_of(void* address) const;
@@ -32,6 +39,8 @@ class CudaDevice final : public Device {
   int multiprocessors_ = 0;
   std::unique_ptr<PhaseTimer> phases_;
   std::map<char*, std::size_t> exchanged_blocks_;
+  Event mark_;
+  Buffer<std::byte> scratch_;
 };
 
 inline CudaDevice& as_cuda(Device& device) { return dynamic_cast<CudaDevice&>(device); }

@@ -46,8 +46,14 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void copy_rows(const RowCopy& rows) = 0;
 
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+
   /// Blocks the host until the queue is empty.
   virtual void wait() = 0;
+
+  /// Or only until it has reached the last mark, so that the device can go on with what was queued after that.
+  virtual void mark() = 0;
+  virtual void wait_for_mark() = 0;
 
   /// The cheapest way to queue `work` many times: on a GPU, one graph launch. `work` must queue the same thing each
   /// time and never wait.

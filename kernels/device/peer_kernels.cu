@@ -10,13 +10,13 @@ namespace {
 using Counter = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>;
 
 /// One warp, so that waiting takes next to nothing from the work that it overlaps.
-__global__ void meet(PeerMeeting* meetings, int count) {
+__global__ void meet(const PeerMeeting* meetings, int count) {
   for (int n = threadIdx.x; n < count; n += blockDim.x) {
-    Counter(*meetings[n].announce).store(++meetings[n].arrivals, cuda::memory_order_release);
+    Counter(*meetings[n].announce).store(++*meetings[n].arrivals, cuda::memory_order_release);
   }
   __syncthreads();  // Announce to all before waiting for any, or a ring of GPUs could wait for each other.
   for (int n = threadIdx.x; n < count; n += blockDim.x) {
-    while (Counter(*meetings[n].listen).load(cuda::memory_order_acquire) < meetings[n].arrivals) {
+    while (Counter(*meetings[n].listen).load(cuda::memory_order_acquire) < *meetings[n].arrivals) {
     }
   }
 }
@@ -33,7 +33,7 @@ __global__ void push(const PeerCopy* copies) {
 
 }  // namespace
 
-void meet_peers(cudaStream_t stream, std::span<PeerMeeting> meetings) {
+void meet_peers(cudaStream_t stream, std::span<const PeerMeeting> meetings) {
   launch(meet, {1, 32}, stream, meetings.data(), static_cast<int>(meetings.size()));
 }
 

@@ -12,7 +12,7 @@ namespace a2 {
 
 /// One side of a meeting between two GPUs. Each counts its arrivals, in its own memory and in the other's.
 struct PeerMeeting {
-  std::uint64_t arrivals;
+  std::uint64_t* arrivals;
   std::uint64_t* announce;  ///< In the peer's memory.
   std::uint64_t* listen;    ///< In this GPU's memory, where the peer announces.
 };
@@ -24,7 +24,7 @@ struct PeerCopy {
 };
 
 /// Holds the stream until every peer has reached its matching call. What a peer wrote before it is then visible.
-void meet_peers(cudaStream_t stream, std::span<PeerMeeting> meetings);
+void meet_peers(cudaStream_t stream, std::span<const PeerMeeting> meetings);
 
 void copy_to_peers(cudaStream_t stream, std::span<const PeerCopy> copies, Index longest_count);
 

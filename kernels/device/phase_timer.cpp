@@ -8,7 +8,7 @@ void PhaseTimer::begin_sample() {
 }
 
 void PhaseTimer::end_sample() {
-  stamp(entered_.size(), "end of sample");
+  if (sampling_) stamp(entered_.size(), "end of sample");
   sampling_ = false;
 }
 

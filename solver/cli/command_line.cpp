@@ -38,7 +38,7 @@ void add_run_options(CLI::App& app, RunRequest& run) {
 }  // namespace
 
 Command parse_command_line(int argc, const char* const* argv) {
-  CLI::App app("Turbulence simulation on GPUs and CPUs. Start it with mpirun to use several.", "a2solve");
+  CLI::App app("Turbulence and molecular dynamics on GPUs and CPUs. Start it with mpirun to use several.", "a2solve");
   app.set_version_flag("--version", std::string("a2solve ") + version);
   app.footer("Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early (run it again).");
   app.require_subcommand(0, 1);

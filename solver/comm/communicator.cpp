@@ -101,6 +101,34 @@ void Communicator::concatenate_bytes(const void* own, const std::vector<int>& co
             "gathering values");
 }
 
+std::vector<Index> Communicator::sum(std::vector<Index> own) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, own.data(), static_cast<int>(own.size()), MPI_INT64_T, MPI_SUM, get()),
+            "summing counts");
+  return own;
+}
+
+std::vector<Index> Communicator::swap_with_all(const std::vector<Index>& given) const {
+  std::vector<Index> received(size_);
+  check_mpi(MPI_Alltoall(given.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, get()), "swapping counts");
+  return received;
+}
+
+void Communicator::deal_items(const void* own, const std::vector<Index>& sent, void* values,
+                              const std::vector<Index>& received, std::size_t item_bytes) const {
+  const auto in_bytes = [&](const std::vector<Index>& counts) {
+    std::vector<int> sizes(size_);
+    std::vector<int> offsets(size_);
+    std::ranges::transform(counts, sizes.begin(), [&](Index count) { return static_cast<int>(count * item_bytes); });
+    std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+    return std::pair(sizes, offsets);
+  };
+  const auto [sent_sizes, sent_offsets] = in_bytes(sent);
+  const auto [received_sizes, received_offsets] = in_bytes(received);
+  check_mpi(MPI_Alltoallv(own, sent_sizes.data(), sent_offsets.data(), MPI_BYTE, values, received_sizes.data(),
+                          received_offsets.data(), MPI_BYTE, get()),
+            "dealing values");
+}
+
 std::vector<std::string> Communicator::gather_text(std::string_view own) const {
   const std::vector<int> counts = counts_of_all(own.size());
   std::string all(total(counts), '\0');

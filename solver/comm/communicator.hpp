@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -65,6 +66,20 @@ class Communicator {
     return concatenate(std::span(&own, 1));
   }
 
+  std::vector<Index> sum(std::vector<Index> own) const;
+
+  /// Gives each rank its entry, and returns what each gave this one.
+  std::vector<Index> swap_with_all(const std::vector<Index>& given) const;
+
+  /// `own` holds so many values for each rank, one rank after another. Returns those that were for this rank.
+  template <class T>
+  std::vector<T> deal(std::span<const T> own, const std::vector<Index>& counts) const {
+    const std::vector<Index> received = swap_with_all(counts);
+    std::vector<T> values(std::reduce(received.begin(), received.end()));
+    deal_items(own.data(), counts, values.data(), received, sizeof(T));
+    return values;
+  }
+
   std::vector<std::string> gather_text(std::string_view own) const;
 
   /// That of the first rank that has any.
@@ -77,6 +92,8 @@ class Communicator {
   void check_together(const std::function<void()>& check) const;
 
  private:
+  void deal_items(const void* own, const std::vector<Index>& sent, void* values, const std::vector<Index>& received,
+                  std::size_t item_bytes) const;
   explicit Communicator(MPI_Comm handle);
 
   static std::size_t total(const std::vector<int>& counts);

@@ -4,13 +4,16 @@
 
 namespace a2 {
 
-/// A fixed set of messages between the devices of a team, each by its pair's transport.
+/// A set of messages between the devices of a team, each by its pair's transport.
 ///
 /// Everything is collective, and all ranks start and finish their exchanges in one order. Between `start` and
 /// `finish` the device may work on anything but the messages' memory, which must outlive the exchange.
 class Exchange {
  public:
   Exchange(Team& team, const Messages& messages);
+
+  /// Replaces the messages. It takes a round of talk between the hosts, so it is not for every step.
+  void assign(const Messages& messages);
 
   /// Sends what the work queued so far leaves in the messages.
   void start();
@@ -26,7 +29,7 @@ class Exchange {
  private:
   Team* team_;
   Messages to_self_;
-  std::vector<std::unique_ptr<Channel>> channels_;
+  std::vector<std::pair<TransportKind, std::unique_ptr<Channel>>> channels_;
   Index bytes_off_island_ = 0;
 };
 

@@ -6,7 +6,9 @@ namespace {
 
 class MpiChannel final : public Channel {
  public:
-  MpiChannel(MPI_Comm ranks, int tag, Messages messages) : ranks_(ranks), tag_(tag), messages_(std::move(messages)) {}
+  MpiChannel(MPI_Comm ranks, int tag) : ranks_(ranks), tag_(tag) {}
+
+  void assign(const Messages& messages) override { messages_ = messages.not_empty(); }
 
   void start() override {
     requests_.clear();
@@ -38,9 +40,7 @@ class MpiTransport final : public Transport {
   explicit MpiTransport(Communicator ranks) : ranks_(std::move(ranks)) {}
 
   /// Each channel has its own tag, since several may be under way at once.
-  std::unique_ptr<Channel> open(Messages messages) override {
-    return std::make_unique<MpiChannel>(ranks_.get(), channels_++, std::move(messages));
-  }
+  std::unique_ptr<Channel> open() override { return std::make_unique<MpiChannel>(ranks_.get(), channels_++); }
 
  private:
   Communicator ranks_;

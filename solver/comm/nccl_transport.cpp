@@ -17,8 +17,9 @@ void check(ncclResult_t status, std::string_view action) {
 
 class NcclChannel final : public Channel {
  public:
-  NcclChannel(ncclComm_t ranks, Detour detour, Messages messages)
-      : ranks_(ranks), detour_(std::move(detour)), messages_(std::move(messages)) {}
+  NcclChannel(ncclComm_t ranks, Detour detour) : ranks_(ranks), detour_(std::move(detour)) {}
+
+  void assign(const Messages& messages) override { messages_ = messages.not_empty(); }
 
   void start() override {
     if (is_idle()) return;
@@ -56,8 +57,8 @@ class NcclTransport final : public Transport {
     ranks_.reset(handle);
   }
 
-  std::unique_ptr<Channel> open(Messages messages) override {
-    return std::make_unique<NcclChannel>(ranks_.get(), Detour(gpu_.stream(), side_.get()), std::move(messages));
+  std::unique_ptr<Channel> open() override {
+    return std::make_unique<NcclChannel>(ranks_.get(), Detour(gpu_.stream(), side_.get()));
   }
 
  private:

@@ -55,39 +55,13 @@ std::vector<int> peers_in(const Messages& messages) {
 
 class PeerChannel final : public Channel {
  public:
-  PeerChannel(Communicator ranks, CudaDevice& gpu, cudaStream_t side, Mappings& mappings, const Messages& messages)
-      : ranks_(std::move(ranks)), gpu_(gpu), detour_(gpu.stream(), side) {
-    const std::vector<int> peers = peers_in(messages);
-    counters_ = Buffer<std::uint64_t>(gpu, "peers' counters", std::ssize(peers), Placement::exchanged);
-    gpu.wait();  // All must be zeroed before a peer can write to it.
-
-    // Each peer is invited to its counter, then to its messages in order; it takes them up in the same order.
-    std::vector<Invitation> own;
-    for (std::size_t n = 0; n < peers.size(); ++n) own.push_back(invite(peers[n], counters_.span().subspan(n, 1)));
-    for (const auto& [peer, values] : messages.receives) own.push_back(invite(peer, values));
-    std::vector<Invitation> received = ranks_.concatenate<Invitation>(own);
-    std::erase_if(received, [&](const Invitation& invitation) { return invitation.guest != ranks_.rank(); });
-    const auto accept = [&](int peer, std::size_t bytes) -> void* {
-      const auto invitation = std::ranges::find(received, peer, &Invitation::owner);
-      if (invitation == received.end() || invitation->bytes != bytes) throw std::logic_error("a send has no receive");
-      mapped_.push_back(mappings.open(*invitation));
-      received.erase(invitation);
-      return mapped_.back().get();
-    };
-
-    std::vector<PeerMeeting> meetings;
-    for (std::size_t n = 0; n < peers.size(); ++n) {
-      meetings.push_back(
-          {0, static_cast<std::uint64_t*>(accept(peers[n], sizeof(std::uint64_t))), counters_.data() + n});
-    }
-    std::vector<PeerCopy> copies;
-    for (const auto& [peer, values] : messages.sends) {
-      copies.push_back({static_cast<double*>(accept(peer, values.size_bytes())), values.data(), std::ssize(values)});
-      longest_copy_ = std::max(longest_copy_, copies.back().count);
-    }
-    meetings_ = Buffer<PeerMeeting>(gpu, "a list of peers", meetings);
-    copies_ = Buffer<PeerCopy>(gpu, "a list of messages", copies);
-  }
+  PeerChannel(Communicator ranks, CudaDevice& gpu, cudaStream_t side, Mappings& mappings)
+      : ranks_(std::move(ranks)),
+        gpu_(gpu),
+        mappings_(mappings),
+        detour_(gpu.stream(), side),
+        arrivals_(gpu, "meeting counts", ranks_.size()),
+        announcements_(gpu, "peers' meeting counts", ranks_.size(), Placement::exchanged) {}
 
   PeerChannel(const PeerChannel&) = delete;
   PeerChannel& operator=(const PeerChannel&) = delete;
@@ -99,17 +73,59 @@ class PeerChannel final : public Channel {
     ranks_.barrier();
   }
 
+  /// Empty messages are mapped too, since they may fill later and mapping is slow.
+  void assign(const Messages& messages) override {
+    gpu_.wait();  // New memory must be zeroed before a peer can write to it.
+
+    // Each peer is invited to its counter, then to its messages in order; it takes them up in the same order.
+    const std::vector<int> peers = peers_in(messages);
+    std::vector<Invitation> own;
+    own.reserve(peers.size() + messages.receives.size());
+    for (const int peer : peers) own.push_back(invite(peer, announcements_.span().subspan(peer, 1)));
+    for (const auto& [peer, values] : messages.receives) own.push_back(invite(peer, values));
+    std::vector<Invitation> received = ranks_.concatenate<Invitation>(own);
+    std::erase_if(received, [&](const Invitation& invitation) { return invitation.guest != ranks_.rank(); });
+
+    std::vector<std::shared_ptr<char>> mapped;
+    const auto accept = [&](int peer, std::size_t bytes) -> void* {
+      const auto invitation = std::ranges::find(received, peer, &Invitation::owner);
+      if (invitation == received.end() || invitation->bytes != bytes) throw std::logic_error("a send has no receive");
+      mapped.push_back(mappings_.open(*invitation));
+      received.erase(invitation);
+      return mapped.back().get();
+    };
+    const std::vector<int> active = peers_in(messages.not_empty());
+    std::vector<PeerMeeting> meetings;
+    for (const int peer : peers) {
+      auto* const counter = static_cast<std::uint64_t*>(accept(peer, sizeof(std::uint64_t)));
+      if (std::ranges::binary_search(active, peer))
+        meetings.push_back({arrivals_.data() + peer, counter, announcements_.data() + peer});
+    }
+    std::vector<PeerCopy> copies;
+    longest_copy_ = 0;
+    for (const auto& [peer, values] : messages.sends) {
+      auto* const place = static_cast<double*>(accept(peer, values.size_bytes()));
+      if (!values.empty()) copies.push_back({place, values.data(), std::ssize(values)});
+      longest_copy_ = std::max(longest_copy_, std::ssize(values));
+    }
+    meetings_ = upload(meeting_table_, meetings);
+    copies_ = upload(copy_table_, copies);
+    gpu_.wait();
+    mapped_ = std::move(mapped);
+    ranks_.barrier();
+  }
+
   void start() override {
-    if (meetings_.size() == 0) return;
+    if (meetings_.empty()) return;
     detour_.fork([&](cudaStream_t side) {
-      meet_peers(side, meetings_.span());
-      copy_to_peers(side, copies_.span(), longest_copy_);
-      meet_peers(side, meetings_.span());
+      meet_peers(side, meetings_);
+      copy_to_peers(side, copies_, longest_copy_);
+      meet_peers(side, meetings_);
     });
   }
 
   void finish() override {
-    if (meetings_.size() > 0) detour_.join();
+    if (!meetings_.empty()) detour_.join();
   }
 
  private:
@@ -121,12 +137,23 @@ class PeerChannel final : public Channel {
     return invitation;
   }
 
+  template <class T>
+  std::span<const T> upload(Buffer<T>& table, const std::vector<T>& entries) {
+    table.reserve(gpu_, "a table of messages", std::ssize(entries));
+    if (!entries.empty()) gpu_.copy(table.data(), entries.data(), entries.size() * sizeof(T));
+    return table.span().first(entries.size());
+  }
+
   Communicator ranks_;
   CudaDevice& gpu_;
+  Mappings& mappings_;
   Detour detour_;
-  Buffer<std::uint64_t> counters_;
-  Buffer<PeerMeeting> meetings_;
-  Buffer<PeerCopy> copies_;
+  Buffer<std::uint64_t> arrivals_;       ///< By peer.
+  Buffer<std::uint64_t> announcements_;  ///< By peer.
+  Buffer<PeerMeeting> meeting_table_;
+  Buffer<PeerCopy> copy_table_;
+  std::span<const PeerMeeting> meetings_;
+  std::span<const PeerCopy> copies_;
   Index longest_copy_ = 0;
   std::vector<std::shared_ptr<char>> mapped_;
 };
@@ -135,8 +162,8 @@ class PeerTransport final : public Transport {
  public:
   PeerTransport(Communicator ranks, CudaDevice& gpu) : ranks_(std::move(ranks)), gpu_(gpu) {}
 
-  std::unique_ptr<Channel> open(Messages messages) override {
-    return std::make_unique<PeerChannel>(ranks_, gpu_, side_.get(), mappings_, messages);
+  std::unique_ptr<Channel> open() override {
+    return std::make_unique<PeerChannel>(ranks_, gpu_, side_.get(), mappings_);
   }
 
  private:

@@ -15,6 +15,11 @@ class Reduction {
   void start();
   void finish();
 
+  void run() {
+    start();
+    finish();
+  }
+
  private:
   struct Round {
     Buffer<double> gathered;

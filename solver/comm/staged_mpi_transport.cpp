@@ -8,15 +8,26 @@ namespace {
 
 class StagedChannel final : public Channel {
  public:
-  StagedChannel(CudaDevice& gpu, cudaStream_t side, Transport& between_hosts, Messages messages)
-      : gpu_(gpu),
-        detour_(gpu.stream(), side),
-        on_gpu_(std::move(messages)),
-        on_host_{stage(on_gpu_.sends), stage(on_gpu_.receives)},
-        between_hosts_(between_hosts.open(on_host_)) {}
+  StagedChannel(CudaDevice& gpu, cudaStream_t side, Transport& between_hosts)
+      : gpu_(gpu), detour_(gpu.stream(), side), between_hosts_(between_hosts.open()) {}
+
+  void assign(const Messages& messages) override {
+    gpu_.wait();  // Uploads may still be reading the staging buffer.
+    on_host_ = on_gpu_ = messages.not_empty();
+    staged_ = 0;
+    for_each_on_host([&](Message& message) { staged_ += std::ssize(message.values); });
+    if (staged_ > staging_.size())
+      staging_ = Buffer<double>(gpu_, "staged messages", staged_ + staged_ / 4, Placement::host);
+    double* next = staging_.data();
+    for_each_on_host([&](Message& message) {
+      message.values = {next, message.values.size()};
+      next += message.values.size();
+    });
+    between_hosts_->assign(on_host_);
+  }
 
   void start() override {
-    if (staging_.empty()) return;
+    if (staged_ == 0) return;
     detour_.fork([&](cudaStream_t side) {
       for (std::size_t n = 0; n < on_gpu_.sends.size(); ++n) {
         const std::span<double> values = on_gpu_.sends[n].values;
@@ -29,7 +40,7 @@ class StagedChannel final : public Channel {
 
   /// The host blocks here, not in `start`, so the GPU already has the interior work queued.
   void finish() override {
-    if (staging_.empty()) return;
+    if (staged_ == 0) return;
     detour_.wait_on_host();  // By now the last round's uploads have left the staging buffers too.
     between_hosts_->start();
     between_hosts_->finish();
@@ -40,18 +51,16 @@ class StagedChannel final : public Channel {
   }
 
  private:
-  std::vector<Message> stage(const std::vector<Message>& messages) {
-    std::vector<Message> staged;
-    for (const auto& [peer, values] : messages) {
-      staging_.emplace_back(gpu_, "a staged message", std::ssize(values), Placement::host);
-      staged.push_back({peer, staging_.back().span()});
-    }
-    return staged;
+  template <class Visit>
+  void for_each_on_host(const Visit& visit) {
+    std::ranges::for_each(on_host_.sends, visit);
+    std::ranges::for_each(on_host_.receives, visit);
   }
 
   CudaDevice& gpu_;
   Detour detour_;
-  std::vector<Buffer<double>> staging_;
+  Buffer<double> staging_;
+  Index staged_ = 0;
   Messages on_gpu_;
   Messages on_host_;
   std::unique_ptr<Channel> between_hosts_;
@@ -61,8 +70,8 @@ class StagedTransport final : public Transport {
  public:
   StagedTransport(const Communicator& ranks, CudaDevice& gpu) : gpu_(gpu), between_hosts_(make_mpi_transport(ranks)) {}
 
-  std::unique_ptr<Channel> open(Messages messages) override {
-    return std::make_unique<StagedChannel>(gpu_, side_.get(), *between_hosts_, std::move(messages));
+  std::unique_ptr<Channel> open() override {
+    return std::make_unique<StagedChannel>(gpu_, side_.get(), *between_hosts_);
   }
 
  private:

@@ -1,6 +1,8 @@
 // The three ways to move device memory between ranks.
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <memory>
 #include <span>
 #include <vector>
@@ -19,12 +21,27 @@ struct Message {
 struct Messages {
   std::vector<Message> sends;
   std::vector<Message> receives;
+
+  template <class Keep>
+  Messages where(const Keep& keep) const {
+    Messages kept;
+    std::ranges::copy_if(sends, std::back_inserter(kept.sends), keep);
+    std::ranges::copy_if(receives, std::back_inserter(kept.receives), keep);
+    return kept;
+  }
+
+  Messages not_empty() const {
+    return where([](const Message& message) { return !message.values.empty(); });
+  }
 };
 
 /// The part of an exchange that uses one transport.
 class Channel {
  public:
   virtual ~Channel() = default;
+
+  /// Collective. When it returns, no rank uses the earlier messages' memory.
+  virtual void assign(const Messages& messages) = 0;
   virtual void start() = 0;
   virtual void finish() = 0;
 };
@@ -34,7 +51,7 @@ class Transport {
   virtual ~Transport() = default;
 
   /// Collective, and so is a channel's destructor.
-  virtual std::unique_ptr<Channel> open(Messages messages) = 0;
+  virtual std::unique_ptr<Channel> open() = 0;
 };
 
 std::unique_ptr<Transport> make_mpi_transport(const Communicator& ranks);

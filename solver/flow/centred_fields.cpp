@@ -32,12 +32,13 @@ void get_centred_velocity(const std::vector<SharedArray>& staggered, Range plane
 std::vector<SharedArray> centred_fields(const std::vector<SharedArray>& staggered) {
   SharedArray pressure = staggered.back();
   pressure.name = "pressure";
+  pressure.precision = Precision::single;
   Shape of_vectors = pressure.shape;
   of_vectors.push_back(3);
   const auto get = [staggered](Range planes, std::span<double> values) {
     get_centred_velocity(staggered, planes, values);
   };
-  return {{"velocity", of_vectors, pressure.rows, get, nullptr}, pressure};
+  return {{"velocity", of_vectors, pressure.rows, get, nullptr, Precision::single}, pressure};
 }
 
 }  // namespace a2

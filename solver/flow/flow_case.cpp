@@ -96,9 +96,7 @@ Stepping read_stepping(CaseFile& file, double end_time) {
 std::optional<Averaging> read_averaging(CaseFile& file) {
   const bool has_start = file.has("statistics.start");
   if (!file.has("statistics.every") && !has_start) return std::nullopt;
-  const Averaging defaults;
-  return Averaging{file.number("statistics.start", non_negative, defaults.start),
-                   file.integer("statistics.every", {.least = 1}, defaults.every)};
+  return Averaging::read(file);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "io/case_file.hpp"
 #include "kernels/flow/grid.hpp"
 #include "kernels/flow/slab.hpp"
+#include "solver/method/averaging.hpp"
 
 namespace a2 {
 
@@ -17,11 +18,6 @@ struct Stepping {
 struct InitialField {
   std::optional<Triple<FieldExpression>> expressions;  ///< Without them, the turbulent-channel preset.
   Index seed = 1;
-};
-
-struct Averaging {
-  double start = 0;
-  Index every = 10;
 };
 
 struct FlowCase {

@@ -1,9 +1,5 @@
 #include "solver/flow/time_average.hpp"
 
-#include <fmt/core.h>
-
-#include "base/errors.hpp"
-
 namespace a2 {
 
 bool TimeAverage::is_due(Index step, double time) const { return has_started(time) && step % schedule_->every == 0; }
@@ -31,23 +27,15 @@ std::vector<Moments> TimeAverage::means() const {
 
 void TimeAverage::save(Tables& state) const {
   if (samples_ == 0) return;
-  state["statistics.start"] = {schedule_->start};
-  state["statistics.every"] = {static_cast<double>(schedule_->every)};
+  schedule_->save(state);
   state["statistics.samples"] = {static_cast<double>(samples_)};
   state["statistics.weight"] = {weight_};
   state["statistics.sums"] = sums_;
 }
 
 void TimeAverage::restore(const Tables& state, double now) {
-  if (!state.contains("statistics.samples") || (schedule_ && schedule_->start > now)) return;
+  if (!schedule_ || !schedule_->continues(state, now)) return;
   const auto scalar = [&](const char* name) { return state.at(name).at(0); };
-  const Averaging used{scalar("statistics.start"), static_cast<Index>(scalar("statistics.every"))};
-  if (!schedule_ || schedule_->start != used.start || schedule_->every != used.every) {
-    throw InputError(fmt::format(
-        "this run's averages began with statistics.start = {} and statistics.every = {}. Keep those, or begin "
-        "new averages with a statistics.start after {}",
-        used.start, used.every, now));
-  }
   samples_ = static_cast<Index>(scalar("statistics.samples"));
   weight_ = scalar("statistics.weight");
   sums_ = state.at("statistics.sums");

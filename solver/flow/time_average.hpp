@@ -27,7 +27,6 @@ class TimeAverage {
 
   void save(Tables& state) const;
 
-  /// A start that now lies ahead begins the average anew. Any other change of schedule throws `InputError`.
   void restore(const Tables& state, double now);
 
  private:

@@ -20,7 +20,7 @@ struct Leg {
   Index last_step;
   double until_time;  ///< No step is taken after one that reaches this.
   bool reports;       ///< A history row will be asked for at `last_step`.
-  bool times_phases;  ///< The first step is a sample for `Device::phases`.
+  bool times_phases;  ///< Some of its steps are a sample for `Device::phases`.
 };
 
 /// A simulation under way. All but `step` and `time` are collective.
@@ -30,6 +30,9 @@ class Method {
 
   /// Sets the initial state. Throws `InputError`.
   virtual void start() = 0;
+
+  /// Throws `InputError` if a file that the case names is not the one that a checkpoint was made from. Not collective.
+  virtual void check_input(const Tables& /*state*/) const {}
 
   /// Or goes on from a checkpoint, once its `arrays` have been put. Throws `InputError`.
   virtual void resume(const Tables& state) = 0;

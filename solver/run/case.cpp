@@ -1,23 +1,53 @@
 #include "solver/run/case.hpp"
 
 #include "solver/flow/flow_method.hpp"
+#include "solver/md/md_method.hpp"
 
 namespace a2 {
+namespace {
+
+void read_flow(CaseFile& file, Case& result) {
+  result.schedule = read_schedule(file, "snapshot");
+  result.schedule.final_snapshot = file.flag("output.final_snapshot", true);
+  result.problem = make_flow_problem(read_flow_case(file, result.schedule.end_time));
+}
+
+/// Stages say how long a run is. Without any, it is the other way round.
+void read_md(CaseFile& file, Case& result) {
+  MdCase md = read_md_case(file);
+  std::optional<Index> staged_steps;
+  if (file.has("stage")) {
+    staged_steps = 0;
+    for (const Stage& stage : md.stages) *staged_steps += stage.steps;
+  }
+  const Schedule& schedule = result.schedule = read_schedule(file, "trajectory", staged_steps);
+  md.end_time = schedule.end_time;
+  if (!staged_steps && file.is_sound()) {
+    md.stages.front().steps =
+        static_cast<Index>(std::min(static_cast<double>(schedule.last_step), std::ceil(md.end_time / md.dt - 1e-6)));
+  }
+  result.problem = make_md_problem(std::move(md));
+}
+
+}  // namespace
 
 Case read_case(const Path& path, std::string_view text, const std::vector<std::string>& overrides) {
   CaseFile file(path, text, overrides);
-  const Schedule schedule = read_schedule(file);
-  CheckpointPolicy checkpoints;
+  Case result;
+  (is_md_case(file) ? read_md : read_flow)(file, result);
+  CheckpointPolicy& checkpoints = result.checkpoints;
   checkpoints.keep = file.integer("checkpoint.keep", {.least = 1}, checkpoints.keep);
-  checkpoints.local_dir = file.path("checkpoint.local_dir", checkpoints.local_dir);
+  checkpoints.local_dir = file.path("checkpoint.local_dir", checkpoints.local_dir.string());
   checkpoints.names_local_dir = checkpoints.local_dir != CheckpointPolicy().local_dir;
-  FlowCase flow = read_flow_case(file, schedule.end_time);
   file.finish();
-  return {make_flow_problem(std::move(flow)), schedule, checkpoints, file.settings()};
+  result.settings = file.settings();
+  return result;
 }
 
 bool may_change_on_resume(std::string_view key) {
-  constexpr std::array sections{"time", "statistics", "output", "checkpoint"};
+  // An input file may have moved: `Method::check_input` goes by its contents.
+  constexpr std::array sections{"time",    "statistics",       "output",   "checkpoint",
+                                "md.skin", "system.data_file", "pair.file"};
   return std::ranges::any_of(sections, [&](const char* section) { return is_within(key, section); });
 }
 

@@ -71,6 +71,7 @@ std::string Checkpointer::try_to_restore(const Checkpoint& checkpoint, Method& m
     try {
       manifest = checkpoint.read_manifest();
       refuse_other_case(manifest);
+      method.check_input(manifest.state);
       for (const Shard& shard : manifest.shards) {
         if (!overlap(shard.rows, arrays.front().rows).empty()) checkpoint.verify(shard);
       }
@@ -115,7 +116,7 @@ void Checkpointer::save(Method& method) {
   kept_steps_.push_back(method.step());
   if (!ranks_.is_root()) return;
   Manifest manifest{method.step(), method.time(), case_.settings, {}, {}, method.state(), method.coordinates()};
-  for (const SharedArray& array : arrays) manifest.arrays[array.name] = array.shape;
+  for (const SharedArray& array : arrays) manifest.arrays[array.name] = {array.shape, array.precision};
   for (int rank = 0; rank < ranks_.size(); ++rank) {
     manifest.shards.push_back({Checkpoint::shard_name(rank), rows[rank], bytes[rank], checksums[rank]});
   }
@@ -128,7 +129,7 @@ Shard Checkpointer::write_own_shard(const Checkpoint& checkpoint, const std::vec
   Shard shard{Checkpoint::shard_name(ranks_.rank()), arrays.front().rows, 0, ""};
   const Path durable = checkpoint.folder() / shard.file;
   const auto write = [&](const Path& path) {
-    write_shard(path, arrays, Precision::full);
+    write_shard(path, arrays);
     shard.bytes = static_cast<Index>(std::filesystem::file_size(path));
     shard.checksum = checksum_of_file(path);
   };

@@ -30,7 +30,8 @@ std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_f
 
   std::optional<Path> moved_to;
   const std::string as_run = place_for_case_as_run(folder, case_file).filename();
-  for (const char* name : {"checkpoints", "snapshots", "history.csv", "profiles.csv", "summary.json", as_run.c_str()}) {
+  for (const char* name : {"checkpoints", "snapshots", "history.csv", "profiles.csv", "summary.json", "rdf.csv",
+                           "msd.csv", "final.data", "trajectory.h5md", "trajectory.lammpsdump", as_run.c_str()}) {
     if (!std::filesystem::exists(folder / name)) continue;
     moved_to = destination();
     std::filesystem::create_directories(*moved_to);

@@ -11,7 +11,7 @@
 namespace a2 {
 namespace {
 
-/// The root's copy is the one that counts, so all ranks find the same problems.
+/// The root's copy is the one that counts. Each rank reads the files that it names.
 Case read_case_together(const Communicator& world, const RunRequest& request) {
   std::string text;
   world.check_together([&] {
@@ -21,7 +21,10 @@ Case read_case_together(const Communicator& world, const RunRequest& request) {
       throw InputError(error.what());
     }
   });
-  return read_case(request.case_file, world.first_text(text), request.overrides);
+  text = world.first_text(text);
+  Case run_case;
+  world.check_together([&] { run_case = read_case(request.case_file, text, request.overrides); });
+  return run_case;
 }
 
 /// Returns what the log says of memory.

@@ -25,20 +25,21 @@ Leg Schedule::next_leg(Index step, double time, Index most_steps) const {
           .times_phases = false};
 }
 
-Schedule read_schedule(CaseFile& file) {
+Schedule read_schedule(CaseFile& file, const std::string& frames, std::optional<Index> default_steps) {
   constexpr Bounds counting{.least = 1};
   Schedule schedule;
   const bool has_end = file.has("time.end");
   const bool has_steps = file.has("time.steps");
   if (has_end) schedule.end_time = file.number("time.end", non_negative);
   if (has_steps) schedule.last_step = file.integer("time.steps", non_negative);
-  if (!has_end && !has_steps) file.complain("time.end", "is required, unless there is time.steps");
+  if (!has_end && !has_steps && default_steps) schedule.last_step = *default_steps;
+  if (!has_end && !has_steps && !default_steps) file.complain("time.end", "is required, unless there is time.steps");
 
   schedule.history_every = file.integer("output.history_every", counting, schedule.history_every);
-  if (const char* key = "output.snapshot_every"; file.has(key)) schedule.snapshot_every = file.integer(key, counting);
-  if (const char* key = "output.snapshot_interval"; file.has(key))
+  if (const std::string key = "output." + frames + "_every"; file.has(key))
+    schedule.snapshot_every = file.integer(key, counting);
+  if (const std::string key = "output." + frames + "_interval"; file.has(key))
     schedule.snapshot_interval = file.number(key, positive);
-  schedule.final_snapshot = file.flag("output.final_snapshot", schedule.final_snapshot);
 
   schedule.checkpoint_seconds = file.seconds("checkpoint.every", schedule.checkpoint_seconds);
   if (const char* key = "checkpoint.every_steps"; file.has(key))

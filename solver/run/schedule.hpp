@@ -15,7 +15,7 @@ struct Schedule {
   Index history_every = 10;
   Index snapshot_every = never;
   double snapshot_interval = forever;
-  bool final_snapshot = true;
+  bool final_snapshot = false;
   Index checkpoint_every = never;
   double checkpoint_seconds = 600;
 
@@ -34,6 +34,7 @@ struct Schedule {
   double next_snapshot_time(double time) const;
 };
 
-Schedule read_schedule(CaseFile& file);
+/// `frames` is what the case calls its snapshots, as in `output.snapshot_every`.
+Schedule read_schedule(CaseFile& file, const std::string& frames, std::optional<Index> default_steps = {});
 
 }  // namespace a2

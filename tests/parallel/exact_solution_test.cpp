@@ -46,11 +46,6 @@ double error_of(Simulation& flow, int which, const Function& exact) {
   return std::sqrt(sum / static_cast<double>(grid.cells()));
 }
 
-double value_of(const Row& row, std::string_view name) {
-  const auto quantity = std::ranges::find(row, name, &Quantity::name);
-  return quantity == row.end() ? std::numeric_limits<double>::quiet_NaN() : quantity->value;
-}
-
 TEST_F(ExactSolutions, DriftingTaylorGreenVortexConvergesAtSecondOrderInEachPlane) {
   // Without the drift, advection is a pure gradient and the projection would hide a missing term. The time error of
   // these steps is a thousand times below the error in space.

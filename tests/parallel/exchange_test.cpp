@@ -7,13 +7,6 @@ namespace {
 
 using Exchanges = OnDevice;
 
-std::vector<double> download(Device& device, const Buffer<double>& buffer) {
-  std::vector<double> values(buffer.size());
-  device.copy(values.data(), buffer.data(), buffer.bytes());
-  device.wait();
-  return values;
-}
-
 /// Says where a misplaced value came from.
 double label(int round, int from, int to, Index position) {
   return 1e8 * round + 1e6 * from + 1e4 * to + static_cast<double>(position);
@@ -52,7 +45,7 @@ void exchange_all_with_all(Team& team) {
     exchange.run();
     device.copy(received.data() + round * count, inbox.data(), inbox.bytes());
   }
-  EXPECT_EQ(download(device, received), expected);
+  EXPECT_EQ(download(device, received.data(), received.size()), expected);
 }
 
 TEST_F(Exchanges, DeliverEveryValueInOrderRoundAfterRound) {
@@ -72,7 +65,7 @@ TEST_F(Exchanges, ReductionsCountEachRankOnce) {
         Reduction reduction(team, values.span(), how);
         reduction.start();
         reduction.finish();
-        return download(team.device(), values);
+        return download(team.device(), values.data(), values.size());
       };
       const double n = team.size();
       EXPECT_THAT(reduced(Combine::sum), testing::ElementsAre(std::exp2(n) - 1, 9 * n - n * (n - 1) / 2));

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/device/portable.hpp"
+
+namespace a2 {
+
+/// Adds one to a counter that other calls of the same job share, and returns what it held. On a CPU the calls take
+/// turns, and `volatile` only keeps the loop from being vectorised.
+template <class T>
+A2_FORMULA T take_ticket(T* counter) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(int)) {
+    return atomicAdd(counter, 1);
+  } else {
+    return static_cast<T>(atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL));
+  }
+#else
+  volatile T* shared = counter;
+  const T ticket = *shared;
+  *shared = ticket + 1;
+  return ticket;
+#endif
+}
+
+}  // namespace a2

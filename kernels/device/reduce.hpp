@@ -1,0 +1,45 @@
+// Jobs like those of for_each.hpp, whose results are combined.
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "kernels/device/combine.hpp"
+#include "kernels/device/for_each.hpp"
+
+namespace a2 {
+
+/// Defined in reduce.cuh and scan.cu.
+template <class Job, std::size_t width>
+void reduce_on_gpu(Device& device, Index count, const Job& job, std::array<double, width>* result);
+template <class T>
+void scan_on_gpu(Device& device, T* values, Index count);
+
+template <std::size_t width>
+A2_FORMULA void combine_into(Combine how, std::array<double, width>& total, const std::array<double, width>& part) {
+  for (std::size_t m = 0; m < width; ++m) total[m] = combine(how, total[m], part[m]);
+}
+
+/// Queues `job(n)` for each n in [0, count), and combines the arrays that it returns by `Job::how`.
+template <class Job, std::size_t width>
+void reduce(Device& device, Index count, const Job& job, std::array<double, width>* result) {
+  if constexpr (with_cuda) {
+    if (device.is_gpu()) return reduce_on_gpu(device, count, job, result);
+  }
+  const Job local = job;
+  std::array<double, width> total{};
+  for (Index n = 0; n < count; ++n) combine_into(Job::how, total, local(n));
+  *result = total;
+}
+
+/// Turns counts into offsets, in place. With a zero after the last count, that entry becomes the total.
+template <class T>
+void exclusive_scan(Device& device, T* values, Index count) {
+  if constexpr (with_cuda) {
+    if (device.is_gpu()) return scan_on_gpu(device, values, count);
+  }
+  T total = 0;
+  for (Index n = 0; n < count; ++n) total += std::exchange(values[n], total);
+}
+
+}  // namespace a2

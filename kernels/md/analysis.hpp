@@ -1,0 +1,69 @@
+// Jobs, one call an atom, that measure structure and motion.
+#pragma once
+
+#include "kernels/device/combine.hpp"
+#include "kernels/md/pair_list.hpp"
+#include "kernels/md/sites.hpp"
+
+namespace a2 {
+
+/// Counts of pairs, from both sides, by the types of the two atoms and their distance.
+struct PairHistogram {
+  Index* counts;  ///< [type][type][bin]
+  int types;      ///< 1 to count all types together.
+  int bins;
+  double range;
+};
+
+template <class Real>
+struct CountPairs {
+  Sites<Real> sites;
+  PairList list;
+  PairHistogram histogram;
+
+  A2_FORMULA void operator()(Index atom) const {
+    const Site<Real> own = sites.sites[atom];
+    const Index cluster = atom / cluster_size;
+    for (Index n = 0; n < Index{list.inner_counts[cluster]} * cluster_size; ++n) {
+      const Index other = Index{list.inner[list.offsets[cluster] + n / cluster_size]} * cluster_size + n % cluster_size;
+      auto [x, y, z] = sites.offset(sites.sites[other], own);
+      const double r2 = x * x + y * y + z * z;
+      if (other == atom || r2 >= histogram.range * histogram.range) continue;
+      const int bin = clamp_to(static_cast<int>(std::sqrt(r2) / histogram.range * histogram.bins), histogram.bins);
+      const Index pair =
+          histogram.types > 1 ? static_cast<Index>(own.type * histogram.types + sites.sites[other].type) : 0;
+      take_ticket(histogram.counts + pair * histogram.bins + bin);
+    }
+  }
+};
+
+/// Unwrapped, and in fractions of the box, so that a barostat's stretching does not count as motion.
+A2_FORMULA Xyz fractional_position(const Atoms& atoms, const Box& box, Index n) {
+  Xyz fraction{};
+  for (int axis = 0; axis < 3; ++axis)
+    fraction[axis] = (atoms.position(n)[axis] - box.low[axis]) / box.length[axis] + atoms.identity(n).image[axis];
+  return fraction;
+}
+
+struct SetOrigins {
+  Atoms atoms;
+  const Box* box;
+
+  A2_FORMULA void operator()(Index n) const { atoms.columns[column::origin][n] = fractional_position(atoms, *box, n); }
+};
+
+/// Returns the displacement since `SetOrigins`, and its square.
+struct Displacements {
+  static constexpr Combine how = Combine::sum;
+  Atoms atoms;
+  const Box* box;
+
+  A2_FORMULA std::array<double, 4> operator()(Index n) const {
+    Xyz d = fractional_position(atoms, *box, n);
+    for (int axis = 0; axis < 3; ++axis)
+      d[axis] = (d[axis] - atoms.columns[column::origin][n][axis]) * box->length[axis];
+    return {d[0], d[1], d[2], dot(d, d)};
+  }
+};
+
+}  // namespace a2

@@ -1,0 +1,73 @@
+// One rank's atoms, as the formulas see them.
+#pragma once
+
+#include <cmath>
+#include <cstring>
+
+#include "base/xyz.hpp"
+#include "kernels/device/portable.hpp"
+
+namespace a2 {
+
+/// Orthogonal. An axis that is not periodic ends in walls, off which atoms bounce.
+struct Box {
+  Xyz low;
+  Xyz length;
+  std::array<bool, 3> periodic;
+
+  A2_FORMULA double volume() const { return length[0] * length[1] * length[2]; }
+  A2_FORMULA double centre(int axis) const { return low[axis] + length[axis] / 2; }
+};
+
+/// The size of an `Xyz`, so that it sorts and migrates as one more column.
+struct Identity {
+  Index index;  ///< The atom's place among all atoms, by rising id.
+  int type;     ///< From 0.
+  std::array<int, 3> image;
+};
+static_assert(sizeof(Identity) == sizeof(Xyz));
+
+A2_FORMULA Identity as_identity(const Xyz& bytes) {
+  Identity identity{};
+  std::memcpy(&identity, &bytes, sizeof(Xyz));
+  return identity;
+}
+
+A2_FORMULA Xyz as_column_item(const Identity& identity) {
+  Xyz bytes{};
+  std::memcpy(&bytes, &identity, sizeof(Xyz));
+  return bytes;
+}
+
+/// What an atom takes with it from rank to rank. `origin` is for displacements, and is null unless they are wanted.
+namespace column {
+enum : int { position, velocity, identity, origin, count };
+}
+
+using Migrant = std::array<Xyz, column::count>;
+
+struct Atoms {
+  int count;
+  std::array<Xyz*, column::count> columns;
+  Xyz* forces;
+  Xyz* listed_positions;  ///< When the pair lists were made.
+  const double* masses;   ///< By type, in units that make force over mass an acceleration.
+
+  A2_FORMULA Xyz& position(Index n) const { return columns[column::position][n]; }
+  A2_FORMULA Xyz& velocity(Index n) const { return columns[column::velocity][n]; }
+  A2_FORMULA Identity identity(Index n) const { return as_identity(columns[column::identity][n]); }
+  A2_FORMULA double mass(Index n) const { return masses[identity(n).type]; }
+};
+
+A2_FORMULA double dot(const Xyz& a, const Xyz& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+/// xx, yy, zz, xy, xz, yz.
+template <class T>
+using Tensor = std::array<T, 6>;
+
+template <class T>
+A2_FORMULA Tensor<T> outer_product(T weight, T x, T y, T z) {
+  return {weight * x * x, weight * y * y, weight * z * z, weight * x * y, weight * x * z, weight * y * z};
+}
+
+}  // namespace a2

@@ -1,0 +1,140 @@
+// Sorting in space. Atoms are cut into columns along z, and ordered up one column and down the next, so that any few
+// atoms in a row lie close together. Those are the clusters of the pair lists, with no gaps to pad.
+#pragma once
+
+#include "kernels/md/bricks.hpp"
+
+namespace a2 {
+
+inline constexpr int cluster_size = 4;
+
+/// The bins at its edges reach outwards for ever.
+struct BinGrid {
+  Xyz low;
+  Xyz inverse_width;
+  Int3 counts;
+
+  /// Columns as wide as a cluster is tall, and about one atom to a bin, for this many atoms spread over `size`.
+  static BinGrid over(const Xyz& low, const Xyz& size, double atoms) {
+    const double most_bins = std::max(atoms, 1.0);
+    const double width = std::cbrt(cluster_size * size[0] * size[1] * size[2] / most_bins);
+    const double along_x = std::clamp(std::round(size[0] / width), 1.0, most_bins);
+    const double along_y = std::clamp(std::round(size[1] / width), 1.0, std::ceil(most_bins / along_x));
+    const double along_z = std::ceil(most_bins / along_x / along_y);
+    return {low,
+            {along_x / size[0], along_y / size[1], along_z / size[2]},
+            {static_cast<int>(along_x), static_cast<int>(along_y), static_cast<int>(along_z)}};
+  }
+
+  int bins() const { return counts[0] * counts[1] * counts[2]; }
+
+  A2_FORMULA int along(int axis, double x) const {
+    const double place = (x - low[axis]) * inverse_width[axis];
+    if (!(place > 0)) return 0;
+    return place < counts[axis] ? static_cast<int>(place) : counts[axis] - 1;
+  }
+
+  /// Odd rows and odd columns run backwards.
+  A2_FORMULA static int snake(int row, int step, int steps) {
+    return row * steps + (row % 2 == 0 ? step : steps - 1 - step);
+  }
+  A2_FORMULA int column(int x, int y) const { return snake(y, x, counts[0]); }
+  A2_FORMULA int bin(int in_column, int z) const { return snake(in_column, z, counts[2]); }
+  A2_FORMULA int bin_of(const Xyz& p) const { return bin(column(along(0, p[0]), along(1, p[1])), along(2, p[2])); }
+};
+
+/// The atoms that were here before a migration, less those that leave, and then those that arrive.
+struct Residents {
+  Atoms atoms;
+  const Migrant* arrivals;
+  Bricks bricks;
+  int rank;
+
+  A2_FORMULA const Xyz& item(int c, Index n) const {
+    return n < atoms.count ? atoms.columns[c][n] : arrivals[n - atoms.count][c];
+  }
+  A2_FORMULA const Xyz& position(Index n) const { return item(column::position, n); }
+  A2_FORMULA bool includes(Index n) const { return n >= atoms.count || bricks.owner_of(position(n)) == rank; }
+};
+
+struct Ghosts {
+  const Ghost* inbox;
+
+  A2_FORMULA const Xyz& position(Index n) const { return inbox[n].position; }
+  A2_FORMULA static bool includes(Index /*n*/) { return true; }
+};
+
+/// A counting sort. Its order follows from the positions alone, however the threads ran and the atoms arrived.
+template <class Source>
+struct Sorting {
+  Source source;
+  BinGrid grid;
+  int* starts;   ///< Of each bin: first its count, then after a scan its offset.
+  int* bins;     ///< Of each item; -1 for one that is left out.
+  int* tickets;  ///< Of each item, within its bin.
+  int* binned;   ///< The items by bin, in any order within one.
+  int* order;    ///< The result: the item that goes in each place.
+};
+
+template <class Source>
+struct CountBins {
+  Sorting<Source> sort;
+
+  A2_FORMULA void operator()(Index n) const {
+    const int bin = sort.bins[n] = sort.source.includes(n) ? sort.grid.bin_of(sort.source.position(n)) : -1;
+    if (bin >= 0) sort.tickets[n] = take_ticket(sort.starts + bin);
+  }
+};
+
+template <class Source>
+struct FillBins {
+  Sorting<Source> sort;
+
+  A2_FORMULA void operator()(Index n) const {
+    if (const int bin = sort.bins[n]; bin >= 0) sort.binned[sort.starts[bin] + sort.tickets[n]] = static_cast<int>(n);
+  }
+};
+
+/// Each item counts those in its bin that come before it.
+template <class Source>
+struct OrderBins {
+  Sorting<Source> sort;
+
+  A2_FORMULA void operator()(Index n) const {
+    const int bin = sort.bins[n];
+    if (bin < 0) return;
+    const bool descends = bin / sort.grid.counts[2] % 2 != 0;
+    int place = sort.starts[bin];
+    for (int slot = sort.starts[bin]; slot < sort.starts[bin + 1]; ++slot) {
+      const int other = sort.binned[slot];
+      if (other != n && is_below(other, n) != descends) ++place;
+    }
+    sort.order[place] = static_cast<int>(n);
+  }
+
+  A2_FORMULA bool is_below(Index first, Index second) const {
+    const Xyz& a = sort.source.position(first);
+    const Xyz& b = sort.source.position(second);
+    for (int axis = 2; axis >= 0; --axis) {
+      if (a[axis] != b[axis]) return a[axis] < b[axis];
+    }
+    return first < second;
+  }
+};
+
+/// A job for each place in the sorted order.
+struct GatherColumn {
+  Residents residents;
+  const int* order;
+  Xyz* sorted;
+  const Xyz* own;  ///< The column, which saves indexing a kernel's arguments by `which`.
+  int which;
+
+  A2_FORMULA void operator()(Index n) const {
+    const int item = order[n];
+    const int count = residents.atoms.count;
+    sorted[n] = item < count ? own[item] : residents.arrivals[item - count][which];
+  }
+};
+
+}  // namespace a2

@@ -1,0 +1,116 @@
+// E = sum over atoms of F(rho) + sum over pairs of phi(r), where an atom's rho sums f(r) over its neighbours.
+#pragma once
+
+#include "kernels/device/combine.hpp"
+#include "kernels/md/pair_term.hpp"
+#include "kernels/md/sites.hpp"
+
+namespace a2 {
+
+template <class V>
+struct ValueAndSlope {
+  V value;
+  V slope;
+};
+
+/// Functions on one even grid, each a cubic in every interval.
+template <class Real>
+struct Splines {
+  const Coefficients<Real>* cubics;  ///< [function][interval]
+  Real intervals;
+  Real inverse_spacing;
+
+  /// Beyond the last point, it holds that point's value and slope.
+  template <class V>
+  A2_FORMULA ValueAndSlope<V> operator()(V function, V x) const {
+    const V place = smaller(x * inverse_spacing, intervals);
+    const V interval = smaller(round_down(place), intervals - 1);
+    const V t = place - interval;
+    Coefficients<V> of = look_up(cubics, function * intervals + interval);
+    return {((of.d * t + of.c) * t + of.b) * t + of.a,
+            ((Real{3} * of.d * t + Real{2} * of.c) * t + of.b) * inverse_spacing};
+  }
+};
+
+/// The first pass: its "energy" is what the other atom adds to this one's rho.
+template <class Real>
+struct EamDensity {
+  static constexpr bool gives_density = true;
+  static constexpr bool reads_slopes = false;
+  static constexpr bool reads_tables = true;
+
+  Splines<Real> density;  ///< By source, then receiver.
+  Real types;
+
+  template <class V>
+  A2_FORMULA PairTerm<V> operator()(V r2, const Partner<V>& own, const Partner<V>& other) const {
+    return {density(other.type * types + own.type, square_root(r2)).value, Real{0}};
+  }
+};
+
+/// The second pass, once each site has its slope.
+template <class Real, bool has_many_types>
+struct EamForce {
+  static constexpr bool gives_density = false;
+  static constexpr bool reads_slopes = true;
+  static constexpr bool reads_tables = true;
+
+  Splines<Real> density;
+  Splines<Real> r_times_pair;
+  Real types;
+
+  template <class V>
+  A2_FORMULA PairTerm<V> operator()(V r2, const Partner<V>& own, const Partner<V>& other) const {
+    const V r = square_root(r2);
+    const V inverse_r = reciprocal(r);
+    const V pair = other.type * types + own.type;
+    const V gained = density(pair, r).slope;
+    V given = gained;
+    if constexpr (has_many_types) given = density(own.type * types + other.type, r).slope;
+    ValueAndSlope<V> r_phi = r_times_pair(pair, r);
+    const V phi = r_phi.value * inverse_r;
+    const V gradient = own.slope * gained + other.slope * given + (r_phi.slope - phi) * inverse_r;
+    return {phi, (Real{0} - gradient) * inverse_r};
+  }
+};
+
+/// A job for each atom, between the passes. Returns F, which goes on in a straight line beyond its table.
+template <class Real>
+struct Embed {
+  static constexpr Combine how = Combine::sum;
+  Sites<Real> sites;
+  Splines<double> embedding;
+  const Xyz* densities;  ///< In the first component.
+
+  A2_FORMULA std::array<double, 1> operator()(Index n) const {
+    const double rho = densities[n][0];
+    ValueAndSlope<double> f = embedding(static_cast<double>(sites.sites[n].type), rho > 0 ? rho : 0);
+    const double beyond = rho - embedding.intervals / embedding.inverse_spacing;
+    sites.slopes[n] = static_cast<Real>(f.slope);
+    return {f.value + f.slope * (beyond > 0 ? beyond : smaller(rho, 0.0))};
+  }
+};
+
+/// A job for each image.
+template <class Real>
+struct PackSlopes {
+  const Real* slopes;
+  const Image* images;
+  double* outbox;
+
+  A2_FORMULA void operator()(Index n) const { outbox[n] = slopes[images[n].atom]; }
+};
+
+/// A job for each ghost.
+template <class Real>
+struct PlaceSlopes {
+  Sites<Real> sites;
+  const double* inbox;
+  const int* order;
+
+  A2_FORMULA void operator()(Index n) const {
+    sites.slopes[sites.first_ghost() + n] = static_cast<Real>(inbox[order[n]]);
+  }
+};
+
+}  // namespace a2

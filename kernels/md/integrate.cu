@@ -1,0 +1,20 @@
+#include "kernels/device/reduce.cuh"
+#include "kernels/md/integrate.hpp"
+
+namespace a2 {
+
+template void for_each_on_gpu(Device&, Index, const JudgeLists&);
+template void for_each_on_gpu(Device&, Index, const ResetWatch&);
+template void for_each_on_gpu(Device&, Index, const BeginStep&);
+template void for_each_on_gpu(Device&, Index, const EndStep&);
+template void for_each_on_gpu(Device&, Index, const ScaleVelocities&);
+template void for_each_on_gpu(Device&, Index, const AdjustVelocities&);
+template void reduce_on_gpu(Device&, Index, const Drift<false>&, std::array<double, 2>*);
+template void reduce_on_gpu(Device&, Index, const Drift<true>&, std::array<double, 2>*);
+template void reduce_on_gpu(Device&, Index, const Kick&, std::array<double, 6>*);
+template void reduce_on_gpu(Device&, Index, const Foresee&, std::array<double, 2>*);
+template void reduce_on_gpu(Device&, Index, const DrawVelocities&, std::array<double, 5>*);
+template void reduce_on_gpu(Device&, Index, const Descent&, std::array<double, 3>*);
+template void reduce_on_gpu(Device&, Index, const Descend&, std::array<double, 2>*);
+
+}  // namespace a2

@@ -1,0 +1,163 @@
+// Jobs, one call an atom, that move the atoms.
+#pragma once
+
+#include <limits>
+
+#include "kernels/device/combine.hpp"
+#include "kernels/md/couplings.hpp"
+
+namespace a2 {
+
+/// NaN becomes the largest number, so that no maximum can drop it.
+A2_FORMULA double squared_length(const Xyz& vector) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  const double squared = dot(vector, vector);
+  return squared < largest ? squared : largest;
+}
+
+/// Stretches an atom's position with the box, moves it, and bounces it off any wall. Distances are measured against
+/// the stretching box, as `JudgeLists` expects.
+A2_FORMULA Motion move_atom(const Atoms& atoms, const MdControls& controls, Index n, const Xyz& move, Xyz velocity) {
+  const Box& box = controls.extended.box;
+  Xyz position = atoms.position(n);
+  Xyz since_listed{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double centre = box.centre(axis);
+    double x = position[axis] + (controls.stretch[axis] - 1) * (position[axis] - centre) + move[axis];
+    if (!box.periodic[axis] && std::fabs(x - centre) > box.length[axis] / 2) {
+      x = 2 * centre + std::copysign(box.length[axis], x - centre) - x;
+      velocity[axis] = -velocity[axis];
+    }
+    position[axis] = x;
+    since_listed[axis] =
+        x - centre -
+        (atoms.listed_positions[n][axis] - centre) * (box.length[axis] / controls.watch.listed_length[axis]);
+  }
+  atoms.position(n) = position;
+  atoms.velocity(n) = velocity;
+  return {squared_length(since_listed), squared_length(move)};
+}
+
+/// The first half of velocity Verlet: half a kick, then a whole step's drift. Langevin friction and noise act half way
+/// through the drift (BAOAB).
+template <bool langevin>
+struct Drift {
+  static constexpr Combine how = Combine::maximum;
+  Atoms atoms;
+  const MdControls* controls;
+  Couplings couplings;
+  double kept;  ///< The part of a velocity that friction leaves after a step.
+
+  A2_FORMULA Motion operator()(Index n) const {
+    const double dt = couplings.dt;
+    const double inverse_mass = 1 / atoms.mass(n);
+    Xyz noise{};
+    if constexpr (langevin)
+      noise = RandomStream{couplings.seed, Purpose::langevin, couplings.step}.normals(atoms.identity(n).index);
+    const double spread = langevin ? std::sqrt((1 - kept * kept) * couplings.thermal_energy * inverse_mass) : 0;
+    Xyz velocity = atoms.velocity(n);
+    Xyz move{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double before =
+          velocity[axis] * controls->velocity_scale[axis] + atoms.forces[n][axis] * inverse_mass * dt / 2;
+      velocity[axis] = langevin ? kept * before + spread * noise[axis] : before;
+      move[axis] = (before + velocity[axis]) * dt * (1 + controls->stretch[axis]) / 4;
+    }
+    return move_atom(atoms, *controls, n, move, velocity);
+  }
+};
+
+/// The second half. Returns m v v; with a step of zero, that is all it does.
+struct Kick {
+  static constexpr Combine how = Combine::sum;
+  Atoms atoms;
+  double dt;
+
+  A2_FORMULA Tensor<double> operator()(Index n) const {
+    const double mass = atoms.mass(n);
+    Xyz& velocity = atoms.velocity(n);
+    for (int axis = 0; axis < 3; ++axis) velocity[axis] += atoms.forces[n][axis] * (dt / 2 / mass);
+    return outer_product(mass, velocity[0], velocity[1], velocity[2]);
+  }
+};
+
+struct ScaleVelocities {
+  Atoms atoms;
+  const MdControls* controls;
+
+  A2_FORMULA void operator()(Index n) const {
+    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] *= controls->velocity_scale[axis];
+  }
+};
+
+/// How far an atom is about to move, squared.
+A2_FORMULA double squared_next_move(const Xyz& velocity, const Xyz& force, double mass, double dt) {
+  Xyz move{};
+  for (int axis = 0; axis < 3; ++axis) move[axis] = (velocity[axis] + force[axis] / mass * dt / 2) * dt;
+  return squared_length(move);
+}
+
+struct Foresee {
+  static constexpr Combine how = Combine::maximum;
+  Atoms atoms;
+  double dt;
+
+  A2_FORMULA Motion operator()(Index n) const {
+    return {0, squared_next_move(atoms.velocity(n), atoms.forces[n], atoms.mass(n), dt)};
+  }
+};
+
+/// Draws Maxwell's distribution for k T = 1. Returns the momentum, the mass and m v.v.
+struct DrawVelocities {
+  static constexpr Combine how = Combine::sum;
+  Atoms atoms;
+  RandomStream stream;
+
+  A2_FORMULA std::array<double, 5> operator()(Index n) const {
+    const double mass = atoms.mass(n);
+    Xyz v = stream.normals(atoms.identity(n).index);
+    for (double& component : v) component /= std::sqrt(mass);
+    atoms.velocity(n) = v;
+    return {mass * v[0], mass * v[1], mass * v[2], mass, mass * dot(v, v)};
+  }
+};
+
+/// v = (v - shift) scale
+struct AdjustVelocities {
+  Atoms atoms;
+  Xyz shift;
+  double scale;
+
+  A2_FORMULA void operator()(Index n) const {
+    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] = (atoms.velocity(n)[axis] - shift[axis]) * scale;
+  }
+};
+
+/// For the minimiser: F.v, v.v and F.F.
+struct Descent {
+  static constexpr Combine how = Combine::sum;
+  Atoms atoms;
+
+  A2_FORMULA std::array<double, 3> operator()(Index n) const {
+    return {dot(atoms.forces[n], atoms.velocity(n)), dot(atoms.velocity(n), atoms.velocity(n)),
+            dot(atoms.forces[n], atoms.forces[n])};
+  }
+};
+
+/// For the minimiser: v = keep v + push F, cut to `fastest`, then a step of `dt`.
+struct Descend {
+  static constexpr Combine how = Combine::maximum;
+  Atoms atoms;
+  const MdControls* controls;
+  double keep, push, fastest, dt;
+
+  A2_FORMULA Motion operator()(Index n) const {
+    Xyz velocity{};
+    for (int axis = 0; axis < 3; ++axis) velocity[axis] = keep * atoms.velocity(n)[axis] + push * atoms.forces[n][axis];
+    const double cut = std::fmin(1.0, fastest / std::sqrt(dot(velocity, velocity)));
+    for (double& component : velocity) component *= cut;
+    return move_atom(atoms, *controls, n, {velocity[0] * dt, velocity[1] * dt, velocity[2] * dt}, velocity);
+  }
+};
+
+}  // namespace a2

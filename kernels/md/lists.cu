@@ -1,0 +1,18 @@
+#include "kernels/device/reduce.cuh"
+#include "kernels/md/pair_list.hpp"
+
+namespace a2 {
+
+template void for_each_on_gpu(Device&, Index, const FindEmigrants&);
+template void for_each_on_gpu(Device&, Index, const FindImages&);
+template void for_each_on_gpu(Device&, Index, const PackGhosts&);
+template void for_each_on_gpu(Device&, Index, const CountBins<Residents>&);
+template void for_each_on_gpu(Device&, Index, const CountBins<Ghosts>&);
+template void for_each_on_gpu(Device&, Index, const FillBins<Residents>&);
+template void for_each_on_gpu(Device&, Index, const FillBins<Ghosts>&);
+template void for_each_on_gpu(Device&, Index, const OrderBins<Residents>&);
+template void for_each_on_gpu(Device&, Index, const OrderBins<Ghosts>&);
+template void for_each_on_gpu(Device&, Index, const GatherColumn&);
+template void for_each_on_gpu(Device&, Index, const SearchBins&);
+
+}  // namespace a2

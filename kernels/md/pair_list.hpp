@@ -1,0 +1,87 @@
+// For each cluster of this rank's atoms, the clusters that it may interact with. Lists are full: each pair is found
+// from both sides, so no two threads add to one force and sums repeat bit for bit.
+#pragma once
+
+#include "kernels/md/bins.hpp"
+
+namespace a2 {
+
+/// The inner list is the outer one, pruned by true distances. A local list starts with the cluster itself.
+struct PairList {
+  const Index* offsets;  ///< Of each cluster's part of both lists.
+  int* outer;
+  int* inner;
+  int* inner_counts;
+};
+
+/// A job for each cluster: finds the outer list from the bins, without looking at any other atom. Run it to count,
+/// then again with the counts turned into offsets.
+struct SearchBins {
+  Atoms atoms;
+  BinGrid grid;
+  const int* starts;
+  int first_cluster;  ///< Of the sorted items.
+  double range;
+  Xyz clear_low;  ///< No item lies within range of a cluster that is wholly between these corners.
+  Xyz clear_high;
+  Index* offsets;
+  int* list;  ///< Null while counting.
+
+  A2_FORMULA void operator()(Index cluster) const {
+    Xyz low = atoms.position(cluster * cluster_size);
+    Xyz high = low;
+    bool is_clear = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (Index n = cluster * cluster_size + 1; n < (cluster + 1) * cluster_size && n < atoms.count; ++n) {
+        const double x = atoms.position(n)[axis];
+        low[axis] = x < low[axis] ? x : low[axis];
+        high[axis] = x > high[axis] ? x : high[axis];
+      }
+      is_clear = is_clear && low[axis] > clear_low[axis] && high[axis] < clear_high[axis];
+    }
+    const Index found = is_clear ? 0 : search(low, high, list == nullptr ? nullptr : list + offsets[cluster]);
+    if (list == nullptr) offsets[cluster] = found;
+  }
+
+  /// Columns are visited in sorted order, so a cluster that two of them share comes twice in a row, and is dropped.
+  A2_FORMULA Index search(const Xyz& low, const Xyz& high, int* found) const {
+    const int first_x = grid.along(0, low[0] - range);
+    const int last_x = grid.along(0, high[0] + range);
+    const int last_y = grid.along(1, high[1] + range);
+    const double width_x = 1 / grid.inverse_width[0];
+    const double width_y = 1 / grid.inverse_width[1];
+    Index count = 0;
+    int next = 0;
+    for (int y = grid.along(1, low[1] - range); y <= last_y; ++y) {
+      const double gap_y = gap(1, y, width_y, low[1], high[1]);
+      for (int step = first_x; step <= last_x; ++step) {
+        const int x = y % 2 == 0 ? step : first_x + last_x - step;
+        const double gap_x = gap(0, x, width_x, low[0], high[0]);
+        const double spare = range * range - gap_x * gap_x - gap_y * gap_y;
+        if (spare <= 0) continue;
+        const int column = grid.column(x, y);
+        const int bottom = grid.bin(column, grid.along(2, low[2] - std::sqrt(spare)));
+        const int top = grid.bin(column, grid.along(2, high[2] + std::sqrt(spare)));
+        const int begin = starts[bottom < top ? bottom : top];
+        const int end = starts[(bottom < top ? top : bottom) + 1];
+        if (begin == end) continue;
+        const int first = begin / cluster_size > next ? begin / cluster_size : next;
+        next = (end - 1) / cluster_size + 1;
+        for (int c = first; c < next && found != nullptr; ++c) found[count + c - first] = first_cluster + c;
+        count += next - first;
+      }
+    }
+    return count;
+  }
+
+  /// Between an interval and a row of columns.
+  A2_FORMULA double gap(int axis, int row, double width, double low, double high) const {
+    const double edge = grid.low[axis] + row * width;
+    const double ahead = row > 0 ? edge - high : 0;
+    const double behind = row + 1 < grid.counts[axis] ? low - (edge + width) : 0;
+    const double wider = ahead > behind ? ahead : behind;
+    return wider > 0 ? wider : 0;
+  }
+};
+
+}  // namespace a2

@@ -1,0 +1,78 @@
+// A pass over one pair list.
+#pragma once
+
+#include <variant>
+
+#include "kernels/device/device.hpp"
+#include "kernels/md/embedded_atom.hpp"
+#include "kernels/md/lennard_jones.hpp"
+#include "kernels/md/pair_list.hpp"
+
+namespace a2 {
+
+/// Every pair formula. Both processors compile a kernel for each entry.
+template <class Real>
+using PairFormula =
+    std::variant<LennardJones<Real, false, false>, LennardJones<Real, false, true>, LennardJones<Real, true, true>,
+                 EamDensity<Real>, EamForce<Real, false>, EamForce<Real, true>>;
+
+template <class Real>
+struct PairPass {
+  Sites<Real> sites;
+  PairList list;
+  Partners partners;
+  Real range;  ///< The cutoff, or for pruning the inner range.
+  const Watch* watch;
+
+  /// The local pass sets each atom's force and the ghost pass adds to it. A density goes in the first component.
+  Xyz* forces;
+  PairSums* sums;  ///< Null if the energy and virial are not wanted.
+
+  A2_FORMULA void deliver(Index atom, const Xyz& force) const {
+    for (int axis = 0; axis < 3; ++axis)
+      forces[atom][axis] = force[axis] + (partners == Partners::ghost ? forces[atom][axis] : 0);
+  }
+};
+
+/// What one atom gathers from its pairs: its force, or its density; and if wanted, its energy and virial.
+template <class Formula, bool measures, class V>
+struct PairTotals {
+  std::array<V, 3> force;
+  V energy;
+  Tensor<V> virial;
+
+  /// The separation runs from the other atom to this one.
+  A2_FORMULA void add(const PairTerm<V>& term, V x, V y, V z) {
+    if constexpr (Formula::gives_density) {
+      force[0] = force[0] + term.energy;
+    } else {
+      force = {force[0] + term.force_over_r * x, force[1] + term.force_over_r * y, force[2] + term.force_over_r * z};
+    }
+    if constexpr (measures) {
+      energy = energy + term.energy;
+      Tensor<V> part = outer_product(term.force_over_r, x, y, z);
+      for (int component = 0; component < 6; ++component) virial[component] = virial[component] + part[component];
+    }
+  }
+
+  /// `total` turns a V into a double. Each pair is seen from both sides, so each side takes half.
+  template <class Total>
+  A2_FORMULA void add_to(PairSums& sums, const Total& total) const {
+    sums[0] += total(energy) / 2;
+    for (int component = 0; component < 6; ++component) sums[1 + component] += total(virial[component]) / 2;
+  }
+};
+
+/// Does nothing while the lists are stale.
+template <class Real>
+void sum_pairs_on_cpu(const PairPass<Real>& pass, const PairFormula<Real>& formula);
+template <class Real>
+void sum_pairs_on_gpu(Device& gpu, const PairPass<Real>& pass, const PairFormula<Real>& formula);
+
+/// Makes the inner list from the outer one, if the watch says so.
+template <class Real>
+void prune_on_cpu(const PairPass<Real>& pass);
+template <class Real>
+void prune_on_gpu(Device& gpu, const PairPass<Real>& pass);
+
+}  // namespace a2

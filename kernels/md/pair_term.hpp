@@ -1,0 +1,52 @@
+// What a potential's formula works with. Its type V is one number on a GPU and a vector of them on a CPU.
+#pragma once
+
+#include <cmath>
+
+#include "kernels/device/portable.hpp"
+
+namespace a2 {
+
+/// One atom of a pair.
+template <class V>
+struct Partner {
+  V type;
+  V slope;  ///< dF/drho, for an embedded-atom potential.
+};
+
+template <class V>
+struct PairTerm {
+  V energy;
+  V force_over_r;  ///< Positive for repulsion.
+};
+
+/// A row of a potential's table.
+template <class V>
+struct alignas(16) Coefficients {
+  V a, b, c, d;
+};
+
+// The functions of one number. lanes.hpp has their twins for vectors.
+
+template <class Real>
+A2_FORMULA Coefficients<Real> look_up(const Coefficients<Real>* table, Real row) {
+  return table[static_cast<int>(row)];
+}
+
+A2_FORMULA double reciprocal(double x) { return 1 / x; }
+A2_FORMULA double square_root(double x) { return std::sqrt(x); }
+A2_FORMULA double round_down(double x) { return std::floor(x); }
+A2_FORMULA double smaller(double a, double b) { return a < b ? a : b; }
+A2_FORMULA float square_root(float x) { return std::sqrt(x); }
+A2_FORMULA float round_down(float x) { return std::floor(x); }
+A2_FORMULA float smaller(float a, float b) { return a < b ? a : b; }
+
+A2_FORMULA float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, x);  // Good to two units in the last place, in one instruction.
+#else
+  return 1 / x;
+#endif
+}
+
+}  // namespace a2

@@ -1,0 +1,97 @@
+// Positions as the pair kernels read them: this rank's atoms, then its ghosts, each padded to whole clusters.
+//
+// In mixed precision a coordinate is a 32-bit integer that spans the brick and its ghosts. Differences of those are
+// exact, and only the offset from a nearby atom is ever rounded to a float.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/md/bins.hpp"
+#include "kernels/md/controls.hpp"
+
+namespace a2 {
+
+template <class Real>
+using Coordinate = std::conditional_t<std::is_same_v<Real, float>, std::int32_t, double>;
+
+template <class Real>
+struct alignas(16) Site {
+  Coordinate<Real> x, y, z, type;
+};
+
+/// Atoms lie within this many units of the brick's centre, and padding three times as far out.
+inline constexpr int site_reach = 1 << 29;
+
+template <class Real>
+struct Sites {
+  Site<Real>* sites;
+  Real* slopes;  ///< For an embedded-atom potential: dF/drho of each site.
+  double unit;   ///< The length that a coordinate counts.
+  Xyz centre;    ///< Of the brick, in fractions of the box.
+  int atoms;
+  int ghosts;
+
+  A2_FORMULA static int clusters_for(int count) { return (count + cluster_size - 1) / cluster_size; }
+  A2_FORMULA int local_clusters() const { return clusters_for(atoms); }
+
+  /// A cluster of nothing but padding lies between the atoms and the ghosts.
+  A2_FORMULA int empty_cluster() const { return local_clusters(); }
+  A2_FORMULA int first_ghost() const { return (empty_cluster() + 1) * cluster_size; }
+  A2_FORMULA int count() const { return first_ghost() + clusters_for(ghosts) * cluster_size; }
+
+  A2_FORMULA Site<Real> padding() const { return {3 * site_reach, 0, 0, 0}; }
+
+  A2_FORMULA Site<Real> site_at(const Box& box, const Xyz& position, int type) const {
+    const auto coordinate = [&](int axis) {
+      const double units = (position[axis] - (box.low[axis] + centre[axis] * box.length[axis])) * (1 / unit);
+      return static_cast<Coordinate<Real>>(std::is_same_v<Real, float> ? std::rint(units) : units);
+    };
+    return {coordinate(0), coordinate(1), coordinate(2), static_cast<Coordinate<Real>>(type)};
+  }
+
+  /// From `origin` to a site. Padding is at most 2^31 units away, which still reads as far after wrapping around.
+  A2_FORMULA std::array<Real, 3> offset(const Site<Real>& site, const Site<Real>& origin) const {
+    using Wrapping = std::conditional_t<std::is_same_v<Real, float>, std::uint32_t, double>;
+    const auto length = [&](Coordinate<Real> to, Coordinate<Real> from) {
+      const auto units = static_cast<Coordinate<Real>>(static_cast<Wrapping>(to) - static_cast<Wrapping>(from));
+      return static_cast<Real>(units) * static_cast<Real>(unit);
+    };
+    return {length(site.x, origin.x), length(site.y, origin.y), length(site.z, origin.z)};
+  }
+};
+
+/// A job for each site before the ghosts.
+template <class Real>
+struct PlaceAtoms {
+  Sites<Real> sites;
+  Atoms atoms;
+  const MdControls* controls;
+
+  A2_FORMULA void operator()(Index n) const {
+    if (controls->watch.is_stale) return;
+    sites.sites[n] = n < atoms.count ? sites.site_at(controls->extended.box, atoms.position(n), atoms.identity(n).type)
+                                     : sites.padding();
+  }
+};
+
+/// A job for each site after those.
+template <class Real>
+struct PlaceGhosts {
+  Sites<Real> sites;
+  const Ghost* inbox;
+  const int* order;
+  const MdControls* controls;
+
+  A2_FORMULA void operator()(Index n) const {
+    if (controls->watch.is_stale) return;
+    Site<Real>& site = sites.sites[sites.first_ghost() + n];
+    if (n < sites.ghosts) {
+      const Ghost& ghost = inbox[order[n]];
+      site = sites.site_at(controls->extended.box, ghost.position, static_cast<int>(ghost.type));
+    } else {
+      site = sites.padding();
+    }
+  }
+};
+
+}  // namespace a2

@@ -1,0 +1,150 @@
+#include "solver/md/domain.hpp"
+
+#include "kernels/device/reduce.hpp"
+
+namespace a2 {
+namespace {
+
+Index total(const std::vector<Index>& counts) { return std::reduce(counts.begin(), counts.end()); }
+
+}  // namespace
+
+Int3 choose_bricks(int ranks, const Xyz& length) {
+  // Ties go to cuts across z, which is slowest in the order of ranks, so that a node's bricks stay together.
+  Int3 best{1, 1, ranks};
+  const auto surface = [&](const Int3& cuts) {
+    return cuts[0] / length[0] + cuts[1] / length[1] + cuts[2] / length[2];
+  };
+  for (int x = 1; x <= ranks; ++x) {
+    for (int y = 1; x * y <= ranks; ++y) {
+      const Int3 cuts{x, y, ranks / (x * y)};
+      if (ranks % (x * y) == 0 && surface(cuts) < surface(best) * (1 - 1e-9)) best = cuts;
+    }
+  }
+  return best;
+}
+
+Domain::Domain(Team& team, const Xyz& length, std::span<const double> masses, bool has_origins, const Box* box)
+    : team_(team),
+      device_(team.device()),
+      box_on_device_(box),
+      bricks_{{}, choose_bricks(team.size(), length)},
+      masses_(device_, "the masses", masses),
+      columns_(has_origins ? column::count : column::origin),
+      rank_tickets_(device_, "counts by rank", team.size()),
+      migrants_(team, "migrating atoms"),
+      ghosts_(team, "ghost atoms") {}
+
+Xyz Domain::low_corner() const {
+  Xyz low = bricks_.box.low;
+  for (int axis = 0; axis < 3; ++axis) low[axis] += bricks_.brick_of(team_.rank())[axis] * bricks_.width(axis);
+  return low;
+}
+
+void Domain::point_at_buffers(Index count) {
+  forces_.reserve(device_, "the forces", count);
+  listed_positions_.reserve(device_, "the listed positions", count);
+  atoms_ = {static_cast<int>(count), {}, forces_.data(), listed_positions_.data(), masses_.data()};
+  for (std::size_t c = 0; c < columns_.size(); ++c) atoms_.columns[c] = columns_[c].data();
+}
+
+void Domain::load(Index count, const std::function<Migrant(Index)>& atom) {
+  constexpr Index batch = 1 << 14;
+  for (Buffer<Xyz>& values : columns_) values.reserve(device_, "the atoms", count);
+  std::vector<Migrant> atoms;
+  for (Index first = 0; first < count; first += batch) {
+    atoms.clear();
+    for (Index n = first; n < std::min(first + batch, count); ++n) atoms.push_back(atom(n));
+    for (std::size_t c = 0; c < columns_.size(); ++c) {
+      device_.copy_rows(
+          {columns_[c].data() + first, sizeof(Xyz), &atoms.front()[c], sizeof(Migrant), sizeof(Xyz), atoms.size()});
+    }
+    device_.wait();
+  }
+  point_at_buffers(count);
+}
+
+/// Runs a job that takes tickets, and leaves the tickets at each rank's offset for the job's second run.
+template <class Job>
+std::vector<Index> Domain::count_by_rank(const Job& job) {
+  device_.zero(rank_tickets_.data(), rank_tickets_.bytes());
+  for_each(device_, atoms_.count, job);
+  const std::vector<int> counts = download(device_, rank_tickets_.data(), team_.size());
+  exclusive_scan(device_, rank_tickets_.data(), team_.size());
+  return {counts.begin(), counts.end()};
+}
+
+template <class Source>
+void Domain::sort(const Source& source, Index count, const BinGrid& grid, SortedItems& sorted) {
+  sorted.grid = grid;
+  sorted.starts.reserve(device_, "bins", grid.bins() + 1);
+  sorted.order.reserve(device_, "a sorted order", count);
+  sort_scratch_.reserve(device_, "sorting", 3 * count);
+  int* const scratch = sort_scratch_.data();
+  const Sorting<Source> sorting{
+      source, grid, sorted.starts.data(), scratch, scratch + count, scratch + 2 * count, sorted.order.data()};
+
+  device_.zero(sorting.starts, (grid.bins() + 1) * sizeof(int));
+  for_each(device_, count, CountBins<Source>{sorting});
+  exclusive_scan(device_, sorting.starts, grid.bins() + 1);
+  for_each(device_, count, FillBins<Source>{sorting});
+  for_each(device_, count, OrderBins<Source>{sorting});
+}
+
+void Domain::rebuild(const Box& box, double range) {
+  bricks_.box = box;
+  migrate_and_sort();
+  find_ghosts(range);
+}
+
+void Domain::migrate_and_sort() {
+  FindEmigrants emigrants{atoms_, bricks_, team_.rank(), rank_tickets_.data(), nullptr};
+  const std::vector<Index> leaving = count_by_rank(emigrants);
+  migrants_.resize(leaving);
+  emigrants.outbox = migrants_.outbox();
+  if (total(leaving) > 0) for_each(device_, atoms_.count, emigrants);
+  migrants_.start();
+  migrants_.finish();
+
+  const Residents residents{atoms_, migrants_.inbox(), bricks_, team_.rank()};
+  const Index candidates = atoms_.count + migrants_.received();
+  const Index count = candidates - total(leaving);
+  sort(residents, candidates, BinGrid::over(low_corner(), size(), static_cast<double>(count)), sorted_atoms_);
+
+  // The forces are about to be found again, so their array serves as the spare column.
+  for (int c = 0; c < std::ssize(columns_); ++c) {
+    forces_.reserve(device_, "the atoms", count);
+    for_each(device_, count,
+             GatherColumn{residents, sorted_atoms_.order.data(), forces_.data(), columns_[c].data(), c});
+    std::swap(forces_, columns_[c]);
+  }
+  point_at_buffers(count);
+  if (count > 0) device_.copy(atoms_.listed_positions, atoms_.columns[column::position], count * sizeof(Xyz));
+}
+
+void Domain::find_ghosts(double range) {
+  FindImages find{atoms_, bricks_, bricks_.brick_of(team_.rank()), range, rank_tickets_.data(), nullptr};
+  images_by_rank_ = count_by_rank(find);
+  image_count_ = total(images_by_rank_);
+  images_.reserve(device_, "the atoms' images", image_count_ + 1);
+  ghosts_.resize(images_by_rank_);
+  find.images = images_.data();
+  for_each(device_, atoms_.count, find);
+  start_ghosts();
+  finish_ghosts();
+
+  Xyz low = low_corner();
+  Xyz with_ghosts = size();
+  for (int axis = 0; axis < 3; ++axis) {
+    low[axis] -= range;
+    with_ghosts[axis] += 2 * range;
+  }
+  sort(Ghosts{ghosts()}, ghost_count(), BinGrid::over(low, with_ghosts, atoms_.count + ghost_count()), sorted_ghosts_);
+}
+
+void Domain::start_ghosts() {
+  for_each(device_, image_count_, PackGhosts{atoms_, box_on_device_, images_.data(), ghosts_.outbox()});
+  ghosts_.start();
+}
+
+}  // namespace a2

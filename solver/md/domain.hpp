@@ -1,0 +1,80 @@
+#pragma once
+
+#include "kernels/md/bins.hpp"
+#include "solver/comm/all_to_all.hpp"
+
+namespace a2 {
+
+/// The bricks with the least surface between them.
+Int3 choose_bricks(int ranks, const Xyz& length);
+
+/// Items in the order of a grid's bins.
+struct SortedItems {
+  BinGrid grid{};
+  Buffer<int> starts;
+  Buffer<int> order;
+};
+
+/// This rank's brick: its atoms in spatial order, and the ghosts around it.
+class Domain {
+ public:
+  /// `box` is where the device keeps the present box.
+  Domain(Team& team, const Xyz& length, std::span<const double> masses, bool has_origins, const Box* box);
+
+  /// Replaces the atoms by `count` others from anywhere in the box. `rebuild` must follow.
+  void load(Index count, const std::function<Migrant(Index)>& atom);
+
+  /// Collective. Sends each atom to its owner, sorts them, and finds the ghosts within `range`. Forces are lost.
+  void rebuild(const Box& box, double range);
+
+  /// Collective. Brings the ghosts' positions up to date.
+  void start_ghosts();
+  void finish_ghosts() { ghosts_.finish(); }
+
+  const Atoms& atoms() const { return atoms_; }
+  const Bricks& bricks() const { return bricks_; }
+  Xyz low_corner() const;
+  Xyz size() const { return {bricks_.width(0), bricks_.width(1), bricks_.width(2)}; }
+  const SortedItems& sorted_atoms() const { return sorted_atoms_; }
+
+  const Ghost* ghosts() const { return ghosts_.inbox(); }
+  int ghost_count() const { return static_cast<int>(ghosts_.received()); }
+  const SortedItems& sorted_ghosts() const { return sorted_ghosts_; }
+
+  /// What this rank's atoms are ghosts of, and how many of those go to each rank.
+  std::span<const Image> images() const { return images_.span().first(image_count_); }
+  const std::vector<Index>& images_by_rank() const { return images_by_rank_; }
+
+ private:
+  void migrate_and_sort();
+  void find_ghosts(double range);
+  void point_at_buffers(Index count);
+
+  template <class Job>
+  std::vector<Index> count_by_rank(const Job& job);
+
+  template <class Source>
+  void sort(const Source& source, Index count, const BinGrid& grid, SortedItems& sorted);
+
+  Team& team_;
+  Device& device_;
+  const Box* box_on_device_;
+  Bricks bricks_;
+  Atoms atoms_{};
+  Buffer<double> masses_;
+  std::vector<Buffer<Xyz>> columns_;
+  Buffer<Xyz> forces_;
+  Buffer<Xyz> listed_positions_;
+
+  Buffer<int> rank_tickets_;
+  Buffer<int> sort_scratch_;
+  SortedItems sorted_atoms_;
+  SortedItems sorted_ghosts_;
+  Buffer<Image> images_;
+  Index image_count_ = 0;
+  std::vector<Index> images_by_rank_;
+  AllToAll<Migrant> migrants_;
+  AllToAll<Ghost> ghosts_;
+};
+
+}  // namespace a2

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernels/md/analysis.hpp"
+#include "solver/md/domain.hpp"
+#include "solver/md/md_case.hpp"
+
+namespace a2 {
+
+/// The pair lists of a domain, and the forces that follow from them, in one precision.
+class Forces {
+ public:
+  virtual ~Forces() = default;
+
+  /// After the domain is rebuilt. Collective.
+  virtual void make_lists() = 0;
+
+  /// Collective. With `measures`, also leaves this rank's part of `MdControls::energies`.
+  virtual void compute(bool measures) = 0;
+
+  /// Adds the present pairs to a histogram.
+  virtual void count_pairs(const PairHistogram& histogram) = 0;
+};
+
+std::unique_ptr<Forces> make_forces(Team& team, const MdCase& md, Domain& domain, MdControls* controls);
+
+}  // namespace a2

@@ -1,0 +1,84 @@
+#include "solver/md/md_case.hpp"
+
+#include <fmt/core.h>
+
+namespace a2 {
+namespace {
+
+/// As in LAMMPS, a potential's masses replace a data file's.
+std::vector<double> read_masses(CaseFile& file, const MdCase& md) {
+  const int types = md.system.cell.types;
+  if (file.has("system.masses")) {
+    std::vector<double> masses = file.number_list("system.masses", positive);
+    if (types > 0 && std::ssize(masses) != types) {
+      file.complain("system.masses", fmt::format("must have a mass for each of the {} atom types", types));
+    }
+    return masses;
+  }
+  if (!md.potential.masses.empty()) return md.potential.masses;
+  if (!md.system.cell.masses.empty()) return md.system.cell.masses;
+  if (md.units.name != "lj" && file.is_sound())
+    file.complain("system.masses", "is required, since no file gives the masses");
+  std::vector<double> unit_masses(types, 1);
+  return unit_masses;
+}
+
+void read_measurements(CaseFile& file, MdCase& md) {
+  constexpr Bounds counting{.least = 1};
+  md.averaging = Averaging::read(file);
+  if (file.has_section("rdf")) {
+    md.rdf = {static_cast<int>(file.integer("rdf.bins", {.least = 1, .most = 1e4}, 100)),
+              file.number("rdf.range", positive, md.potential.cutoff), file.integer("rdf.every", counting, 100)};
+  }
+  if (file.has_section("msd")) md.msd_every = file.integer("msd.every", counting, 100);
+  md.trajectory_format = file.choice("output.trajectory_format", {"h5md", "dump", "both"}, "h5md");
+}
+
+void read_list_ranges(CaseFile& file, MdCase& md) {
+  constexpr double most_boxes_in_range = 100;
+  const double cutoff = std::max(md.potential.cutoff, md.rdf ? md.rdf->range : 0);
+  const double skin = file.number("md.skin", positive, 0.24 * md.potential.cutoff);
+  md.ranges = {cutoff, skin, skin / 3};
+  if (file.is_sound() && md.ranges.outer() > most_boxes_in_range * std::ranges::min(md.system.box().length)) {
+    file.complain("pair.cutoff",
+                  "with md.skin and rdf.range, it reaches over 100 lengths of the box. Are the units right?");
+  }
+}
+
+}  // namespace
+
+std::vector<double> MdCase::inertias() const {
+  std::vector<double> values = masses;
+  for (double& value : values) value *= units.energy_of_mvv;
+  return values;
+}
+
+bool is_md_case(CaseFile& file) {
+  return file.has_section("md") || file.has_section("system") || file.has_section("pair");
+}
+
+MdCase read_md_case(CaseFile& file) {
+  MdCase md;
+  md.units = *std::ranges::find(all_units, file.choice("md.units", {"lj", "metal", "real"}, "lj"), &Units::name);
+  md.is_mixed = file.choice("md.precision", {"mixed", "double"}, "mixed") == "mixed";
+  md.seed = static_cast<std::uint32_t>(file.integer("md.seed", {.least = 0, .most = 0xFFFFFFFF}, md.seed));
+  md.system = read_system(file);
+
+  const bool is_eam = file.choice("pair.style", {"lj", "eam"}, "lj") == "eam";
+  md.potential = is_eam ? read_embedded_atom(file, md.system) : read_lennard_jones(file, md.system);
+  if (is_eam && md.units.name != "metal") file.complain("md.units", "must be \"metal\", which EAM files are in");
+  md.masses = read_masses(file, md);
+  if (file.has("system.temperature")) md.temperature = file.number("system.temperature", non_negative);
+
+  md.dt = file.number("time.dt", positive);
+  md.stages = read_stages(file, md.units, md.system.periodic);
+  if (std::ranges::any_of(md.stages, &Stage::minimises)) {
+    md.minimisation = {file.number("minimise.tolerance", positive, md.minimisation.tolerance),
+                       file.integer("minimise.iterations", {.least = 1}, md.minimisation.most_iterations)};
+  }
+  read_measurements(file, md);
+  read_list_ranges(file, md);
+  return md;
+}
+
+}  // namespace a2

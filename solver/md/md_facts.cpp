@@ -1,0 +1,112 @@
+#include "solver/md/md_facts.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "base/text.hpp"
+#include "kernels/md/integrate.hpp"
+
+namespace a2 {
+namespace {
+
+std::string describe(const Stage& stage) {
+  std::string text = stage.minimises ? "minimise, then " : "";
+  text += count_of(stage.steps, "step");
+  if (const auto& thermostat = stage.thermostat) {
+    text += fmt::format(", {} at {:g}", thermostat->is_langevin ? "Langevin" : "Nose-Hoover", thermostat->temperature);
+    if (thermostat->end_temperature != thermostat->temperature)
+      text += fmt::format(" to {:g}", thermostat->end_temperature);
+  } else {
+    text += ", at constant energy";
+  }
+  if (const auto& barostat = stage.barostat) {
+    text += barostat->is_isotropic ? fmt::format(", pressure {:g}", barostat->pressure[0])
+                                   : fmt::format(", pressures {:g}", fmt::join(barostat->pressure, ", "));
+  }
+  return text + (stage.measures ? ", measured" : "");
+}
+
+struct Flyer {
+  double squared_move = -1;
+  Index index = 0;
+  Xyz position{};
+};
+
+std::array<Flyer, 2> own_fastest(const MdSolver& solver, const MdCase& md) {
+  const Atoms& atoms = solver.atoms();
+  const auto fetch = [&](const Xyz* values) { return download(solver.team().device(), values, atoms.count); };
+  const std::vector<Xyz> positions = fetch(atoms.columns[column::position]);
+  const std::vector<Xyz> velocities = fetch(atoms.columns[column::velocity]);
+  const std::vector<Xyz> identities = fetch(atoms.columns[column::identity]);
+  // Once the atoms have moved, the velocities hold all there is to know, and the forces may be overwritten.
+  const std::vector<Xyz> forces =
+      solver.controls().watch.has_blown_up ? std::vector<Xyz>(atoms.count) : fetch(atoms.forces);
+  const std::vector<double> masses = md.inertias();
+  std::array<Flyer, 2> fastest;
+  for (int n = 0; n < atoms.count; ++n) {
+    const Identity identity = as_identity(identities[n]);
+    const Flyer flyer{squared_next_move(velocities[n], forces[n], masses[identity.type], md.dt), identity.index,
+                      positions[n]};
+    if (flyer.squared_move > fastest[1].squared_move) fastest[1] = flyer;
+    if (flyer.squared_move > fastest[0].squared_move) std::swap(fastest[0], fastest[1]);
+  }
+  return fastest;
+}
+
+}  // namespace
+
+std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks) {
+  const Box box = md.system.box();
+  std::vector<Fact> facts{
+      {"system", fmt::format("{} of {}, in {} units; number density {:.5g}", count_of(md.system.count(), "atom"),
+                             count_of(md.system.cell.types, "type"), md.units.name, md.system.size() / box.volume())},
+      {"box", fmt::format("{:.5g}, in {} bricks", fmt::join(box.length, " x "), fmt::join(bricks, " x "))},
+      {"potential", md.potential.description},
+      {"pair lists", fmt::format("to {:.4g}, pruned to {:.4g}; {} precision", md.ranges.outer(), md.ranges.inner(),
+                                 md.is_mixed ? "mixed" : "double")},
+      {"time step", fmt::format("{:g}", md.dt)}};
+  for (std::size_t n = 0; n < md.stages.size(); ++n)
+    facts.push_back({fmt::format("stage {}", n + 1), describe(md.stages[n])});
+  return facts;
+}
+
+std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index step) {
+  std::vector<Flyer> flyers = solver.team().ranks().concatenate<Flyer>(own_fastest(solver, md));
+  std::ranges::stable_sort(flyers, std::greater(), &Flyer::squared_move);
+  const auto id = [&](int n) { return md.system.atom(flyers[n].index).id; };
+  const std::string who = flyers[1].squared_move < 0
+                              ? fmt::format("atom {}", id(0))
+                              : fmt::format("atoms {} and {}", std::min(id(0), id(1)), std::max(id(0), id(1)));
+  const double move = std::sqrt(flyers[0].squared_move);
+  if (solver.controls().watch.has_blown_up && move <= md.ranges.cutoff) {
+    return fmt::format(
+        "the box blew up at step {}. Likely cause: a barostat's damping is too short, or its pressure far from the "
+        "system's.",
+        step);
+  }
+  return fmt::format("the system blew up at step {}: {} would move {} in one step, near ({:.4g}). Likely cause: {}.",
+                     step, who, move < 1e150 ? fmt::format("up to {:.3g}", move) : "without limit",
+                     fmt::join(flyers[0].position, ", "),
+                     step == 0 ? "they overlap. Move them apart, or minimise first"
+                               : fmt::format("time.dt = {:g} is too long, or atoms began too close together", md.dt));
+}
+
+double md_bytes(const MdCase& md, int ranks) {
+  const Box box = md.system.box();
+  const Int3 bricks = choose_bricks(ranks, box.length);
+  const double density = md.system.size() / box.volume();
+  double with_ghosts = density;
+  for (int axis = 0; axis < 3; ++axis) {
+    with_ghosts *= std::min(box.length[axis] / bricks[axis] + 2 * md.ranges.outer(),
+                            box.periodic[axis] ? HUGE_VAL : box.length[axis]);
+  }
+  const double atoms = md.system.size() / ranks;
+  // The search reaches about a cluster's width beyond the range.
+  const double partners = std::min(with_ghosts, density * 4 / 3 * std::numbers::pi *
+                                                    std::pow(md.ranges.outer() + std::cbrt(cluster_size / density), 3));
+  const double per_atom = 300 + 2 * sizeof(int) * partners / (cluster_size * cluster_size);
+  return atoms * per_atom + (with_ghosts - atoms) * 140;
+}
+
+}  // namespace a2

@@ -1,0 +1,257 @@
+#include "solver/md/md_method.hpp"
+
+#include <fmt/core.h>
+
+#include "base/errors.hpp"
+#include "solver/md/md_facts.hpp"
+#include "solver/md/md_output.hpp"
+#include "solver/md/measurements.hpp"
+#include "solver/md/minimiser.hpp"
+
+namespace a2 {
+namespace {
+
+/// The first 48 bits of a file's checksum, which a double holds exactly. 0 for no file.
+double fingerprint(const Path& file) {
+  return file.empty() ? 0 : static_cast<double>(std::stoll(checksum_of_file(file).substr(0, 12), nullptr, 16));
+}
+
+std::vector<double> as_list(const Xyz& values) { return {values.begin(), values.end()}; }
+
+class MdMethod final : public Method {
+ public:
+  MdMethod(Team& team, const MdCase& md)
+      : team_(team),
+        md_(md),
+        fingerprints_{fingerprint(md.system.data_file), fingerprint(md.potential.file)},
+        solver_(team, md),
+        measurements_(team.device(), md) {}
+
+  void start() override {
+    stored_.reset();
+    load_system(solver_, md_.system);
+    has_atoms_ = true;
+    if (md_.temperature) solver_.draw_velocities(md_.units.boltzmann * *md_.temperature, 0);
+    begin_stage();
+    end_step(true);
+  }
+
+  void check_input(const Tables& state) const override {
+    if (state.at("fingerprints") == fingerprints_) return;
+    throw InputError(fmt::format(
+        "{} is not the file that this run began with. Choose another --output, or set the run aside with --fresh",
+        state.at("fingerprints").front() != fingerprints_.front() ? "system.data_file" : "pair.file"));
+  }
+
+  void resume(const Tables& state) override {
+    const auto list = [&](const char* name) {
+      return Xyz{state.at(name).at(0), state.at(name).at(1), state.at(name).at(2)};
+    };
+    const auto whole = [&](const char* name) { return static_cast<Index>(state.at(name).at(0)); };
+    step_ = whole("step");
+    stage_ = whole("stage");
+    const auto [epoch_step, epoch_time, dt] = list("epoch");
+    epoch_ = {static_cast<Index>(epoch_step), epoch_time};
+    if (dt != md_.dt) epoch_ = {step_, state.at("time").at(0)};
+    if (state.contains("minimum")) minimum_ = {whole("minimum"), state.at("minimum").at(1)};
+    measurements_.restore(state, time());
+    stored_->give_to(
+        solver_,
+        {{list("box.low"), list("box.length"), md_.system.periodic}, list("chain_rates"), list("strain_rates")});
+    stored_.reset();
+    has_atoms_ = true;
+    settle(true);
+  }
+
+  void advance(const Leg& leg) override {
+    stored_.reset();
+    if (leg.times_phases) team_.device().phases().begin_sample();
+    for (bool is_last = false; !is_last;) {
+      const Couplings acting = couplings();
+      ++step_;
+      is_last = step_ == leg.last_step || time() >= leg.until_time;
+      const bool reports = is_last && leg.reports;
+      if (!solver_.take_step(acting, reports || measurements_.averages_at(step_, time(), stage()))) fail();
+      team_.device().phases().enter("measuring");
+      if (is_last || stage_is_over() || measurements_.samples_at(step_, time(), stage())) end_step(reports);
+    }
+    if (leg.times_phases) team_.device().phases().end_sample();
+  }
+
+  Index step() const override { return step_; }
+
+  double time() const override {
+    const double time = epoch_.second + static_cast<double>(step_ - epoch_.first) * md_.dt;
+    return std::abs(time - md_.end_time) < 1e-6 * md_.dt ? md_.end_time : time;
+  }
+
+  /// Each leg ends by checking that the next step is safe.
+  bool is_running_away() override { return false; }
+
+  std::vector<SharedArray> arrays() override { return stored().arrays(); }
+
+  Tables state() const override {
+    const Extended& extended = solver_.controls().extended;
+    Tables state{{"step", {static_cast<double>(step_)}},
+                 {"time", {time()}},
+                 {"stage", {static_cast<double>(stage_)}},
+                 {"epoch", {static_cast<double>(epoch_.first), epoch_.second, md_.dt}},
+                 {"box.low", as_list(extended.box.low)},
+                 {"box.length", as_list(extended.box.length)},
+                 {"chain_rates", as_list(extended.chain_rates)},
+                 {"strain_rates", as_list(extended.strain_rates)},
+                 {"fingerprints", fingerprints_}};
+    if (minimum_) state["minimum"] = {static_cast<double>(minimum_->iterations), minimum_->rms_force};
+    measurements_.save(state);
+    return state;
+  }
+
+  Tables coordinates() const override {
+    return {{"box_low", as_list(box().low)}, {"box_length", as_list(box().length)}};
+  }
+
+  void open_output(const Path& folder) override { output_.emplace(team_.ranks(), md_, folder, step_); }
+
+  Row history_row() override {
+    if (!has_failed_ && !is_measured_) settle(true);
+    Row row = thermodynamics(md_, stage(), solver_.controls());
+    for (Quantity& quantity : row)
+      quantity.value = has_failed_ ? std::numeric_limits<double>::quiet_NaN() : quantity.value;
+    return row;
+  }
+
+  void write_snapshot() override { output_->write_frame(stored(), box(), step_, time()); }
+
+  Row write_results() override {
+    Row results = measurements_.results(history_row());
+    if (minimum_)
+      results.insert(results.end(), {{"minimiser_iterations", static_cast<double>(minimum_->iterations)},
+                                     {"minimiser_rms_force", minimum_->rms_force}});
+    results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
+    if (team_.ranks().is_root()) measurements_.write(output_->folder());
+    output_->write_final_data(stored(), box());
+    return results;
+  }
+
+  std::vector<std::string> watched_columns() const override { return {"potential_energy", "temperature", "pressure"}; }
+  std::vector<Fact> facts() const override { return md_facts(md_, solver_.bricks()); }
+
+  std::vector<std::string> warnings() const override {
+    if (!minimum_ || minimum_->rms_force <= md_.minimisation.tolerance) return {};
+    return {fmt::format("minimising stopped at minimise.iterations = {}, with a root mean square force of {:.3g}.",
+                        minimum_->iterations, minimum_->rms_force)};
+  }
+
+ private:
+  const Stage& stage() const { return md_.stages[stage_]; }
+  const Box& box() const { return solver_.controls().extended.box; }
+
+  Index steps_into_stage() const {
+    return std::accumulate(md_.stages.begin(), md_.stages.begin() + stage_, step_,
+                           [](Index left, const Stage& past) { return left - past.steps; });
+  }
+
+  /// The last stage lasts as long as the run does.
+  bool stage_is_over() const { return stage_ + 1 < std::ssize(md_.stages) && steps_into_stage() >= stage().steps; }
+
+  /// For the step that comes next.
+  Couplings couplings() const {
+    Couplings to{};
+    to.dt = md_.dt;
+    to.seed = md_.seed;
+    to.step = step_;
+    to.degrees_of_freedom = degrees_of_freedom(md_, stage());
+    if (const auto& thermostat = stage().thermostat) {
+      const double done =
+          std::min(1.0, static_cast<double>(steps_into_stage() + 1) / static_cast<double>(stage().steps));
+      to.thermal_energy = md_.units.boltzmann * std::lerp(thermostat->temperature, thermostat->end_temperature, done);
+      (thermostat->is_langevin ? to.langevin_time : to.chain_time) = thermostat->damping;
+    }
+    if (const auto& barostat = stage().barostat) {
+      to.piston_time = barostat->damping;
+      for (int axis = 0; axis < 3; ++axis) to.pressure[axis] = barostat->pressure[axis] / md_.units.pressure_of_epv;
+      to.strained = barostat->axes;
+      to.isotropic = barostat->is_isotropic;
+      to.tail_virial = md_.potential.tail_virial;
+    }
+    return to;
+  }
+
+  void begin_stage() {
+    solver_.release_couplings();
+    if (stage().minimises) {
+      minimum_ = minimise(solver_, md_);
+      if (std::isfinite(minimum_->rms_force))
+        solver_.draw_velocities(md_.units.boltzmann * md_.temperature.value_or(0), step_);
+    }
+    settle(true);
+  }
+
+  /// Waits for the device, takes any samples that are due, and moves on past any stages that are over.
+  void end_step(bool reports) {
+    settle(reports || measurements_.averages_at(step_, time(), stage()));
+    if (measurements_.samples_at(step_, time(), stage())) measurements_.sample(solver_, step_, time(), stage());
+    while (stage_is_over()) {
+      ++stage_;
+      begin_stage();
+    }
+  }
+
+  void settle(bool measures) {
+    if (!solver_.settle(measures)) fail();
+    is_measured_ = measures;
+  }
+
+  [[noreturn]] void fail() {
+    has_failed_ = true;
+    team_.device().phases().end_sample();
+    throw SimulationError(describe_blow_up(solver_, md_, step_));
+  }
+
+  StoredAtoms& stored() {
+    if (stored_) return *stored_;
+    stored_.emplace(team_.ranks(), md_);
+    if (has_atoms_) stored_->take_from(solver_);
+    return *stored_;
+  }
+
+  Team& team_;
+  const MdCase& md_;
+  std::vector<double> fingerprints_;
+  MdSolver solver_;
+  Measurements measurements_;
+  Index step_ = 0;
+  Index stage_ = 0;
+  std::pair<Index, double> epoch_{0, 0};  ///< The step and time since which dt has been what it is.
+  std::optional<Minimum> minimum_;
+  bool has_atoms_ = false;
+  bool is_measured_ = false;
+  bool has_failed_ = false;
+  std::optional<StoredAtoms> stored_;  ///< Of the present step, once asked for.
+  std::optional<MdOutput> output_;
+};
+
+class MdProblem final : public Problem {
+ public:
+  explicit MdProblem(MdCase md) : md_(std::move(md)) {}
+
+  int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
+  double bytes_on_rank(int /*rank*/, int ranks, bool /*on_gpu*/) const override { return md_bytes(md_, ranks); }
+  std::string size_key() const override { return md_.system.data_file.empty() ? "system.cells" : "system.replicate"; }
+
+  std::unique_ptr<Method> build(Team& team) const override {
+    constexpr double most_atoms_on_a_rank = 1 << 29;  // With its ghosts, they are counted in 32 bits.
+    if (md_.system.size() / team.size() > most_atoms_on_a_rank)
+      throw InputError(size_key() + ": a rank can hold 2^29 atoms at most");
+    return std::make_unique<MdMethod>(team, md_);
+  }
+
+ private:
+  MdCase md_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> make_md_problem(MdCase md) { return std::make_unique<MdProblem>(std::move(md)); }
+
+}  // namespace a2

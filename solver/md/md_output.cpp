@@ -1,0 +1,38 @@
+#include "solver/md/md_output.hpp"
+
+namespace a2 {
+namespace {
+
+BoxRecord record_of(const Box& box) {
+  return {box.low, {box.low[0] + box.length[0], box.low[1] + box.length[1], box.low[2] + box.length[2]}};
+}
+
+}  // namespace
+
+MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Index step)
+    : ranks_(ranks), md_(md), folder_(std::move(folder)) {
+  if (!ranks.is_root()) return;
+  const TrajectoryLayout layout{md.system.count(), md.system.periodic, std::string(md.units.name), md.masses};
+  const Index last_kept = step == 0 ? -1 : step;  // The time loop writes step 0 even if it resumes there.
+  if (md.trajectory_format != "dump")
+    trajectories_.push_back(open_h5md(folder_ / "trajectory.h5md", layout, last_kept));
+  if (md.trajectory_format != "h5md")
+    trajectories_.push_back(open_lammps_dump(folder_ / "trajectory.lammpsdump", layout, last_kept));
+}
+
+void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time) {
+  for (const auto& trajectory : trajectories_) trajectory->begin_frame(step, time, record_of(box));
+  atoms.stream_to_root([&](std::span<const AtomRecord> batch) {
+    for (const auto& trajectory : trajectories_) trajectory->add(batch);
+  });
+  for (const auto& trajectory : trajectories_) trajectory->end_frame();
+}
+
+void MdOutput::write_final_data(const StoredAtoms& atoms, const Box& box) const {
+  std::optional<LammpsDataWriter> writer;
+  if (ranks_.is_root()) writer.emplace(folder_ / "final.data", record_of(box), md_.system.count(), md_.masses);
+  atoms.stream_to_root([&](std::span<const AtomRecord> batch) { writer->add_positions(batch); });
+  atoms.stream_to_root([&](std::span<const AtomRecord> batch) { writer->add_velocities(batch); });
+}
+
+}  // namespace a2

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "io/trajectory.hpp"
+#include "solver/md/stored_atoms.hpp"
+
+namespace a2 {
+
+/// The files that hold atoms. Everything is collective, and the root does the writing.
+class MdOutput {
+ public:
+  /// Frames after `step` are dropped.
+  MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Index step);
+
+  const Path& folder() const { return folder_; }
+  void write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time);
+  void write_final_data(const StoredAtoms& atoms, const Box& box) const;
+
+ private:
+  const Communicator& ranks_;
+  const MdCase& md_;
+  Path folder_;
+  std::vector<std::unique_ptr<Trajectory>> trajectories_;
+};
+
+}  // namespace a2

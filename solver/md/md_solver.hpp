@@ -1,0 +1,81 @@
+#pragma once
+
+#include "kernels/device/reduce.hpp"
+#include "kernels/md/couplings.hpp"
+#include "solver/comm/reduction.hpp"
+#include "solver/md/forces.hpp"
+
+namespace a2 {
+
+/// Newton's equations on a team's bricks. All that is not const is collective.
+class MdSolver {
+ public:
+  MdSolver(Team& team, const MdCase& md);
+
+  /// Each rank brings any `count` of the atoms.
+  void load(const Extended& extended, Index count, const std::function<Migrant(Index)>& atom);
+
+  /// With no total momentum, and exactly this k T.
+  void draw_velocities(double thermal_energy, Index step);
+
+  /// Brings the thermostat and barostat to rest, as a new stage or a minimisation needs.
+  void release_couplings();
+
+  /// Returns false, with the step half taken, if an atom flew past the cutoff.
+  bool take_step(const Couplings& couplings, bool measures);
+
+  /// Runs a job that moves the atoms and returns their `Motion`, then finds the forces. Returns as `take_step` does.
+  template <class Move>
+  bool move_atoms(const Move& job, bool measures) {
+    reduce(device_, atoms().count, job, &controls_.data()->watch.motion);
+    return find_forces(measures);
+  }
+
+  /// Waits for the device, and brings `controls` up to date; with `measures`, its energies and kinetic tensor too.
+  /// Returns false if an atom is about to fly past the cutoff.
+  bool settle(bool measures);
+  const MdControls& controls() const { return *controls_on_host_.data(); }
+
+  /// Runs a job that returns sums, and returns those over all ranks.
+  template <class Job>
+  auto total(const Job& job) {
+    using Sums = decltype(job(0));
+    auto* const own = reinterpret_cast<Sums*>(sums_.data());
+    reduce(device_, atoms().count, job, own);
+    Sums sums{};
+    for (const Sums& part : team_.ranks().gather(download(device_, own, 1).front()))
+      combine_into(Combine::sum, sums, part);
+    return sums;
+  }
+
+  Team& team() const { return team_; }
+  const Atoms& atoms() const { return domain_.atoms(); }
+  const Int3& bricks() const { return domain_.bricks().counts; }
+  const MdControls* controls_on_device() const { return controls_.data(); }
+  Forces& forces() { return *forces_; }
+  Index list_builds() const { return list_builds_; }
+
+ private:
+  bool find_forces(bool measures);
+  void make_lists();
+  void kick(double dt, bool measures);
+  void fetch_controls();
+  void put_controls();
+
+  Team& team_;
+  Device& device_;
+  const MdCase& md_;
+  Buffer<MdControls> controls_;
+  Buffer<MdControls> controls_on_host_;
+  Buffer<double> sums_;
+  Domain domain_;
+  std::unique_ptr<Forces> forces_;
+  Reduction motion_;
+  Reduction kinetic_;
+  Reduction energies_;
+  bool has_energies_ = false;
+  bool has_kinetic_ = false;
+  Index list_builds_ = 0;
+};
+
+}  // namespace a2

@@ -1,0 +1,105 @@
+#include "solver/md/measurements.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr std::string_view average_prefix = "average.";
+
+}  // namespace
+
+double degrees_of_freedom(const MdCase& md, const Stage& stage) {
+  const bool is_langevin = stage.thermostat && stage.thermostat->is_langevin;
+  return std::max(3.0, 3 * (md.system.size() - (is_langevin ? 0 : 1)));
+}
+
+Row thermodynamics(const MdCase& md, const Stage& stage, const MdControls& controls) {
+  const double volume = controls.extended.box.volume();
+  const double potential = controls.energies.potential() + md.potential.tail_energy / volume;
+  const double kinetic = (controls.kinetic[0] + controls.kinetic[1] + controls.kinetic[2]) / 2;
+  const auto pressure = [&](int component) {
+    const double tail = component < 3 ? md.potential.tail_virial / volume : 0;
+    return (controls.kinetic[component] + controls.energies.virial(component) + tail) / volume *
+           md.units.pressure_of_epv;
+  };
+  Row row{{"potential_energy", potential},
+          {"kinetic_energy", kinetic},
+          {"temperature", 2 * kinetic / degrees_of_freedom(md, stage) / md.units.boltzmann},
+          {"pressure", (pressure(0) + pressure(1) + pressure(2)) / 3},
+          {"total_energy", potential + kinetic},
+          {"volume", volume}};
+  int component = 0;
+  for (const char* name : {"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}) row.push_back({name, pressure(component++)});
+  return row;
+}
+
+Measurements::Measurements(Device& device, const MdCase& md) : md_(md) {
+  if (md.rdf) rdf_.emplace(device, md);
+}
+
+bool Measurements::averages_at(Index step, double time, const Stage& stage) const {
+  return is_on(time, stage) && step % md_.averaging.every == 0;
+}
+
+bool Measurements::samples_at(Index step, double time, const Stage& stage) const {
+  return averages_at(step, time, stage) || (is_on(time, stage) && ((md_.rdf && step % md_.rdf->every == 0) ||
+                                                                   (md_.msd_every && step % *md_.msd_every == 0)));
+}
+
+Row Measurements::averaged_quantities(const Row& thermodynamics) const {
+  const auto of = [&](std::string_view name) { return value_of(thermodynamics, name); };
+  return {{"temperature", of("temperature")},
+          {"pressure", of("pressure")},
+          {"potential_energy_per_atom", of("potential_energy") / md_.system.size()},
+          {"number_density", md_.system.size() / of("volume")},
+          {"volume", of("volume")}};
+}
+
+void Measurements::sample(MdSolver& solver, Index step, double time, const Stage& stage) {
+  has_samples_ = true;
+  if (averages_at(step, time, stage)) {
+    for (const auto& [name, value] : averaged_quantities(thermodynamics(md_, stage, solver.controls())))
+      averages_[name].add(value);
+  }
+  if (md_.rdf && step % md_.rdf->every == 0) rdf_->sample(solver);
+  if (md_.msd_every && step % *md_.msd_every == 0) msd_.sample(solver, time, md_.system.size());
+}
+
+Row Measurements::results(const Row& now) const {
+  const double samples = averages_.empty() ? 0 : averages_.begin()->second.samples();
+  Row results;
+  for (const auto& [name, value] : averaged_quantities(now)) {
+    results.push_back({name, samples > 0 ? averages_.at(name).mean() : value});
+    if (samples < 2) continue;
+    results.push_back({name + "_error", averages_.at(name).error()});
+    results.push_back({name + "_std", averages_.at(name).standard_deviation()});
+  }
+  std::ranges::copy(msd_.results(), std::back_inserter(results));
+  results.push_back({"samples", samples});
+  return results;
+}
+
+void Measurements::write(const Path& folder) const {
+  if (const std::vector<Row> rows = rdf_ ? rdf_->table() : std::vector<Row>(); !rows.empty())
+    write_table(folder / "rdf.csv", rows);
+  if (const std::vector<Row> rows = msd_.table(); !rows.empty()) write_table(folder / "msd.csv", rows);
+}
+
+void Measurements::save(Tables& state) const {
+  if (!has_samples_) return;
+  md_.averaging.save(state);
+  for (const auto& [name, average] : averages_) state[std::string(average_prefix) + name] = average.saved();
+  if (rdf_) rdf_->save(state);
+  msd_.save(state);
+}
+
+void Measurements::restore(const Tables& state, double now) {
+  has_samples_ = md_.averaging.continues(state, now);
+  if (!has_samples_) return;
+  for (const auto& [name, saved] : state) {
+    if (name.starts_with(average_prefix)) averages_[name.substr(average_prefix.size())] = BlockAverage(saved);
+  }
+  if (rdf_) rdf_->restore(state);
+  msd_.restore(state);
+}
+
+}  // namespace a2

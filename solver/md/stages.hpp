@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "base/xyz.hpp"
+#include "io/case_file.hpp"
+#include "solver/md/units.hpp"
+
+namespace a2 {
+
+struct Thermostat {
+  bool is_langevin;
+  double temperature;
+  double end_temperature;
+  double damping;
+};
+
+struct Barostat {
+  Xyz pressure;
+  std::array<bool, 3> axes;
+  bool is_isotropic;
+  double damping;
+};
+
+struct Stage {
+  Index steps = 0;
+  bool minimises = false;  ///< Before its first step.
+  bool measures = true;
+  std::optional<Thermostat> thermostat;
+  std::optional<Barostat> barostat;
+};
+
+/// The [[stage]] list. Without one there is a single stage, from [thermostat], [barostat] and [minimise], whose steps
+/// are for the caller to fill in.
+std::vector<Stage> read_stages(CaseFile& file, const Units& units, const std::array<bool, 3>& periodic);
+
+}  // namespace a2

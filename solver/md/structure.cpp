@@ -1,0 +1,106 @@
+#include "solver/md/structure.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+namespace a2 {
+namespace {
+
+/// With more types than this, g(r) is of all atoms together only.
+constexpr int most_partial_types = 8;
+
+}  // namespace
+
+RadialDistribution::RadialDistribution(Device& device, const MdCase& md)
+    : atoms_by_type_(md.system.cell.types > most_partial_types ? std::vector{md.system.size()}
+                                                               : md.system.count_by_type()),
+      histogram_{nullptr, static_cast<int>(atoms_by_type_.size()), md.rdf->bins, md.rdf->range},
+      counts_(device, "the histogram of g(r)", Index{histogram_.types} * histogram_.types * histogram_.bins),
+      sums_(counts_.size() + 1) {
+  histogram_.counts = counts_.data();
+}
+
+void RadialDistribution::sample(MdSolver& solver) {
+  Device& device = solver.team().device();
+  device.zero(counts_.data(), counts_.bytes());
+  solver.forces().count_pairs(histogram_);
+  const std::vector<Index> counts = solver.team().ranks().sum(download(device, counts_.data(), counts_.size()));
+  for (std::size_t n = 0; n < counts.size(); ++n)
+    sums_[n] += static_cast<double>(counts[n]) * solver.controls().extended.box.volume();
+  ++sums_.back();
+}
+
+std::vector<Row> RadialDistribution::table() const {
+  const int types = histogram_.types;
+  const double width = histogram_.range / histogram_.bins;
+  const double atoms = std::reduce(atoms_by_type_.begin(), atoms_by_type_.end());
+  std::vector<Row> rows;
+  for (int bin = 0; bin < histogram_.bins && sums_.back() > 0; ++bin) {
+    const double shells =
+        sums_.back() * 4 / 3 * std::numbers::pi * (std::pow(bin + 1, 3) - std::pow(bin, 3)) * std::pow(width, 3);
+    Row row{{"r", (bin + 0.5) * width}, {"g", 0}};
+    for (int pair = 0; pair < types * types; ++pair) {
+      const int first = pair / types;
+      const int second = pair % types;
+      const double density = sums_[pair * histogram_.bins + bin] / shells;
+      row[1].value += density / std::max(1.0, atoms * (atoms - 1));
+      const double pairs = atoms_by_type_[first] * (atoms_by_type_[second] - (first == second ? 1 : 0));
+      if (types > 1 && first <= second)
+        row.push_back({fmt::format("g_{}_{}", first + 1, second + 1), density / std::max(1.0, pairs)});
+    }
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+void SquaredDisplacement::sample(MdSolver& solver, double time, double atoms) {
+  constexpr std::size_t most_samples = 2048;
+  if (offered_++ % stride_ != 0) return;
+  const Box* const box = &solver.controls_on_device()->extended.box;
+  if (times_.empty()) for_each(solver.team().device(), solver.atoms().count, SetOrigins{solver.atoms(), box});
+  const auto [x, y, z, squares] = solver.total(Displacements{solver.atoms(), box});
+  times_.push_back(time);
+  values_.push_back(squares / atoms - (x * x + y * y + z * z) / (atoms * atoms));
+  if (times_.size() < most_samples) return;
+  for (std::vector<double>* series : {&times_, &values_}) {
+    for (std::size_t n = 0; n < most_samples / 2; ++n) (*series)[n] = (*series)[2 * n];
+    series->resize(most_samples / 2);
+  }
+  stride_ *= 2;
+}
+
+std::vector<Row> SquaredDisplacement::table() const {
+  std::vector<Row> rows;
+  for (std::size_t n = 0; n < times_.size(); ++n)
+    rows.push_back({{"time", times_[n] - times_.front()}, {"msd", values_[n]}});
+  return rows;
+}
+
+Row SquaredDisplacement::results() const {
+  if (times_.size() < 4) return {};
+  const std::size_t first = times_.size() / 2;
+  const double middle = std::reduce(&times_[first], &times_.back() + 1) / static_cast<double>(times_.size() - first);
+  double covariance = 0;
+  double variance = 0;
+  for (std::size_t n = first; n < times_.size(); ++n) {
+    covariance += (times_[n] - middle) * (values_[n] - values_[first]);
+    variance += (times_[n] - middle) * (times_[n] - middle);
+  }
+  return {{"diffusion", covariance / variance / 6}};
+}
+
+void SquaredDisplacement::save(Tables& state) const {
+  state["msd.times"] = times_;
+  state["msd.values"] = values_;
+  state["msd.sampling"] = {static_cast<double>(offered_), static_cast<double>(stride_)};
+}
+
+void SquaredDisplacement::restore(const Tables& state) {
+  times_ = state.at("msd.times");
+  values_ = state.at("msd.values");
+  offered_ = static_cast<Index>(state.at("msd.sampling").at(0));
+  stride_ = static_cast<Index>(state.at("msd.sampling").at(1));
+}
+
+}  // namespace a2

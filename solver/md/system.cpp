@@ -1,0 +1,133 @@
+#include "solver/md/system.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/errors.hpp"
+#include "kernels/md/bricks.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr Bounds copies_along_an_axis{.least = 1, .most = 1e6};
+
+LammpsData read_lattice(CaseFile& file) {
+  const std::map<std::string, std::vector<Xyz>> bases{
+      {"sc", {{0, 0, 0}}},
+      {"bcc", {{0, 0, 0}, {0.5, 0.5, 0.5}}},
+      {"fcc", {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}}};
+  const auto basis = bases.find(file.choice("system.lattice", {"fcc", "bcc", "sc"}));
+  const bool has_density = file.has("system.density");
+  if (has_density == file.has("system.lattice_constant")) {
+    file.complain("system.density", "a lattice needs either this or system.lattice_constant, and not both");
+    return {};
+  }
+  const double scale = file.number(has_density ? "system.density" : "system.lattice_constant", positive);
+  if (basis == bases.end()) return {};
+
+  const double side = has_density ? std::cbrt(static_cast<double>(basis->second.size()) / scale) : scale;
+  LammpsData cell;
+  cell.box.high = {side, side, side};
+  cell.types = 1;
+  for (const auto& [x, y, z] : basis->second) {
+    cell.atoms.push_back({.id = std::ssize(cell.atoms) + 1, .position = {x * side, y * side, z * side}});
+  }
+  return cell;
+}
+
+Box box_of(const BoxRecord& cell, const std::array<Index, 3>& copies, const std::array<bool, 3>& periodic) {
+  Box box{cell.low, {}, periodic};
+  for (int axis = 0; axis < 3; ++axis)
+    box.length[axis] = (cell.high[axis] - cell.low[axis]) * static_cast<double>(copies[axis]);
+  return box;
+}
+
+void bring_atoms_inside(System& system) {
+  constexpr double most_boxes_away = 1e6;
+  const Box box = box_of(system.cell.box, {1, 1, 1}, system.periodic);
+  for (AtomRecord& atom : system.cell.atoms) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double away = std::abs(atom.position[axis] - box.centre(axis)) / box.length[axis];
+      if (away <= (box.periodic[axis] ? most_boxes_away : 0.5 + 1e-12)) continue;
+      throw InputError(fmt::format("{}: atom {} is {} along {}", system.data_file.string(), atom.id,
+                                   box.periodic[axis] ? "over a million box lengths away" : "beyond the wall",
+                                   "xyz"[axis]));
+    }
+    wrap(box, atom.position, atom.image);
+  }
+}
+
+void read_data_file(CaseFile& file, System& system) {
+  system.data_file = file.path("system.data_file");
+  const std::string style = file.has("system.atom_style") ? file.choice("system.atom_style", known_atom_styles()) : "";
+  try {
+    system.cell = read_lammps_data(system.data_file, style);
+    if (system.cell.atoms.empty()) throw InputError(system.data_file.string() + " has no atoms");
+    if (system.cell.types > most_types) {
+      throw InputError(fmt::format("{} has {} atom types, and the limit is {}", system.data_file.string(),
+                                   system.cell.types, most_types));
+    }
+    bring_atoms_inside(system);
+  } catch (const InputError& error) {
+    system.cell = {};
+    file.complain("system.data_file", error.what());
+  }
+}
+
+}  // namespace
+
+double System::size() const {
+  auto atoms = static_cast<double>(cell.atoms.size());
+  for (const Index count : copies) atoms *= static_cast<double>(count);
+  return atoms;
+}
+
+std::vector<double> System::count_by_type() const {
+  std::vector<double> counts(cell.types);
+  for (const AtomRecord& atom : cell.atoms) counts[atom.type - 1] += size() / static_cast<double>(cell.atoms.size());
+  return counts;
+}
+
+Box System::box() const { return box_of(cell.box, copies, periodic); }
+
+AtomRecord System::atom(Index index) const {
+  AtomRecord atom = cell.atoms[index % std::ssize(cell.atoms)];
+  Index copy = index / std::ssize(cell.atoms);
+  atom.id += copy * cell.atoms.back().id;
+  for (int axis = 0; axis < 3; copy /= copies[axis++]) {
+    atom.position[axis] += static_cast<double>(copy % copies[axis]) * (cell.box.high[axis] - cell.box.low[axis]);
+  }
+  return atom;
+}
+
+System read_system(CaseFile& file) {
+  System system;
+  for (int axis = 0; axis < 3; ++axis) {
+    system.periodic[axis] =
+        file.choice(fmt::format("boundary.{}", "xyz"[axis]), {"periodic", "wall"}, "periodic") == "periodic";
+  }
+  const bool is_lattice = file.has("system.lattice");
+  if (is_lattice == file.has("system.data_file")) {
+    file.complain("system.data_file", "give either this or system.lattice, and not both");
+  }
+  if (is_lattice) {
+    system.cell = read_lattice(file);
+    system.copies = file.integers("system.cells", copies_along_an_axis);
+  } else if (file.has("system.data_file")) {
+    read_data_file(file, system);
+  }
+  if (file.has("system.replicate")) {
+    const std::array more = file.integers("system.replicate", copies_along_an_axis);
+    for (int axis = 0; axis < 3; ++axis) system.copies[axis] *= more[axis];
+  }
+  constexpr double largest_id = 0x1p53;
+  if (const auto& atoms = system.cell.atoms;
+      !is_lattice && !atoms.empty() &&
+      system.size() / static_cast<double>(atoms.size()) * static_cast<double>(atoms.back().id) > largest_id) {
+    file.complain("system.replicate", "would give atoms ids above 2^53");
+  }
+  return system;
+}
+
+}  // namespace a2

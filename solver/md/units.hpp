@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace a2 {
+
+/// One of LAMMPS's systems of units, with its values of the constants, so that results can be compared digit by digit.
+struct Units {
+  std::string_view name;
+  double boltzmann;
+  double energy_of_mvv;    ///< Mass times velocity squared, in units of energy.
+  double pressure_of_epv;  ///< Energy per volume, in units of pressure.
+  double damping_time;     ///< About a hundred usual steps.
+};
+
+inline constexpr std::array<Units, 3> all_units{{{"lj", 1, 1, 1, 0.5},
+                                                 {"metal", 8.617343e-5, 1.0364269e-4, 1.6021765e6, 0.1},
+                                                 {"real", 0.0019872067, 48.88821291 * 48.88821291, 68568.415, 100}}};
+
+}  // namespace a2

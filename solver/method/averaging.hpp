@@ -1,0 +1,23 @@
+#pragma once
+
+#include "io/case_file.hpp"
+#include "io/checkpoint.hpp"
+
+namespace a2 {
+
+/// When statistics are sampled: the [statistics] section.
+struct Averaging {
+  double start = 0;
+  Index every = 10;
+
+  static Averaging read(CaseFile& file);
+
+  /// Call once there are samples.
+  void save(Tables& state) const;
+
+  /// Whether a checkpoint taken at `now` has samples to go on from. A start that lies ahead begins anew, and any other
+  /// change of schedule throws `InputError`.
+  bool continues(const Tables& state, double now) const;
+};
+
+}  // namespace a2
