@@ -54,7 +54,8 @@ std::string Settings::as_toml() const {
 
   std::string text;
   for (const std::string& section : sections) {
-    const std::string header = section.ends_with(']') ? fmt::format("[{}]", section.substr(0, section.find('['))) : section;
+    const std::string header =
+        section.ends_with(']') ? fmt::format("[{}]", section.substr(0, section.find('['))) : section;
     text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", header);
     for (const auto& [key, value] : settings_) {
       if (section_of(key) == section) text += fmt::format("{} = {}\n", key.substr(section.size() + 1), value);

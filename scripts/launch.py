@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -29,9 +30,21 @@ def output_of(command: Sequence[str | Path], folder: Path | None = None) -> str:
     return result.stdout
 
 
-def run_channel(command: Sequence[str | Path], output: Path, settings: Mapping[str, object]) -> dict[str, Any]:
-    """Runs the channel with some keys changed, and returns its summary. `command` ends with the solver and flags."""
-    changes = [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
-    output_of([*command, CHANNEL, "--output", output, *changes])
+def as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(as_toml, value)) + "]"
+    return json.dumps(value)
+
+
+def run_case(command: Sequence[str | Path], case: Path, output: Path, settings: Mapping[str, object]) -> dict[str, Any]:
+    """Runs a case with some keys changed, and returns its summary. `command` ends with the solver and its flags."""
+    changes = [f"--set={key}={as_toml(value)}" for key, value in settings.items()]
+    output_of([*command, case, "--output", output, *changes])
     summary: dict[str, Any] = json.loads((output / "summary.json").read_text())
     return summary
+
+
+def median_and_range(values: Sequence[float]) -> str:
+    return f"{statistics.median(values):.3g} ({min(values):.3g} to {max(values):.3g})"

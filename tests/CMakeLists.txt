@@ -2,22 +2,24 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(a2_test_support STATIC support/gpus.cpp support/scratch_folder.cpp)
-target_link_libraries(a2_test_support PUBLIC a2_run a2_flow GTest::gtest GTest::gmock)
+target_link_libraries(a2_test_support PUBLIC a2_run a2_flow a2_md GTest::gtest GTest::gmock)
 
 # Logic that needs neither MPI nor a GPU.
-add_executable(unit_tests unit/case_file_test.cpp unit/decomposition_test.cpp unit/poisson_test.cpp
-                          unit/schedule_test.cpp unit/size_test.cpp)
-target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main)
+add_executable(unit_tests unit/case_file_test.cpp unit/decomposition_test.cpp unit/eam_file_test.cpp
+                          unit/lammps_data_test.cpp unit/md_case_test.cpp unit/poisson_test.cpp unit/schedule_test.cpp
+                          unit/size_test.cpp unit/trajectory_test.cpp readers/lammps_examples_test.cpp)
+target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # The solver, inside mpirun.
 add_executable(parallel_tests parallel/main.cpp parallel/agreement_test.cpp parallel/exact_solution_test.cpp
-                              parallel/exchange_test.cpp parallel/line_solver_test.cpp parallel/simulation.cpp)
+                              parallel/exchange_test.cpp parallel/line_solver_test.cpp parallel/md_dynamics_test.cpp
+                              parallel/md_force_test.cpp parallel/md_run.cpp parallel/simulation.cpp)
 target_link_libraries(parallel_tests PRIVATE a2_test_support)
 
 # The program, as users run it.
-add_executable(program_tests program/failure_test.cpp program/output_test.cpp program/program.cpp
-                             program/resume_test.cpp)
+add_executable(program_tests program/failure_test.cpp program/md_test.cpp program/output_test.cpp
+                             program/program.cpp program/resume_test.cpp)
 target_link_libraries(program_tests PRIVATE a2_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:a2solve>"
                            A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases")
@@ -45,9 +47,13 @@ foreach(device ${devices})
   add_suite(ExactSolutions ${device} ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
   add_suite(Exchanges ${device} ${MPIEXEC_EXECUTABLE} -n 5 $<TARGET_FILE:parallel_tests>)
   add_suite(Agreement ${device} ${MPIEXEC_EXECUTABLE} -n 5 $<TARGET_FILE:parallel_tests>)
+  add_suite(PairForces ${device} ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:parallel_tests>)
+  add_suite(Trajectories ${device} ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:parallel_tests>)
+  add_suite(MdRuns ${device} program_tests)
   add_suite(Output ${device} program_tests)
   add_suite(Resume ${device} program_tests)
   add_suite(Failure ${device} program_tests)
 endforeach()
+add_suite(Ensembles cpu ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
 add_suite(BadInput cpu program_tests)
 add_suite(Checkpoints cpu program_tests)

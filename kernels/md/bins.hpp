@@ -30,8 +30,9 @@ struct BinGrid {
 
   A2_FORMULA int along(int axis, double x) const {
     const double place = (x - low[axis]) * inverse_width[axis];
-    if (!(place > 0)) return 0;
-    return place < counts[axis] ? static_cast<int>(place) : counts[axis] - 1;
+    const double last = counts[axis] - 1;
+    const double inside = place > 0 ? place : 0;
+    return static_cast<int>(inside < last ? inside : last);
   }
 
   /// Odd rows and odd columns run backwards.

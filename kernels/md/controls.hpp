@@ -35,6 +35,7 @@ using Motion = std::array<double, 2>;
 struct Watch {
   Motion motion;
   Xyz listed_length;   ///< The box, when the lists were made.
+  Xyz scale;           ///< Of the box, since then.
   double inner_slack;  ///< How much closer two atoms can come before the inner list could miss them.
   bool must_prune;
   bool is_stale;  ///< The outer lists could miss a pair, so what is queued on them does nothing.
@@ -74,7 +75,7 @@ struct JudgeLists {
     double most_scale = 1;
     double least_stretch = 1;
     for (int axis = 0; axis < 3; ++axis) {
-      const double scale = controls->extended.box.length[axis] / watch.listed_length[axis];
+      const double scale = watch.scale[axis];
       least_scale = std::fmin(least_scale, scale);
       most_scale = std::fmax(most_scale, scale);
       least_stretch = std::fmin(least_stretch, controls->stretch[axis]);
@@ -96,7 +97,7 @@ struct ResetWatch {
   ListRanges ranges;
 
   A2_FORMULA void operator()(Index /*thread*/) const {
-    controls->watch = {{}, controls->extended.box.length, ranges.inner_skin, true, false, false};
+    controls->watch = {{}, controls->extended.box.length, {1, 1, 1}, ranges.inner_skin, true, false, false};
   }
 };
 

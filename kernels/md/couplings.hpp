@@ -113,6 +113,7 @@ struct BeginStep {
       const double stretch = controls->stretch[axis] = std::exp(controls->extended.strain_rates[axis] * couplings.dt);
       box.low[axis] -= (stretch - 1) * box.length[axis] / 2;
       box.length[axis] *= stretch;
+      controls->watch.scale[axis] = box.length[axis] / controls->watch.listed_length[axis];
     }
   }
 };

@@ -1,5 +1,5 @@
-// The CPU's pair kernels. A cluster's partners are first copied side by side, as offsets from its first atom. Each of
-// its atoms then streams through them at the full width of the vectors, whatever that is.
+// The CPU's pair kernels. A vector holds the sites of as many partner clusters as fit, as offsets from the first atom
+// of the cluster at hand, and meets that cluster's four atoms in turn.
 #include <utility>
 #include <vector>
 
@@ -9,178 +9,211 @@
 namespace a2 {
 namespace {
 
-/// Arrays of equal length, each starting on a cache line.
-template <class Real>
-struct Columns {
-  Real* x = nullptr;
-  Real* y = nullptr;
-  Real* z = nullptr;
-  Real* type = nullptr;
-  Real* slope = nullptr;
-
-  void reserve(Index count) {
-    const Index pitch = round_up(count + Lanes<Real>::count, 32) + 16;
-    if (5 * pitch <= std::ssize(lines_) * per_line) return;
-    lines_.resize(ceil_div(5 * pitch, per_line));
-    Real* next = lines_.front().values.data();
-    for (Real** column : {&x, &y, &z, &type, &slope}) *column = std::exchange(next, next + pitch);
-  }
-
- private:
-  static constexpr Index per_line = 64 / sizeof(Real);
-  struct alignas(64) Line {
-    std::array<Real, per_line> values;
-  };
-  std::vector<Line> lines_;
-};
-
-/// The sites of one cluster's list.
-template <class Real>
-class Neighbourhood : public Columns<Real> {
-  using V = Lanes<Real>;
-  static constexpr int clusters_per_vector = std::max(1, V::count / cluster_size);
-
- public:
-  int size = 0;  ///< A whole number of vectors.
-  std::array<std::array<Real, 3>, cluster_size> own{};
-
-  template <bool with_slopes>
-  A2_FORMULA void gather(const Sites<Real>& sites, Index cluster, const int* list, int count) {
-    const Site<Real>* const first = sites.sites + cluster * cluster_size;
-    for (int i = 0; i < cluster_size; ++i) own[i] = sites.offset(first[i], *first);
-
-    const int clusters = static_cast<int>(round_up(count, clusters_per_vector));
-    size = clusters * cluster_size;
-    if (size > std::ssize(copied_)) {
-      copied_.resize(size);
-      this->reserve(size);
-    }
-    for (Index c = 0; c < clusters; ++c) {
-      const Index from = Index{c < count ? list[c] : sites.empty_cluster()} * cluster_size;
-      std::memcpy(&copied_[c * cluster_size], sites.sites + from, sizeof(Site<Real>) * cluster_size);
-      if constexpr (with_slopes)
-        std::memcpy(this->slope + c * cluster_size, sites.slopes + from, sizeof(Real) * cluster_size);
-    }
-    transpose(*first, static_cast<Real>(sites.unit));
-  }
-
-  /// From vector `n` of the sites to atom i.
-  A2_FORMULA std::array<V, 3> separation(const std::array<V, 3>& atom, int n) const {
-    return {atom[0] - V::load(this->x + n), atom[1] - V::load(this->y + n), atom[2] - V::load(this->z + n)};
-  }
-
-  A2_FORMULA std::array<V, 3> atom(int i) const { return {own[i][0], own[i][1], own[i][2]}; }
-
- private:
-  /// `Sites::offset`, a vector at a time.
-  A2_FORMULA void transpose(const Site<Real> origin, Real unit) {
-    const simd::Rebind<Coordinate<Real>, typename V::Tag> tag;
-    const auto as_real = [](auto coordinates) -> V {
-      if constexpr (std::is_same_v<Real, float>) {
-        return simd::ConvertTo(typename V::Tag(), coordinates);
-      } else {
-        return coordinates;
-      }
-    };
-    const Site<Real>* const copied = copied_.data();
-    const std::array to{this->x, this->y, this->z, this->type};
-    for (int n = 0, end = size; n < end; n += V::count) {
-      simd::Vec<decltype(tag)> xs, ys, zs, types;
-      simd::LoadInterleaved4(tag, &copied[n].x, xs, ys, zs, types);
-      (as_real(simd::Sub(xs, simd::Set(tag, origin.x))) * unit).store(to[0] + n);
-      (as_real(simd::Sub(ys, simd::Set(tag, origin.y))) * unit).store(to[1] + n);
-      (as_real(simd::Sub(zs, simd::Set(tag, origin.z))) * unit).store(to[2] + n);
-      as_real(types).store(to[3] + n);
-    }
-  }
-
-  std::vector<Site<Real>> copied_;
-};
-
 template <class V>
 A2_FORMULA V squared(const std::array<V, 3>& d) {
   return d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
 }
 
+template <class V>
+struct SiteVector {
+  std::array<V, 3> offset;
+  Partner<V> partner;
+};
+
+/// A cluster, and the sites of a list of its partners.
+template <class Real>
+class Neighbourhood {
+  using V = Lanes<Real>;
+  static constexpr int clusters_per_vector = std::max(1, V::count / cluster_size);
+
+ public:
+  A2_FORMULA Neighbourhood(const Sites<Real>& sites, Index cluster, const int* list, int count)
+      : sites_(sites), origin_(sites.sites[cluster * cluster_size]), list_(list), count_(count) {
+#pragma GCC unroll 4
+    for (int i = 0; i < cluster_size; ++i) {
+      auto [x, y, z] = sites.offset(sites.sites[cluster * cluster_size + i], origin_);
+      atoms_[i] = {x, y, z};
+    }
+  }
+
+  A2_FORMULA int size() const { return count_ * cluster_size; }
+
+  /// From the n-th site on, as `Sites::offset` has them. Past the list's end come sites of padding.
+  template <bool with_slopes>
+  A2_FORMULA SiteVector<V> load(int n) const {
+    std::array<Index, clusters_per_vector> firsts;
+#pragma GCC unroll 4
+    for (int c = 0; c < clusters_per_vector; ++c) {
+      const int place = n / cluster_size + c;
+      const int listed = list_[place];  // Lists have spare entries, so that this needs no branch.
+      firsts[c] = Index{place < count_ ? listed : sites_.empty_cluster()} * cluster_size +
+                  (V::count < cluster_size ? n % cluster_size : 0);
+    }
+    const auto site_of = [&](int lane) { return firsts[lane / cluster_size] + lane % cluster_size; };
+    const simd::Rebind<Coordinate<Real>, typename V::Tag> tag;
+    auto [x, y, z, type] = load_columns(tag, [&](int lane) { return &sites_.sites[site_of(lane)].x; });
+    const auto length = [&](auto coordinates, Coordinate<Real> from) {
+      return as_real(simd::Sub(coordinates, simd::Set(tag, from))) * static_cast<Real>(sites_.unit);
+    };
+    SiteVector<V> loaded{{length(x, origin_.x), length(y, origin_.y), length(z, origin_.z)}, {as_real(type), {}}};
+    if constexpr (with_slopes) {
+      constexpr int per_block = 16 / sizeof(Real);
+      loaded.partner.slope =
+          load_blocks(typename V::Tag(), [&](int block) { return sites_.slopes + site_of(block * per_block); });
+    }
+    return loaded;
+  }
+
+  /// From the sites to atom i.
+  A2_FORMULA std::array<V, 3> separation(int i, const SiteVector<V>& to) const {
+    return {atoms_[i][0] - to.offset[0], atoms_[i][1] - to.offset[1], atoms_[i][2] - to.offset[2]};
+  }
+
+ private:
+  A2_FORMULA static V as_real(auto coordinates) {
+    if constexpr (std::is_same_v<Real, float>) {
+      return simd::ConvertTo(typename V::Tag(), coordinates);
+    } else {
+      return coordinates;
+    }
+  }
+
+  const Sites<Real>& sites_;
+  Site<Real> origin_;
+  const int* list_;
+  int count_;
+  std::array<std::array<V, 3>, cluster_size> atoms_;
+};
+
+/// Calls `visit(i, partner, separation, r2, is_inside)` for each vector of sites and each atom i of the cluster.
+template <class Formula, class Real, class Visit>
+A2_FORMULA void for_each_vector(const Neighbourhood<Real>& near, const PairPass<Real>& pass, const Visit& visit) {
+  using V = Lanes<Real>;
+  V cutoff2 = pass.range * pass.range;
+  const auto visit_all = [&](int n, bool holds_own_atoms) __attribute__((always_inline)) {
+    SiteVector<V> sites = near.template load<Formula::reads_slopes>(n);
+#pragma GCC unroll 4
+    for (int i = 0; i < cluster_size; ++i) {
+      std::array<V, 3> d = near.separation(i, sites);
+      V r2 = squared(d);
+      auto is_inside = r2 < cutoff2;
+      if (holds_own_atoms) is_inside = simd::AndNot(V::only_lane(i - n), is_inside);
+      visit(i, sites.partner, d, r2, is_inside);
+    }
+  };
+  int n = 0;
+  for (; pass.partners == Partners::local && n < cluster_size; n += V::count) visit_all(n, true);
+  for (; n < near.size(); n += V::count) visit_all(n, false);
+}
+
 /// A formula without tables is cheaper to evaluate for every site, and mask, than to pick the pairs for.
 template <class Real, class Formula, class Totals>
-A2_FORMULA void sum_masked(const Neighbourhood<Real>& near, int i, const Formula& formula, Real cutoff2,
+A2_FORMULA void sum_masked(const Neighbourhood<Real>& near, const PairPass<Real>& pass, const Formula& formula,
                            Totals& totals) {
   using V = Lanes<Real>;
-  std::array<V, 3> atom = near.atom(i);
-  for (int n = 0; n < near.size; n += V::count) {
-    std::array<V, 3> d = near.separation(atom, n);
-    const V r2 = squared(d);
-    const auto is_inside = r2 < cutoff2;
-    PairTerm<V> term = formula(r2, Partner<V>{}, Partner<V>{});
-    totals.add({term.energy.where(is_inside), term.force_over_r.where(is_inside)}, d[0], d[1], d[2]);
-  }
+  for_each_vector<Formula>(
+      near,
+      pass, [&](int i, const Partner<V>& other, const auto& d, V r2, auto is_inside) __attribute__((always_inline)) {
+        PairTerm<V> term = formula(r2, other, other);
+        totals[i].add({term.energy.where(is_inside), term.force_over_r.where(is_inside)}, d[0], d[1], d[2]);
+      });
 }
 
-/// Copies the separations inside the cutoff side by side, and returns how many there are. About three sites in four
-/// lie outside, and looking those up in tables would cost more than this does.
-template <class Formula, class Real>
-A2_FORMULA int pick_pairs(const Neighbourhood<Real>& near, int i, Real cutoff2, const Columns<Real>& picked) {
-  using V = Lanes<Real>;
-  const std::array to{picked.x, picked.y, picked.z, picked.type, picked.slope};
-  std::array<V, 3> atom = near.atom(i);
-  int count = 0;
-  for (int n = 0, end = near.size; n < end; n += V::count) {
-    std::array<V, 3> d = near.separation(atom, n);
-    const auto is_inside = squared(d) < cutoff2;
-    for (int axis = 0; axis < 3; ++axis) d[axis].store_chosen(is_inside, to[axis] + count);
-    V::load(near.type + n).store_chosen(is_inside, to[3] + count);
-    if constexpr (Formula::reads_slopes) V::load(near.slope + n).store_chosen(is_inside, to[4] + count);
-    count += static_cast<int>(simd::CountTrue(typename V::Tag(), is_inside));
-  }
-  for (Real* column : to) V().store(column + count);
-  return count;
-}
-
+/// About three sites in four lie outside the cutoff, and looking those up in tables would cost more than first copying
+/// the others side by side. A density needs no direction, so for that the first column holds r^2.
 template <class Real, class Formula, class Totals>
-A2_FORMULA void sum_picked(const Columns<Real>& picked, int count, const Partner<Lanes<Real>>& own,
-                           const Formula& formula, Totals& totals) {
+A2_FORMULA void sum_picked(const Neighbourhood<Real>& near, const PairPass<Real>& pass, const Formula& formula,
+                           Index first_atom, std::vector<Real>& scratch, Totals& totals) {
   using V = Lanes<Real>;
-  for (int n = 0; n < count; n += V::count) {
-    std::array<V, 3> d{V::load(picked.x + n), V::load(picked.y + n), V::load(picked.z + n)};
-    const auto is_real = simd::FirstN(typename V::Tag(), count - n);
-    PairTerm<V> term = formula(squared(d), own, Partner<V>{V::load(picked.type + n), V::load(picked.slope + n)});
-    totals.add({term.energy.where(is_real), term.force_over_r.where(is_real)}, d[0], d[1], d[2]);
+  enum Column : int { x, y, z, type, slope, columns };
+  const Index pitch = round_up(near.size(), V::count) + V::count;
+  if (std::ssize(scratch) < pitch * cluster_size * columns) scratch.resize(pitch * cluster_size * columns);
+  Real* const picked = scratch.data();
+  const auto at = [&](Index i, Index column, Index n) { return picked + (column * cluster_size + i) * pitch + n; };
+
+  std::array<Index, cluster_size> counts{};
+  for_each_vector<Formula>(
+      near,
+      pass, [&](int i, const Partner<V>& other, const auto& d, V r2, auto is_inside) __attribute__((always_inline)) {
+        if constexpr (Formula::gives_density) r2.store_chosen(is_inside, at(i, x, counts[i]));
+        for (int axis = 0; axis < (Formula::gives_density ? 0 : 3); ++axis)
+          d[axis].store_chosen(is_inside, at(i, axis, counts[i]));
+        if constexpr (Formula::reads_types) other.type.store_chosen(is_inside, at(i, type, counts[i]));
+        if constexpr (Formula::reads_slopes) other.slope.store_chosen(is_inside, at(i, slope, counts[i]));
+        counts[i] += static_cast<Index>(simd::CountTrue(typename V::Tag(), is_inside));
+      });
+
+#pragma GCC unroll 4
+  for (int i = 0; i < cluster_size; ++i) {
+    Partner<V> own{static_cast<Real>(pass.sites.sites[first_atom + i].type),
+                   Formula::reads_slopes ? pass.sites.slopes[first_atom + i] : 0};
+    for (Index n = 0; n < counts[i]; n += V::count) {
+      auto is_real = simd::FirstN(typename V::Tag(), counts[i] - n);
+      const auto load = [&](Column column) { return V::load(at(i, column, n)).where(is_real); };
+      std::array<V, 3> d{load(x), load(y), load(z)};
+      PairTerm<V> term = formula(Formula::gives_density ? d[0] : squared(d), own, Partner<V>{load(type), load(slope)});
+      totals[i].add({term.energy.where(is_real), term.force_over_r.where(is_real)}, d[0], d[1], d[2]);
+    }
   }
 }
 
 template <bool measures, class Real, class Formula>
-void sum_pairs(const PairPass<Real> pass, const Formula formula) {
+__attribute__((flatten)) void sum_pairs(const PairPass<Real> pass, const Formula formula) {
   using V = Lanes<Real>;
-  const Sites<Real>& sites = pass.sites;
-  const Real cutoff2 = pass.range * pass.range;
-  Neighbourhood<Real> near;
-  Columns<Real> picked;
+  std::vector<Real> scratch;
   PairSums sums{};
-  for (Index cluster = 0; cluster < sites.local_clusters(); ++cluster) {
+  for (Index cluster = 0; cluster < pass.sites.local_clusters(); ++cluster) {
     const int count = pass.list.inner_counts[cluster];
     if (count == 0) continue;
-    near.template gather<Formula::reads_slopes>(sites, cluster, pass.list.inner + pass.list.offsets[cluster], count);
-    if constexpr (Formula::reads_tables) picked.reserve(near.size);
-
-    for (int i = 0; i < cluster_size && cluster * cluster_size + i < sites.atoms; ++i) {
-      const Index atom = cluster * cluster_size + i;
-      const Real kept = near.x[i];
-      if (pass.partners == Partners::local) near.x[i] += 2 * pass.range;  // Out of its own reach.
-      PairTotals<Formula, measures, V> totals{};
-      if constexpr (Formula::reads_tables) {
-        const Partner<V> own{static_cast<Real>(sites.sites[atom].type), Formula::reads_slopes ? sites.slopes[atom] : 0};
-        sum_picked(picked, pick_pairs<Formula>(near, i, cutoff2, picked), own, formula, totals);
-      } else {
-        sum_masked(near, i, formula, cutoff2, totals);
-      }
-      near.x[i] = kept;
-      const auto& [x, y, z] = totals.force;
-      pass.deliver(atom, Formula::gives_density ? Xyz{x.sum(), 0, 0} : Xyz{x.sum(), y.sum(), z.sum()});
-      if constexpr (measures) totals.add_to(sums, [](V lanes) -> double { return lanes.sum(); });
+    Neighbourhood<Real> near(pass.sites, cluster, pass.list.inner + pass.list.offsets[cluster], count);
+    const Index first = cluster * cluster_size;
+    std::array<PairTotals<Formula, measures, V>, cluster_size> totals{};
+    if constexpr (Formula::reads_tables) {
+      sum_picked(near, pass, formula, first, scratch, totals);
+    } else {
+      sum_masked(near, pass, formula, totals);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < cluster_size; ++i) {
+      if (first + i >= pass.sites.atoms) break;
+      const auto& [x, y, z] = totals[i].force;
+      pass.deliver(first + i, Formula::gives_density ? Xyz{x.sum(), 0, 0} : Xyz{x.sum(), y.sum(), z.sum()});
+      if constexpr (measures) totals[i].add_to(sums, [](V lanes) -> double { return lanes.sum(); });
     }
   }
   if constexpr (measures) *pass.sums = sums;
+}
+
+template <class Real>
+__attribute__((flatten)) void prune(const PairPass<Real> pass) {
+  using V = Lanes<Real>;
+  constexpr int per_round = std::max(V::count, cluster_size);
+  const PairList& list = pass.list;
+  V range2 = pass.range * pass.range;
+  for (int cluster = 0; cluster < pass.sites.local_clusters(); ++cluster) {
+    const int* const outer = list.outer + list.offsets[cluster];
+    int* const inner = list.inner + list.offsets[cluster];
+    int kept = 0;
+    if (pass.partners == Partners::local) inner[kept++] = cluster;
+    Neighbourhood<Real> near(pass.sites, cluster, outer,
+                             static_cast<int>(list.offsets[cluster + 1] - list.offsets[cluster]));
+    for (int first = 0; first < near.size(); first += per_round) {
+      unsigned near_sites = 0;
+      for (int n = 0; n < per_round; n += V::count) {
+        SiteVector<V> sites = near.template load<false>(first + n);
+        V least = range2;
+#pragma GCC unroll 4
+        for (int i = 0; i < cluster_size; ++i) least = smaller(least, squared(near.separation(i, sites)));
+        near_sites |= V::bits_of(least < range2) << n;
+      }
+      for (int c = first / cluster_size; c < (first + per_round) / cluster_size; ++c, near_sites >>= cluster_size) {
+        inner[kept] = outer[c];  // Without a branch, which could not be predicted.
+        kept += static_cast<int>((near_sites & 0xF) != 0) & static_cast<int>(outer[c] != cluster) &
+                static_cast<int>(c * cluster_size < near.size());
+      }
+    }
+    list.inner_counts[cluster] = kept;
+  }
 }
 
 }  // namespace
@@ -197,36 +230,7 @@ void sum_pairs_on_cpu(const PairPass<Real>& pass, const PairFormula<Real>& formu
 
 template <class Real>
 void prune_on_cpu(const PairPass<Real>& pass) {
-  using V = Lanes<Real>;
-  if (pass.watch->is_stale || !pass.watch->must_prune) return;
-  const PairList list = pass.list;
-  const Real range2 = pass.range * pass.range;
-  Neighbourhood<Real> near;
-  for (int cluster = 0; cluster < pass.sites.local_clusters(); ++cluster) {
-    const int* const outer = list.outer + list.offsets[cluster];
-    const auto count = static_cast<int>(list.offsets[cluster + 1] - list.offsets[cluster]);
-    list.inner_counts[cluster] = 0;
-    if (count == 0) continue;
-    near.template gather<false>(pass.sites, cluster, outer, count);
-
-    Real* const nearest = near.type;  // Squared, from each site to the cluster's atoms.
-    const std::array atoms{near.atom(0), near.atom(1), near.atom(2), near.atom(3)};
-    for (int n = 0; n < near.size; n += V::count) {
-      V least = range2;
-      for (const auto& atom : atoms) least = smaller(least, squared(near.separation(atom, n)));
-      least.store(nearest + n);
-    }
-    int* const inner = list.inner + list.offsets[cluster];
-    int kept = 0;
-    if (pass.partners == Partners::local) inner[kept++] = cluster;
-    for (Index c = 0; c < count; ++c) {
-      const Real* const of = nearest + c * cluster_size;
-      const bool is_near = smaller(smaller(of[0], of[1]), smaller(of[2], of[3])) < range2;
-      inner[kept] = outer[c];  // Without a branch, which could not be predicted. The list has one spare entry.
-      kept += static_cast<int>(is_near) & static_cast<int>(outer[c] != cluster);
-    }
-    list.inner_counts[cluster] = kept;
-  }
+  if (!pass.watch->is_stale && pass.watch->must_prune) prune(pass);
 }
 
 template void sum_pairs_on_cpu(const PairPass<float>&, const PairFormula<float>&);

@@ -149,7 +149,8 @@ void sum_pairs_on_gpu(Device& device, const PairPass<Real>& pass, const PairForm
 
 template <class Real>
 void prune_on_gpu(Device& gpu, const PairPass<Real>& pass) {
-  launch(prune<Real>, thread_per_item(pass.sites.local_clusters() * cluster_size, threads), as_cuda(gpu).stream(), pass);
+  launch(prune<Real>, thread_per_item(pass.sites.local_clusters() * cluster_size, threads), as_cuda(gpu).stream(),
+         pass);
 }
 
 template void sum_pairs_on_gpu(Device&, const PairPass<float>&, const PairFormula<float>&);

@@ -33,10 +33,11 @@ struct Splines {
 };
 
 /// The first pass: its "energy" is what the other atom adds to this one's rho.
-template <class Real>
+template <class Real, bool has_many_types>
 struct EamDensity {
   static constexpr bool gives_density = true;
   static constexpr bool reads_slopes = false;
+  static constexpr bool reads_types = has_many_types;
   static constexpr bool reads_tables = true;
 
   Splines<Real> density;  ///< By source, then receiver.
@@ -44,7 +45,7 @@ struct EamDensity {
 
   template <class V>
   A2_FORMULA PairTerm<V> operator()(V r2, const Partner<V>& own, const Partner<V>& other) const {
-    return {density(other.type * types + own.type, square_root(r2)).value, Real{0}};
+    return {density(has_many_types ? other.type * types + own.type : Real{0}, square_root(r2)).value, Real{0}};
   }
 };
 
@@ -53,6 +54,7 @@ template <class Real, bool has_many_types>
 struct EamForce {
   static constexpr bool gives_density = false;
   static constexpr bool reads_slopes = true;
+  static constexpr bool reads_types = has_many_types;
   static constexpr bool reads_tables = true;
 
   Splines<Real> density;
@@ -63,7 +65,7 @@ struct EamForce {
   A2_FORMULA PairTerm<V> operator()(V r2, const Partner<V>& own, const Partner<V>& other) const {
     const V r = square_root(r2);
     const V inverse_r = reciprocal(r);
-    const V pair = other.type * types + own.type;
+    const V pair = has_many_types ? other.type * types + own.type : Real{0};
     const V gained = density(pair, r).slope;
     V given = gained;
     if constexpr (has_many_types) given = density(own.type * types + other.type, r).slope;

@@ -29,12 +29,12 @@ A2_FORMULA Motion move_atom(const Atoms& atoms, const MdControls& controls, Inde
       velocity[axis] = -velocity[axis];
     }
     position[axis] = x;
-    since_listed[axis] =
-        x - centre -
-        (atoms.listed_positions[n][axis] - centre) * (box.length[axis] / controls.watch.listed_length[axis]);
+    since_listed[axis] = x - centre - (atoms.listed_positions[n][axis] - centre) * controls.watch.scale[axis];
   }
-  atoms.position(n) = position;
-  atoms.velocity(n) = velocity;
+  for (int axis = 0; axis < 3; ++axis) {
+    atoms.position(n)[axis] = position[axis];
+    atoms.velocity(n)[axis] = velocity[axis];
+  }
   return {squared_length(since_listed), squared_length(move)};
 }
 

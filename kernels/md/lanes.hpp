@@ -11,6 +11,40 @@ namespace a2 {
 
 namespace simd = hwy::HWY_NAMESPACE;
 
+/// A vector whose n-th 16 bytes come from `address_of(n)`.
+template <class Tag, class AddressOf>
+A2_FORMULA simd::Vec<Tag> load_blocks(Tag tag, const AddressOf& address_of, int first = 0) {
+  constexpr int blocks = simd::MaxLanes(Tag()) * sizeof(simd::TFromD<Tag>) / 16;
+  if constexpr (blocks == 1) {
+    return simd::LoadU(tag, address_of(first));
+  } else {
+    const simd::Half<Tag> half;
+    return simd::Combine(tag, load_blocks(half, address_of, first + blocks / 2), load_blocks(half, address_of, first));
+  }
+}
+
+/// The columns of a table of four, where `row_of(lane)` points at each lane's row. Loading whole rows and transposing
+/// them in registers takes a quarter of the loads that gathering would.
+template <class Tag, class RowOf>
+A2_FORMULA std::array<simd::Vec<Tag>, 4> load_columns(Tag tag, const RowOf& row_of) {
+  constexpr int per_block = 16 / sizeof(simd::TFromD<Tag>);
+  const auto rows = [&](int first_lane, int column) __attribute__((always_inline)) {
+    return load_blocks(tag, [&](int block) { return row_of(block * per_block + first_lane) + column; });
+  };
+  const auto low = [&](auto a, auto b) { return simd::InterleaveLower(tag, a, b); };
+  const auto high = [&](auto a, auto b) { return simd::InterleaveUpper(tag, a, b); };
+  if constexpr (per_block == 2) {
+    std::array halves{rows(0, 0), rows(1, 0), rows(0, 2), rows(1, 2)};
+    return {low(halves[0], halves[1]), high(halves[0], halves[1]), low(halves[2], halves[3]),
+            high(halves[2], halves[3])};
+  } else {
+    std::array whole{rows(0, 0), rows(1, 0), rows(2, 0), rows(3, 0)};
+    std::array mixed{low(whole[0], whole[2]), low(whole[1], whole[3]), high(whole[0], whole[2]),
+                     high(whole[1], whole[3])};
+    return {low(mixed[0], mixed[1]), high(mixed[0], mixed[1]), low(mixed[2], mixed[3]), high(mixed[2], mixed[3])};
+  }
+}
+
 template <class Real>
 struct Lanes {
   using Tag = simd::ScalableTag<Real>;
@@ -24,6 +58,14 @@ struct Lanes {
   A2_FORMULA Lanes(simd::Vec<Tag> vector) : raw(vector) {}
 
   A2_FORMULA static Lanes load(const Real* values) { return simd::LoadU(Tag(), values); }
+  A2_FORMULA static Mask only_lane(int lane) {
+    return simd::Eq(simd::Iota(Tag(), 0), Lanes(static_cast<Real>(lane)).raw);
+  }
+  A2_FORMULA static unsigned bits_of(Mask chosen) {
+    std::array<std::uint8_t, 8> bytes{};
+    simd::StoreMaskBits(Tag(), chosen, bytes.data());
+    return bytes[0] | static_cast<unsigned>(bytes[1]) << 8;
+  }
   A2_FORMULA void store(Real* values) const { simd::StoreU(raw, Tag(), values); }
 
   /// Stores the chosen lanes side by side, and overwrites up to a whole vector.
@@ -40,16 +82,12 @@ struct Lanes {
   friend A2_FORMULA Lanes round_down(Lanes x) { return simd::Floor(x.raw); }
   friend A2_FORMULA Lanes smaller(Lanes a, Lanes b) { return simd::Min(a.raw, b.raw); }
 
-  /// Copies whole rows and transposes them, which takes a quarter of the loads that gathering each column would.
   friend A2_FORMULA Coefficients<Lanes> look_up(const Coefficients<Real>* table, Lanes row) {
     using Integers = simd::RebindToSigned<Tag>;
     std::array<simd::TFromD<Integers>, count> rows;
     simd::StoreU(simd::ConvertTo(Integers(), row.raw), Integers(), rows.data());
-    alignas(64) std::array<Coefficients<Real>, count> copied;
-    for (int lane = 0; lane < count; ++lane) copied[lane] = table[rows[lane]];
-    Coefficients<Lanes> columns;
-    simd::LoadInterleaved4(Tag(), &copied[0].a, columns.a.raw, columns.b.raw, columns.c.raw, columns.d.raw);
-    return columns;
+    auto [a, b, c, d] = load_columns(Tag(), [&](int lane) { return &table[rows[lane]].a; });
+    return {a, b, c, d};
   }
 };
 

@@ -9,6 +9,7 @@ template <class Real, bool has_many_types, bool shifts_force>
 struct LennardJones {
   static constexpr bool gives_density = false;
   static constexpr bool reads_slopes = false;
+  static constexpr bool reads_types = has_many_types;
   static constexpr bool reads_tables = has_many_types;
 
   Coefficients<Real> of_one_type;

@@ -14,6 +14,9 @@ struct PairList {
   int* inner_counts;
 };
 
+/// Both lists have this many entries past their ends, which a vector loop may touch.
+inline constexpr int spare_entries = 4;
+
 /// A job for each cluster: finds the outer list from the bins, without looking at any other atom. Run it to count,
 /// then again with the counts turned into offsets.
 struct SearchBins {

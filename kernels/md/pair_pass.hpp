@@ -14,7 +14,7 @@ namespace a2 {
 template <class Real>
 using PairFormula =
     std::variant<LennardJones<Real, false, false>, LennardJones<Real, false, true>, LennardJones<Real, true, true>,
-                 EamDensity<Real>, EamForce<Real, false>, EamForce<Real, true>>;
+                 EamDensity<Real, false>, EamDensity<Real, true>, EamForce<Real, false>, EamForce<Real, true>>;
 
 template <class Real>
 struct PairPass {
@@ -38,8 +38,7 @@ struct PairPass {
 template <class Formula, bool measures, class V>
 struct PairTotals {
   std::array<V, 3> force;
-  V energy;
-  Tensor<V> virial;
+  std::array<V, measures ? std::tuple_size_v<PairSums> : 0> sums;
 
   /// The separation runs from the other atom to this one.
   A2_FORMULA void add(const PairTerm<V>& term, V x, V y, V z) {
@@ -49,17 +48,16 @@ struct PairTotals {
       force = {force[0] + term.force_over_r * x, force[1] + term.force_over_r * y, force[2] + term.force_over_r * z};
     }
     if constexpr (measures) {
-      energy = energy + term.energy;
+      sums[0] = sums[0] + term.energy;
       Tensor<V> part = outer_product(term.force_over_r, x, y, z);
-      for (int component = 0; component < 6; ++component) virial[component] = virial[component] + part[component];
+      for (int component = 0; component < 6; ++component) sums[1 + component] = sums[1 + component] + part[component];
     }
   }
 
   /// `total` turns a V into a double. Each pair is seen from both sides, so each side takes half.
   template <class Total>
-  A2_FORMULA void add_to(PairSums& sums, const Total& total) const {
-    sums[0] += total(energy) / 2;
-    for (int component = 0; component < 6; ++component) sums[1 + component] += total(virial[component]) / 2;
+  A2_FORMULA void add_to(PairSums& all, const Total& total) const {
+    for (std::size_t n = 0; n < sums.size(); ++n) all[n] += total(sums[n]) / 2;
   }
 };
 

@@ -25,9 +25,10 @@ inline constexpr int site_reach = 1 << 29;
 template <class Real>
 struct Sites {
   Site<Real>* sites;
-  Real* slopes;  ///< For an embedded-atom potential: dF/drho of each site.
-  double unit;   ///< The length that a coordinate counts.
-  Xyz centre;    ///< Of the brick, in fractions of the box.
+  Real* slopes;       ///< For an embedded-atom potential: dF/drho of each site.
+  double unit;        ///< The length that a coordinate counts.
+  double per_length;  ///< Its inverse.
+  Xyz centre;         ///< Of the brick, in fractions of the box.
   int atoms;
   int ghosts;
 
@@ -43,7 +44,7 @@ struct Sites {
 
   A2_FORMULA Site<Real> site_at(const Box& box, const Xyz& position, int type) const {
     const auto coordinate = [&](int axis) {
-      const double units = (position[axis] - (box.low[axis] + centre[axis] * box.length[axis])) * (1 / unit);
+      const double units = (position[axis] - (box.low[axis] + centre[axis] * box.length[axis])) * per_length;
       return static_cast<Coordinate<Real>>(std::is_same_v<Real, float> ? std::rint(units) : units);
     };
     return {coordinate(0), coordinate(1), coordinate(2), static_cast<Coordinate<Real>>(type)};

@@ -15,7 +15,7 @@ class Formulas {
   }
 
   PairFormula<Real> force;
-  std::optional<EamDensity<Real>> density;
+  std::optional<PairFormula<Real>> density;
   Splines<double> embedding{};
 
  private:
@@ -32,11 +32,14 @@ class Formulas {
 
   void prepare(const EamTable& table) {
     embedding = splines<double>(table.embedding);
-    density = {splines<Real>(table.density), types_};
+    const Splines<Real> of_density = splines<Real>(table.density);
+    const Splines<Real> r_times_pair = splines<Real>(table.r_times_pair);
     if (types_ > 1) {
-      force = EamForce<Real, true>{density->density, splines<Real>(table.r_times_pair), types_};
+      density = EamDensity<Real, true>{of_density, types_};
+      force = EamForce<Real, true>{of_density, r_times_pair, types_};
     } else {
-      force = EamForce<Real, false>{density->density, splines<Real>(table.r_times_pair), types_};
+      density = EamDensity<Real, false>{of_density, 1};
+      force = EamForce<Real, false>{of_density, r_times_pair, 1};
     }
   }
 
@@ -101,7 +104,7 @@ class PairForces final : public Forces {
     for (const Partners partners : both) {
       ListBuffers& list = list_of(partners);
       for (Buffer<int>* entries : {&list.outer, &list.inner})
-        entries->reserve(device_, "a pair list", sizes[static_cast<int>(partners)] + 1);
+        entries->reserve(device_, "a pair list", sizes[static_cast<int>(partners)] + spare_entries);
       for_each(device_, clusters, search(partners, list.outer.data()));
     }
   }
@@ -154,7 +157,8 @@ class PairForces final : public Forces {
     const Xyz size = domain_.size();
     // Ghosts start within the outer range, and move less than that while the lists last.
     const double reach = (std::ranges::max(size) / 2 + 2 * ranges_.outer()) * (1 + most_strain_between_lists);
-    sites_ = {nullptr, nullptr, reach / site_reach, {}, domain_.atoms().count, domain_.ghost_count()};
+    sites_ = {
+        nullptr, nullptr, reach / site_reach, site_reach / reach, {}, domain_.atoms().count, domain_.ghost_count()};
     for (int axis = 0; axis < 3; ++axis)
       sites_.centre[axis] = (domain_.low_corner()[axis] + size[axis] / 2 - box.low[axis]) / box.length[axis];
     site_buffer_.reserve(device_, "the sites", sites_.count());

@@ -37,8 +37,8 @@ void read_measurements(CaseFile& file, MdCase& md) {
 void read_list_ranges(CaseFile& file, MdCase& md) {
   constexpr double most_boxes_in_range = 100;
   const double cutoff = std::max(md.potential.cutoff, md.rdf ? md.rdf->range : 0);
-  const double skin = file.number("md.skin", positive, 0.24 * md.potential.cutoff);
-  md.ranges = {cutoff, skin, skin / 3};
+  const double skin = file.number("md.skin", positive, 0.3 * md.potential.cutoff);
+  md.ranges = {cutoff, skin, skin / 4};
   if (file.is_sound() && md.ranges.outer() > most_boxes_in_range * std::ranges::min(md.system.box().length)) {
     file.complain("pair.cutoff",
                   "with md.skin and rdf.range, it reaches over 100 lengths of the box. Are the units right?");

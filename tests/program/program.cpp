@@ -27,9 +27,13 @@ Outcome Program::shell(const std::string& command) const {
 
 std::string Program::mpirun(int ranks) { return fmt::format("'{}' -n {} ", A2SOLVE_MPIEXEC, ranks); }
 
+std::string Program::on_device(int ranks, const std::string& arguments) {
+  return fmt::format("'{}' --device {} --ranks-per-gpu {} {}", A2SOLVE_PROGRAM, tests_gpu() ? "gpu" : "cpu",
+                     ranks_per_gpu(ranks), arguments);
+}
+
 std::string Program::small_channel(int ranks, const std::string& arguments) {
-  return fmt::format("'{}' --set 'domain.cells=[12,8,14]' small.toml --device {} --ranks-per-gpu {} {}",
-                     A2SOLVE_PROGRAM, tests_gpu() ? "gpu" : "cpu", ranks_per_gpu(ranks), arguments);
+  return on_device(ranks, "--set 'domain.cells=[12,8,14]' small.toml " + arguments);
 }
 
 Outcome Program::a2solve(const std::string& arguments) const {

@@ -30,7 +30,8 @@ class Program : public OnDevice {
   Path path(const Path& relative) const { return folder_.path() / relative; }
   Outcome shell(const std::string& command) const;
 
-  /// The shell's words for the program on small.toml, shrunk, on the device under test.
+  /// The shell's words for the program on the device under test; and for that on small.toml, shrunk.
+  static std::string on_device(int ranks, const std::string& arguments);
   static std::string small_channel(int ranks, const std::string& arguments);
   static std::string mpirun(int ranks);
 

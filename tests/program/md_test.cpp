@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "io/hdf5_file.hpp"
+#include "tests/program/program.hpp"
+#include "tests/support/numbers.hpp"
+
+namespace a2::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class MdRuns : public Program {
+ protected:
+  MdRuns() { std::filesystem::copy_file(Path(A2SOLVE_CASES) / "lj-melt.toml", path("melt.toml")); }
+
+  Outcome melt(int ranks, const std::string& arguments) const {
+    return shell(mpirun(ranks) + on_device(ranks, "melt.toml --set 'system.cells=[4,4,4]' " + arguments));
+  }
+
+  std::vector<double> exported_array(const std::string& folder, const std::string& name) const {
+    EXPECT_TRUE(exits(a2solve(fmt::format("export {} state.h5", folder)), 0));
+    return Hdf5File(path("state.h5"), Hdf5File::Mode::read).read_array(name);
+  }
+};
+
+TEST_F(MdRuns, ACrystalHasItsEnergyAndItsShells) {
+  ASSERT_TRUE(exits(melt(3, "--set time.steps=0 --set statistics.start=0"), 0));
+  // Four shells of fcc lie inside the cutoff.
+  const double nearest = std::cbrt(4 / 0.8442) / std::numbers::sqrt2;
+  const std::array neighbours{12, 6, 24, 12};
+  Columns rdf = table("out/melt/rdf.csv");
+  double energy = 0;
+  for (int shell = 0; shell < 4; ++shell) {
+    const double r = nearest * std::sqrt(shell + 1);
+    energy += neighbours[shell] * 2 * (std::pow(r, -12) - std::pow(r, -6));
+    const double bin = std::floor(r / 0.025);
+    const double volume = 4 * std::numbers::pi / 3 * (std::pow(bin + 1, 3) - std::pow(bin, 3)) * std::pow(0.025, 3);
+    EXPECT_NEAR(rdf["g"].at(static_cast<int>(bin)) * volume * 0.8442 * 255 / 256, neighbours[shell], 1e-10);
+  }
+  Columns history = table("out/melt/history.csv");
+  EXPECT_NEAR(history["potential_energy"].at(0), 256 * energy, 1e-3);
+  EXPECT_NEAR(history["temperature"].at(0), 1.44, 1e-13);
+  EXPECT_NEAR(history["kinetic_energy"].at(0), 1.5 * 255 * 1.44, 1e-10);
+  const std::vector<double> ids = exported_array("out/melt", "id");
+  EXPECT_TRUE(ids.size() == 256 && ids.front() == 1 && ids.back() == 256 && std::ranges::is_sorted(ids));
+}
+
+TEST_F(MdRuns, ARunResumesOnOtherRanksWithAllItsState) {
+  const std::string common = R"(--set 'md.precision="double"' --set 'stage=[
+      {steps=15, thermostat={type="langevin", temperature=1}},
+      {steps=25, thermostat={temperature=1, end_temperature=2}, barostat={pressure=1, damping=1}}]' --set 'statistics={every=2}'
+      --set 'output={history_every=10, trajectory_every=10, trajectory_format="both"}' --set rdf.every=5 --set msd.every=4 )";
+  std::string arguments = common;
+  std::ranges::replace(arguments, '\n', ' ');
+  ASSERT_TRUE(exits(melt(1, arguments + "--set time.steps=45 --output whole"), 0));
+  for (const auto& [ranks, steps] : {std::pair{2, 0}, {3, 15}, {1, 30}, {2, 45}}) {
+    ASSERT_TRUE(exits(melt(ranks, fmt::format("{} --set time.steps={} --output pieces", arguments, steps)), 0));
+  }
+  EXPECT_LT(largest_difference(exported_array("pieces", "velocity"), exported_array("whole", "velocity")), 1e-10);
+  for (const auto& [file, column] : {std::pair{"history.csv", "pressure"}, {"rdf.csv", "g"}, {"msd.csv", "msd"}}) {
+    EXPECT_LT(largest_difference(table(Path("pieces") / file)[column], table(Path("whole") / file)[column]), 1e-10)
+        << file;
+  }
+  EXPECT_NEAR(summary("pieces")["results"]["volume_error"], summary("whole")["results"]["volume_error"], 1e-10);
+  EXPECT_THAT(
+      Hdf5File(path("pieces/trajectory.h5md"), Hdf5File::Mode::read).read_array("particles/trajectory/position/step"),
+      ElementsAre(0, 10, 20, 30, 40));
+  EXPECT_EQ(shell("grep -c TIMESTEP pieces/trajectory.lammpsdump").out, "5\n");
+}
+
+TEST_F(MdRuns, OverlapsAreNamedAndTheMinimiserCuresThem) {
+  const auto write_atoms = [&](double gap) {
+    write_file(path("atoms.data"),
+               fmt::format("title\n\n3 atoms\n1 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n\nAtoms\n\n"
+                           "70 1 1 1 {}\n5 1 3 3 3\n12 1 1 1 4.5\n",
+                           4.5 - gap));
+  };
+  const std::string arguments = R"(--set 'system={data_file="atoms.data"}' --set time.steps=2 )";
+  for (const double gap : {0.0, 0.2}) {
+    write_atoms(gap);
+    const Outcome outcome = melt(2, arguments);
+    EXPECT_TRUE(exits(outcome, 1));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("step 0: atoms 12 and 70"), HasSubstr("overlap")));
+  }
+  ASSERT_TRUE(exits(melt(2, arguments + "--set minimise.iterations=60"), 0));
+  EXPECT_LT(table("out/melt/history.csv")["potential_energy"].back(), 0);
+  write_atoms(1);
+  EXPECT_THAT(melt(2, arguments + "--set minimise.iterations=60").err, HasSubstr("system.data_file is not the file"));
+}
+
+TEST_F(MdRuns, AStepFarTooLongStopsTheRunAndSparesItsCheckpoint) {
+  ASSERT_TRUE(exits(melt(2, "--set time.steps=10"), 0));
+  const auto checkpoints = contents("out/melt/checkpoints");
+  const Outcome outcome = melt(2, "--set time.dt=0.1");
+  EXPECT_TRUE(exits(outcome, 1));
+  EXPECT_THAT(outcome.err,
+              ContainsRegex("blew up at step 1[0-9]: atoms [0-9]+ and [0-9]+ .* time.dt = 0.1 is too long"));
+  EXPECT_EQ(contents("out/melt/checkpoints"), checkpoints);
+  EXPECT_TRUE(exits(melt(1, "--set time.steps=20"), 0));
+  EXPECT_THAT(melt(1, "--set 'system.cells=[9000,9000,9000]'").err, HasSubstr("system.cells: the case needs"));
+}
+
+}  // namespace
+}  // namespace a2::test
