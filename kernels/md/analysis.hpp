@@ -25,7 +25,8 @@ struct CountPairs {
     const Site<Real> own = sites.sites[atom];
     const Index cluster = atom / cluster_size;
     for (Index n = 0; n < Index{list.inner_counts[cluster]} * cluster_size; ++n) {
-      const Index other = Index{list.inner[list.offsets[cluster] + n / cluster_size]} * cluster_size + n % cluster_size;
+      const Index other =
+          Index{list.entries[list.offsets[cluster] + n / cluster_size]} * cluster_size + n % cluster_size;
       auto [x, y, z] = sites.offset(sites.sites[other], own);
       const double r2 = x * x + y * y + z * z;
       if (other == atom || r2 >= histogram.range * histogram.range) continue;

@@ -165,7 +165,7 @@ __attribute__((flatten)) void sum_pairs(const PairPass<Real> pass, const Formula
   for (Index cluster = 0; cluster < pass.sites.local_clusters(); ++cluster) {
     const int count = pass.list.inner_counts[cluster];
     if (count == 0) continue;
-    Neighbourhood<Real> near(pass.sites, cluster, pass.list.inner + pass.list.offsets[cluster], count);
+    Neighbourhood<Real> near(pass.sites, cluster, pass.list.entries + pass.list.offsets[cluster], count);
     const Index first = cluster * cluster_size;
     std::array<PairTotals<Formula, measures, V>, cluster_size> totals{};
     if constexpr (Formula::reads_tables) {
@@ -191,12 +191,10 @@ __attribute__((flatten)) void prune(const PairPass<Real> pass) {
   const PairList& list = pass.list;
   V range2 = pass.range * pass.range;
   for (int cluster = 0; cluster < pass.sites.local_clusters(); ++cluster) {
-    const int* const outer = list.outer + list.offsets[cluster];
-    int* const inner = list.inner + list.offsets[cluster];
+    int* const entries = list.entries + list.offsets[cluster];
+    const auto count = static_cast<int>(list.offsets[cluster + 1] - list.offsets[cluster]);
+    Neighbourhood<Real> near(pass.sites, cluster, entries, count);
     int kept = 0;
-    if (pass.partners == Partners::local) inner[kept++] = cluster;
-    Neighbourhood<Real> near(pass.sites, cluster, outer,
-                             static_cast<int>(list.offsets[cluster + 1] - list.offsets[cluster]));
     for (int first = 0; first < near.size(); first += per_round) {
       unsigned near_sites = 0;
       for (int n = 0; n < per_round; n += V::count) {
@@ -206,10 +204,9 @@ __attribute__((flatten)) void prune(const PairPass<Real> pass) {
         for (int i = 0; i < cluster_size; ++i) least = smaller(least, squared(near.separation(i, sites)));
         near_sites |= V::bits_of(least < range2) << n;
       }
-      for (int c = first / cluster_size; c < (first + per_round) / cluster_size; ++c, near_sites >>= cluster_size) {
-        inner[kept] = outer[c];  // Without a branch, which could not be predicted.
-        kept += static_cast<int>((near_sites & 0xF) != 0) & static_cast<int>(outer[c] != cluster) &
-                static_cast<int>(c * cluster_size < near.size());
+      for (int c = first / cluster_size; c < std::min(count, (first + per_round) / cluster_size);
+           ++c, near_sites >>= cluster_size) {
+        kept = PairList::sift(entries, kept, c, (near_sites & 0xF) != 0);
       }
     }
     list.inner_counts[cluster] = kept;

@@ -43,7 +43,7 @@ __device__ void sum_cluster(const PairPass<Real>& pass, const Formula& formula, 
   const Sites<Real>& sites = pass.sites;
   const int count = pass.list.inner_counts[cluster];
   if (count == 0) return;
-  const int* const list = pass.list.inner + pass.list.offsets[cluster];
+  const int* const list = pass.list.entries + pass.list.offsets[cluster];
   const Index first_atom = cluster * cluster_size;
   const OwnCluster<Real> own(sites, cluster);
   const auto partner = [&](Index site, Coordinate<Real> type) {
@@ -108,21 +108,18 @@ __global__ __launch_bounds__(threads) void prune(PairPass<Real> pass) {
   if (pass.watch->is_stale || !pass.watch->must_prune || cluster >= pass.sites.local_clusters()) return;
   const PairList& list = pass.list;
   const OwnCluster<Real> own(pass.sites, cluster);
-  int* const inner = list.inner + list.offsets[cluster];
+  int* const entries = list.entries + list.offsets[cluster];
+  const auto count = static_cast<int>(list.offsets[cluster + 1] - list.offsets[cluster]);
   int kept = 0;
-  const auto keep = [&](int listed) {
-    if (lane == 0) inner[kept] = listed;
-    ++kept;
-  };
-  if (pass.partners == Partners::local) keep(cluster);
-  for (Index n = list.offsets[cluster], end = list.offsets[cluster + 1]; n < end; ++n) {
-    const int listed = list.outer[n];
+  for (int n = 0; n < count; ++n) {
+    const int listed = entries[n];
     const std::array<Real, 3> offset =
         pass.sites.offset(pass.sites.sites[Index{listed} * cluster_size + lane], own.origin);
     bool is_near = false;
 #pragma unroll
     for (int i = 0; i < cluster_size; ++i) is_near |= own.separation(i, offset)[3] < pass.range * pass.range;
-    if (__any_sync(own_threads(), is_near) && listed != cluster) keep(listed);
+    is_near = __any_sync(own_threads(), is_near);  // Each thread has now used this entry, so it may move.
+    if (lane == 0) kept = PairList::sift(entries, kept, n, is_near);
   }
   if (lane == 0) list.inner_counts[cluster] = kept;
 }

@@ -13,6 +13,12 @@ struct ValueAndSlope {
   V slope;
 };
 
+template <class V>
+struct Place {
+  V interval;
+  V fraction;
+};
+
 /// Functions on one even grid, each a cubic in every interval.
 template <class Real>
 struct Splines {
@@ -20,13 +26,18 @@ struct Splines {
   Real intervals;
   Real inverse_spacing;
 
-  /// Beyond the last point, it holds that point's value and slope.
+  /// Beyond the last point, a function holds that point's value and slope.
   template <class V>
-  A2_FORMULA ValueAndSlope<V> operator()(V function, V x) const {
+  A2_FORMULA Place<V> locate(V x) const {
     const V place = smaller(x * inverse_spacing, intervals);
     const V interval = smaller(round_down(place), intervals - 1);
-    const V t = place - interval;
-    Coefficients<V> of = look_up(cubics, function * intervals + interval);
+    return {interval, place - interval};
+  }
+
+  template <class V>
+  A2_FORMULA ValueAndSlope<V> operator()(V function, const Place<V>& place) const {
+    const V t = place.fraction;
+    Coefficients<V> of = look_up(cubics, function * intervals + place.interval);
     return {((of.d * t + of.c) * t + of.b) * t + of.a,
             ((Real{3} * of.d * t + Real{2} * of.c) * t + of.b) * inverse_spacing};
   }
@@ -45,7 +56,8 @@ struct EamDensity {
 
   template <class V>
   A2_FORMULA PairTerm<V> operator()(V r2, const Partner<V>& own, const Partner<V>& other) const {
-    return {density(has_many_types ? other.type * types + own.type : Real{0}, square_root(r2)).value, Real{0}};
+    return {density(has_many_types ? other.type * types + own.type : Real{0}, density.locate(square_root(r2))).value,
+            Real{0}};
   }
 };
 
@@ -58,7 +70,7 @@ struct EamForce {
   static constexpr bool reads_tables = true;
 
   Splines<Real> density;
-  Splines<Real> r_times_pair;
+  const Coefficients<Real>* r_times_pair;  ///< On the same grid.
   Real types;
 
   template <class V>
@@ -66,10 +78,11 @@ struct EamForce {
     const V r = square_root(r2);
     const V inverse_r = reciprocal(r);
     const V pair = has_many_types ? other.type * types + own.type : Real{0};
-    const V gained = density(pair, r).slope;
+    Place<V> place = density.locate(r);
+    const V gained = density(pair, place).slope;
     V given = gained;
-    if constexpr (has_many_types) given = density(own.type * types + other.type, r).slope;
-    ValueAndSlope<V> r_phi = r_times_pair(pair, r);
+    if constexpr (has_many_types) given = density(own.type * types + other.type, place).slope;
+    ValueAndSlope<V> r_phi = Splines<Real>{r_times_pair, density.intervals, density.inverse_spacing}(pair, place);
     const V phi = r_phi.value * inverse_r;
     const V gradient = own.slope * gained + other.slope * given + (r_phi.slope - phi) * inverse_r;
     return {phi, (Real{0} - gradient) * inverse_r};
@@ -86,7 +99,7 @@ struct Embed {
 
   A2_FORMULA std::array<double, 1> operator()(Index n) const {
     const double rho = densities[n][0];
-    ValueAndSlope<double> f = embedding(static_cast<double>(sites.sites[n].type), rho > 0 ? rho : 0);
+    ValueAndSlope<double> f = embedding(static_cast<double>(sites.sites[n].type), embedding.locate(rho > 0 ? rho : 0));
     const double beyond = rho - embedding.intervals / embedding.inverse_spacing;
     sites.slopes[n] = static_cast<Real>(f.slope);
     return {f.value + f.slope * (beyond > 0 ? beyond : smaller(rho, 0.0))};

@@ -6,15 +6,24 @@
 
 namespace a2 {
 
-/// The inner list is the outer one, pruned by true distances. A local list starts with the cluster itself.
+/// Pruning moves the entries that are truly near to the front of each cluster's part, and those are the inner list. A
+/// local list starts with the cluster itself.
 struct PairList {
-  const Index* offsets;  ///< Of each cluster's part of both lists.
-  int* outer;
-  int* inner;
+  const Index* offsets;
+  int* entries;
   int* inner_counts;
+
+  /// A step of pruning: returns how many of the first `place + 1` entries are near. It has no branch, since none could
+  /// be predicted.
+  A2_FORMULA static int sift(int* own_entries, int near_so_far, int place, bool is_near) {
+    const int entry = own_entries[place];
+    own_entries[place] = own_entries[near_so_far];
+    own_entries[near_so_far] = entry;
+    return near_so_far + static_cast<int>(is_near);
+  }
 };
 
-/// Both lists have this many entries past their ends, which a vector loop may touch.
+/// A list has this many entries past its end, which a vector loop may read.
 inline constexpr int spare_entries = 4;
 
 /// A job for each cluster: finds the outer list from the bins, without looking at any other atom. Run it to count,
@@ -23,7 +32,7 @@ struct SearchBins {
   Atoms atoms;
   BinGrid grid;
   const int* starts;
-  int first_cluster;  ///< Of the sorted items.
+  int first_cluster;  ///< Of the sorted items: 0 for this rank's own atoms.
   double range;
   Xyz clear_low;  ///< No item lies within range of a cluster that is wholly between these corners.
   Xyz clear_high;
@@ -44,6 +53,12 @@ struct SearchBins {
     }
     const Index found = is_clear ? 0 : search(low, high, list == nullptr ? nullptr : list + offsets[cluster]);
     if (list == nullptr) offsets[cluster] = found;
+    if (list == nullptr || first_cluster > 0) return;
+
+    int* const own = list + offsets[cluster];
+    int place = 0;
+    while (own[place] != cluster) ++place;
+    PairList::sift(own, 0, place, true);
   }
 
   /// Columns are visited in sorted order, so a cluster that two of them share comes twice in a row, and is dropped.

@@ -67,7 +67,7 @@ void sum_pairs_on_cpu(const PairPass<Real>& pass, const PairFormula<Real>& formu
 template <class Real>
 void sum_pairs_on_gpu(Device& gpu, const PairPass<Real>& pass, const PairFormula<Real>& formula);
 
-/// Makes the inner list from the outer one, if the watch says so.
+/// Prunes the list, if the watch says so.
 template <class Real>
 void prune_on_cpu(const PairPass<Real>& pass);
 template <class Real>

@@ -33,7 +33,7 @@ class Formulas {
   void prepare(const EamTable& table) {
     embedding = splines<double>(table.embedding);
     const Splines<Real> of_density = splines<Real>(table.density);
-    const Splines<Real> r_times_pair = splines<Real>(table.r_times_pair);
+    const Coefficients<Real>* r_times_pair = upload<Real>(table.r_times_pair.cubics);
     if (types_ > 1) {
       density = EamDensity<Real, true>{of_density, types_};
       force = EamForce<Real, true>{of_density, r_times_pair, types_};
@@ -68,9 +68,9 @@ class Formulas {
 
 struct ListBuffers {
   Buffer<Index> offsets;
-  Buffer<int> outer, inner, inner_counts;
+  Buffer<int> entries, inner_counts;
 
-  PairList view() const { return {offsets.data(), outer.data(), inner.data(), inner_counts.data()}; }
+  PairList view() const { return {offsets.data(), entries.data(), inner_counts.data()}; }
 };
 
 template <class Real>
@@ -103,9 +103,8 @@ class PairForces final : public Forces {
     if (slope_exchange_) slope_exchange_->resize(domain_.images_by_rank());
     for (const Partners partners : both) {
       ListBuffers& list = list_of(partners);
-      for (Buffer<int>* entries : {&list.outer, &list.inner})
-        entries->reserve(device_, "a pair list", sizes[static_cast<int>(partners)] + spare_entries);
-      for_each(device_, clusters, search(partners, list.outer.data()));
+      list.entries.reserve(device_, "a pair list", sizes[static_cast<int>(partners)] + spare_entries);
+      for_each(device_, clusters, search(partners, list.entries.data()));
     }
   }
 

@@ -32,10 +32,10 @@ class MdTest : public OnDevice {
   ScratchFolder folder_;
 };
 
-using Trajectories = MdTest;
+using Dynamics = MdTest;
 using Ensembles = MdTest;
 
-TEST_F(Trajectories, AreThoseOfOneCpuRankThroughEveryKindOfStage) {
+TEST_F(Dynamics, AreThoseOfOneCpuRankThroughEveryKindOfStage) {
   const std::vector<std::string> staged{"md.precision='double'",     "minimise.iterations=4", "time={dt=0.005}",
                                         "rdf={every=10, range=2.8}", "msd.every=5",           R"(stage=[
       {steps=15, thermostat={type='langevin', temperature=1, end_temperature=2}},
@@ -58,7 +58,7 @@ TEST_F(Trajectories, AreThoseOfOneCpuRankThroughEveryKindOfStage) {
   }
 }
 
-TEST_F(Trajectories, RepeatBitForBit) {
+TEST_F(Dynamics, RepeatBitForBit) {
   std::array<std::vector<double>, 2> positions;
   for (std::vector<double>& result : positions) {
     with_run({.ranks = 3, .island = 2}, liquid, {"system.temperature=5"}, [&](MdRun& run) {
@@ -69,7 +69,7 @@ TEST_F(Trajectories, RepeatBitForBit) {
   EXPECT_EQ(positions[0], positions[1]);
 }
 
-TEST_F(Trajectories, FreeAtomsFlyStraightThroughEveryBrick) {
+TEST_F(Dynamics, FreeAtomsFlyStraightThroughEveryBrick) {
   for (const TeamShape& shape : md_team_shapes()) {
     with_run(shape, ideal_gas, {"time.dt=0.2", "statistics.start=0", "msd.every=10"}, [&](MdRun& run) {
       std::vector<double> expected = run.array("position");
@@ -85,7 +85,7 @@ TEST_F(Trajectories, FreeAtomsFlyStraightThroughEveryBrick) {
   }
 }
 
-TEST_F(Trajectories, TheMinimiserFindsTheBottomOfADimersWell) {
+TEST_F(Dynamics, TheMinimiserFindsTheBottomOfADimersWell) {
   write_rough_crystal(folder_.path() / "atoms.data", {1.3, 30, 30}, {1.3, 2.6, 1}, 1.3, 1);
 
   with_run({.ranks = 2}, liquid,
