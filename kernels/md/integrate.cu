@@ -13,7 +13,8 @@ template void reduce_on_gpu(Device&, Index, const Drift<false>&, std::array<doub
 template void reduce_on_gpu(Device&, Index, const Drift<true>&, std::array<double, 2>*);
 template void reduce_on_gpu(Device&, Index, const Kick&, std::array<double, 6>*);
 template void reduce_on_gpu(Device&, Index, const Foresee&, std::array<double, 2>*);
-template void reduce_on_gpu(Device&, Index, const DrawVelocities&, std::array<double, 5>*);
+template void for_each_on_gpu(Device&, Index, const DrawVelocities&);
+template void reduce_on_gpu(Device&, Index, const SumMomentum&, std::array<double, 5>*);
 template void reduce_on_gpu(Device&, Index, const Descent&, std::array<double, 3>*);
 template void reduce_on_gpu(Device&, Index, const Descend&, std::array<double, 2>*);
 

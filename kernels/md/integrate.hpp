@@ -25,8 +25,10 @@ A2_FORMULA Motion move_atom(const Atoms& atoms, const MdControls& controls, Inde
     const double centre = box.centre(axis);
     double x = position[axis] + (controls.stretch[axis] - 1) * (position[axis] - centre) + move[axis];
     if (!box.periodic[axis] && std::fabs(x - centre) > box.length[axis] / 2) {
-      x = 2 * centre + std::copysign(box.length[axis], x - centre) - x;
-      velocity[axis] = -velocity[axis];
+      const double bounces = std::floor((x - box.low[axis]) / box.length[axis]);
+      const double direction = bounces == 2 * std::floor(bounces / 2) ? 1 : -1;
+      x = centre + direction * (x - centre - bounces * box.length[axis]);
+      velocity[axis] *= direction;
     }
     position[axis] = x;
     since_listed[axis] = x - centre - (atoms.listed_positions[n][axis] - centre) * controls.watch.scale[axis];
@@ -107,17 +109,25 @@ struct Foresee {
   }
 };
 
-/// Draws Maxwell's distribution for k T = 1. Returns the momentum, the mass and m v.v.
+/// From Maxwell's distribution for k T = 1.
 struct DrawVelocities {
-  static constexpr Combine how = Combine::sum;
   Atoms atoms;
   RandomStream stream;
 
+  A2_FORMULA void operator()(Index n) const {
+    Xyz normals = stream.normals(atoms.identity(n).index);
+    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] = normals[axis] / std::sqrt(atoms.mass(n));
+  }
+};
+
+/// Returns the momentum, the mass and m v.v.
+struct SumMomentum {
+  static constexpr Combine how = Combine::sum;
+  Atoms atoms;
+
   A2_FORMULA std::array<double, 5> operator()(Index n) const {
     const double mass = atoms.mass(n);
-    Xyz v = stream.normals(atoms.identity(n).index);
-    for (double& component : v) component /= std::sqrt(mass);
-    atoms.velocity(n) = v;
+    const Xyz& v = atoms.velocity(n);
     return {mass * v[0], mass * v[1], mass * v[2], mass, mass * dot(v, v)};
   }
 };

@@ -96,7 +96,7 @@ Stepping read_stepping(CaseFile& file, double end_time) {
 std::optional<Averaging> read_averaging(CaseFile& file) {
   const bool has_start = file.has("statistics.start");
   if (!file.has("statistics.every") && !has_start) return std::nullopt;
-  return Averaging::read(file);
+  return Averaging::read(file, 10);
 }
 
 }  // namespace

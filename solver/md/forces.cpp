@@ -226,8 +226,17 @@ class PairForces final : public Forces {
 
 }  // namespace
 
+bool mixed_precision_serves(const MdCase& md, const Int3& bricks) {
+  const Box box = md.system.box();
+  const double longest_side =
+      std::max({box.length[0] / bricks[0], box.length[1] / bricks[1], box.length[2] / bricks[2]});
+  const double cluster_width = std::cbrt(cluster_size * box.volume() / md.system.size());
+  return md.is_mixed && longest_side < 400 * md.potential.cutoff && cluster_width < 8 * md.potential.cutoff;
+}
+
 std::unique_ptr<Forces> make_forces(Team& team, const MdCase& md, Domain& domain, MdControls* controls) {
-  if (md.is_mixed) return std::make_unique<PairForces<float>>(team, md, domain, controls);
+  if (mixed_precision_serves(md, domain.bricks().counts))
+    return std::make_unique<PairForces<float>>(team, md, domain, controls);
   return std::make_unique<PairForces<double>>(team, md, domain, controls);
 }
 

@@ -21,6 +21,9 @@ class Forces {
   virtual void count_pairs(const PairHistogram& histogram) = 0;
 };
 
+/// Mixed precision keeps forces within 2e-5 only while bricks and clusters span a limited number of cutoffs.
+bool mixed_precision_serves(const MdCase& md, const Int3& bricks);
+
 std::unique_ptr<Forces> make_forces(Team& team, const MdCase& md, Domain& domain, MdControls* controls);
 
 }  // namespace a2

@@ -58,17 +58,39 @@ std::array<Flyer, 2> own_fastest(const MdSolver& solver, const MdCase& md) {
 
 std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks) {
   const Box box = md.system.box();
+  const bool is_mixed = mixed_precision_serves(md, bricks);
   std::vector<Fact> facts{
       {"system", fmt::format("{} of {}, in {} units; number density {:.5g}", count_of(md.system.count(), "atom"),
                              count_of(md.system.cell.types, "type"), md.units.name, md.system.size() / box.volume())},
       {"box", fmt::format("{:.5g}, in {} bricks", fmt::join(box.length, " x "), fmt::join(bricks, " x "))},
       {"potential", md.potential.description},
-      {"pair lists", fmt::format("to {:.4g}, pruned to {:.4g}; {} precision", md.ranges.outer(), md.ranges.inner(),
-                                 md.is_mixed ? "mixed" : "double")},
+      {"pair lists", fmt::format("to {:.4g}, pruned to {:.4g}; {} precision{}", md.ranges.outer(), md.ranges.inner(),
+                                 is_mixed ? "mixed" : "double",
+                                 is_mixed != md.is_mixed ? ", since the box is too sparse or long for mixed" : "")},
       {"time step", fmt::format("{:g}", md.dt)}};
   for (std::size_t n = 0; n < md.stages.size(); ++n)
     facts.push_back({fmt::format("stage {}", n + 1), describe(md.stages[n])});
   return facts;
+}
+
+std::vector<std::string> md_warnings(const MdCase& md, const MdProgress& run) {
+  std::vector<std::string> warnings;
+  if (run.minimum && run.minimum->rms_force > md.minimisation.tolerance) {
+    warnings.push_back(
+        fmt::format("minimising stopped at minimise.iterations = {}, with a root mean square force of {:.3g}.",
+                    run.minimum->iterations, run.minimum->rms_force));
+  }
+  const Stage& stage = md.stages[run.stage];
+  if (run.step == 0 && stage.thermostat && !is_langevin(stage) && run.controls.kinetic == Tensor<double>{}) {
+    warnings.emplace_back(
+        "the atoms start at rest, and a Nose-Hoover thermostat only scales velocities. Give system.temperature.");
+  }
+  if (run.has_ended && run.stage + 1 < std::ssize(md.stages)) {
+    warnings.push_back(fmt::format("the run ended in stage {} of {}.", run.stage + 1, md.stages.size()));
+  }
+  if (run.has_ended && !run.has_samples)
+    warnings.emplace_back("no samples were taken, so the results are of the last step only.");
+  return warnings;
 }
 
 std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index step) {

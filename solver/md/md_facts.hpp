@@ -1,12 +1,23 @@
 // What the log says of an MD case: before it runs, and if it blows up.
 #pragma once
 
-#include "solver/md/md_solver.hpp"
+#include "solver/md/minimiser.hpp"
 #include "solver/method/method.hpp"
 
 namespace a2 {
 
 std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks);
+
+struct MdProgress {
+  std::optional<Minimum> minimum;
+  const MdControls& controls;
+  Index step;
+  Index stage;
+  bool has_ended;
+  bool has_samples;
+};
+
+std::vector<std::string> md_warnings(const MdCase& md, const MdProgress& run);
 
 /// Names the atoms that are flying fastest. Collective.
 std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index step);

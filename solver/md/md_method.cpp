@@ -31,7 +31,8 @@ class MdMethod final : public Method {
     stored_.reset();
     load_system(solver_, md_.system);
     has_atoms_ = true;
-    if (md_.temperature) solver_.draw_velocities(md_.units.boltzmann * *md_.temperature, 0);
+    if (md_.temperature)
+      solver_.draw_velocities(degrees_of_freedom(md_, stage()) * md_.units.boltzmann * *md_.temperature / 2, 0);
     begin_stage();
     end_step(true);
   }
@@ -50,6 +51,7 @@ class MdMethod final : public Method {
     const auto whole = [&](const char* name) { return static_cast<Index>(state.at(name).at(0)); };
     step_ = whole("step");
     stage_ = whole("stage");
+    if (step_ > 0) first_ramp_steps_ = whole("ramp_steps");
     const auto [epoch_step, epoch_time, dt] = list("epoch");
     epoch_ = {static_cast<Index>(epoch_step), epoch_time};
     if (dt != md_.dt) epoch_ = {step_, state.at("time").at(0)};
@@ -95,6 +97,7 @@ class MdMethod final : public Method {
     Tables state{{"step", {static_cast<double>(step_)}},
                  {"time", {time()}},
                  {"stage", {static_cast<double>(stage_)}},
+                 {"ramp_steps", {static_cast<double>(first_ramp_steps_)}},
                  {"epoch", {static_cast<double>(epoch_.first), epoch_.second, md_.dt}},
                  {"box.low", as_list(extended.box.low)},
                  {"box.length", as_list(extended.box.length)},
@@ -123,6 +126,7 @@ class MdMethod final : public Method {
   void write_snapshot() override { output_->write_frame(stored(), box(), step_, time()); }
 
   Row write_results() override {
+    has_results_ = true;
     Row results = measurements_.results(history_row());
     if (minimum_)
       results.insert(results.end(), {{"minimiser_iterations", static_cast<double>(minimum_->iterations)},
@@ -137,9 +141,7 @@ class MdMethod final : public Method {
   std::vector<Fact> facts() const override { return md_facts(md_, solver_.bricks()); }
 
   std::vector<std::string> warnings() const override {
-    if (!minimum_ || minimum_->rms_force <= md_.minimisation.tolerance) return {};
-    return {fmt::format("minimising stopped at minimise.iterations = {}, with a root mean square force of {:.3g}.",
-                        minimum_->iterations, minimum_->rms_force)};
+    return md_warnings(md_, {minimum_, solver_.controls(), step_, stage_, has_results_, measurements_.has_samples()});
   }
 
  private:
@@ -162,8 +164,8 @@ class MdMethod final : public Method {
     to.step = step_;
     to.degrees_of_freedom = degrees_of_freedom(md_, stage());
     if (const auto& thermostat = stage().thermostat) {
-      const double done =
-          std::min(1.0, static_cast<double>(steps_into_stage() + 1) / static_cast<double>(stage().steps));
+      const double done = std::min(1.0, static_cast<double>(steps_into_stage() + 1) /
+                                            static_cast<double>(stage_ == 0 ? first_ramp_steps_ : stage().steps));
       to.thermal_energy = md_.units.boltzmann * std::lerp(thermostat->temperature, thermostat->end_temperature, done);
       (thermostat->is_langevin ? to.langevin_time : to.chain_time) = thermostat->damping;
     }
@@ -179,12 +181,19 @@ class MdMethod final : public Method {
 
   void begin_stage() {
     solver_.release_couplings();
-    if (stage().minimises) {
-      minimum_ = minimise(solver_, md_);
-      if (std::isfinite(minimum_->rms_force))
-        solver_.draw_velocities(md_.units.boltzmann * md_.temperature.value_or(0), step_);
-    }
+    if (stage_ > 0 && is_langevin(md_.stages[stage_ - 1]) && !is_langevin(stage())) solver_.remove_momentum();
+    if (stage().minimises) minimise_and_reheat();
     settle(true);
+  }
+
+  /// The minimiser stops the atoms. If any steps follow, they get their kinetic energy back.
+  void minimise_and_reheat() {
+    solver_.settle(true);  // Overlaps are no failure yet.
+    const double kinetic = value_of(thermodynamics(md_, stage(), solver_.controls()), "kinetic_energy");
+    minimum_ = minimise(solver_, md_);
+    const bool steps_follow = md_.stages.size() == 1 || std::any_of(md_.stages.begin() + stage_, md_.stages.end(),
+                                                                    [](const Stage& later) { return later.steps > 0; });
+    if (steps_follow && std::isfinite(minimum_->rms_force)) solver_.draw_velocities(kinetic, step_);
   }
 
   /// Waits for the device, takes any samples that are due, and moves on past any stages that are over.
@@ -222,11 +231,13 @@ class MdMethod final : public Method {
   Measurements measurements_;
   Index step_ = 0;
   Index stage_ = 0;
-  std::pair<Index, double> epoch_{0, 0};  ///< The step and time since which dt has been what it is.
+  Index first_ramp_steps_ = md_.stages.front().steps;  ///< Kept when the run is extended, or a ramp would jump back.
+  std::pair<Index, double> epoch_{0, 0};               ///< The step and time since which dt has been what it is.
   std::optional<Minimum> minimum_;
   bool has_atoms_ = false;
   bool is_measured_ = false;
   bool has_failed_ = false;
+  bool has_results_ = false;
   std::optional<StoredAtoms> stored_;  ///< Of the present step, once asked for.
   std::optional<MdOutput> output_;
 };
@@ -237,6 +248,7 @@ class MdProblem final : public Problem {
 
   int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
   double bytes_on_rank(int /*rank*/, int ranks, bool /*on_gpu*/) const override { return md_bytes(md_, ranks); }
+  std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }
   std::string size_key() const override { return md_.system.data_file.empty() ? "system.cells" : "system.replicate"; }
 
   std::unique_ptr<Method> build(Team& team) const override {

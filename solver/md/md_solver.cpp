@@ -116,12 +116,18 @@ void MdSolver::release_couplings() {
   put_controls();
 }
 
-void MdSolver::draw_velocities(double thermal_energy, Index step) {
-  const auto [px, py, pz, mass, twice_kinetic] = total(DrawVelocities{atoms(), {md_.seed, Purpose::velocities, step}});
-  const Xyz drift{px / mass, py / mass, pz / mass};
-  const double wanted = 3 * (md_.system.size() - 1) * thermal_energy;
-  const double scale = wanted > 0 ? std::sqrt(wanted / (twice_kinetic - mass * dot(drift, drift))) : 0;
-  for_each(device_, atoms().count, AdjustVelocities{atoms(), drift, scale});
+void MdSolver::draw_velocities(double kinetic_energy, Index step) {
+  for_each(device_, atoms().count, DrawVelocities{atoms(), {md_.seed, Purpose::velocities, step}});
+  remove_momentum();
+  const double twice_drawn = total(SumMomentum{atoms()}).back();
+  // A lone atom has no motion left to scale.
+  const double scale = md_.system.size() > 1 ? std::sqrt(2 * kinetic_energy / twice_drawn) : 0;
+  for_each(device_, atoms().count, AdjustVelocities{atoms(), {}, scale});
+}
+
+void MdSolver::remove_momentum() {
+  const auto [px, py, pz, mass, twice_kinetic] = total(SumMomentum{atoms()});
+  for_each(device_, atoms().count, AdjustVelocities{atoms(), {px / mass, py / mass, pz / mass}, 1});
   has_kinetic_ = false;
 }
 

@@ -15,8 +15,9 @@ class MdSolver {
   /// Each rank brings any `count` of the atoms.
   void load(const Extended& extended, Index count, const std::function<Migrant(Index)>& atom);
 
-  /// With no total momentum, and exactly this k T.
-  void draw_velocities(double thermal_energy, Index step);
+  /// With no total momentum, and exactly this kinetic energy.
+  void draw_velocities(double kinetic_energy, Index step);
+  void remove_momentum();
 
   /// Brings the thermostat and barostat to rest, as a new stage or a minimisation needs.
   void release_couplings();

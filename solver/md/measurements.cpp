@@ -8,8 +8,8 @@ constexpr std::string_view average_prefix = "average.";
 }  // namespace
 
 double degrees_of_freedom(const MdCase& md, const Stage& stage) {
-  const bool is_langevin = stage.thermostat && stage.thermostat->is_langevin;
-  return std::max(3.0, 3 * (md.system.size() - (is_langevin ? 0 : 1)));
+  const auto fixed = is_langevin(stage) ? 0 : std::ranges::count(md.system.periodic, true);
+  return std::max(3.0, 3 * md.system.size() - static_cast<double>(fixed));
 }
 
 Row thermodynamics(const MdCase& md, const Stage& stage, const MdControls& controls) {

@@ -7,7 +7,7 @@
 
 namespace a2 {
 
-/// Langevin friction heats the motion of the whole system too; otherwise that is fixed.
+/// Langevin friction heats the motion of the whole system too; otherwise that is fixed along periodic axes.
 double degrees_of_freedom(const MdCase& md, const Stage& stage);
 
 /// The history's columns, in the case's units.
@@ -18,6 +18,7 @@ class Measurements {
  public:
   Measurements(Device& device, const MdCase& md);
 
+  bool has_samples() const { return has_samples_; }
   bool averages_at(Index step, double time, const Stage& stage) const;
   bool samples_at(Index step, double time, const Stage& stage) const;
 

@@ -6,10 +6,10 @@ namespace a2 {
 namespace {
 
 Thermostat read_thermostat(CaseFile& file, const std::string& key, const Units& units, bool must_be_warm) {
-  const bool is_langevin = file.choice(key + ".type", {"nose-hoover", "langevin"}, "nose-hoover") == "langevin";
-  const Bounds bounds = is_langevin && !must_be_warm ? non_negative : positive;
+  const bool has_friction = file.choice(key + ".type", {"nose-hoover", "langevin"}, "nose-hoover") == "langevin";
+  const Bounds bounds = has_friction && !must_be_warm ? non_negative : positive;
   const double temperature = file.number(key + ".temperature", bounds);
-  return {is_langevin, temperature, file.number(key + ".end_temperature", bounds, temperature),
+  return {has_friction, temperature, file.number(key + ".end_temperature", bounds, temperature),
           file.number(key + ".damping", positive, units.damping_time)};
 }
 
@@ -66,9 +66,12 @@ std::vector<Stage> read_stages(CaseFile& file, const Units& units, const std::ar
     stage.minimises = file.flag(entries[n] + ".minimise", false);
     stage.steps = file.integer(entries[n] + ".steps", {.least = 0, .most = 1e15},
                                stage.minimises ? std::optional<Index>(0) : std::nullopt);
-    stage.measures = file.flag(entries[n] + ".measure", n + 1 == entries.size());
     read_couplings(file, entries[n] + ".", units, periodic, stage);
   }
+  std::size_t last_with_steps = stages.size() - 1;
+  while (last_with_steps > 0 && stages[last_with_steps].steps == 0) --last_with_steps;
+  for (std::size_t n = 0; n < entries.size(); ++n)
+    stages[n].measures = file.flag(entries[n] + ".measure", n == last_with_steps);
   return stages;
 }
 

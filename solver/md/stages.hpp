@@ -30,6 +30,8 @@ struct Stage {
   std::optional<Barostat> barostat;
 };
 
+inline bool is_langevin(const Stage& stage) { return stage.thermostat && stage.thermostat->is_langevin; }
+
 /// The [[stage]] list. Without one there is a single stage, from [thermostat], [barostat] and [minimise], whose steps
 /// are for the caller to fill in.
 std::vector<Stage> read_stages(CaseFile& file, const Units& units, const std::array<bool, 3>& periodic);

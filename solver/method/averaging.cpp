@@ -6,10 +6,9 @@
 
 namespace a2 {
 
-Averaging Averaging::read(CaseFile& file) {
-  const Averaging defaults;
-  return {file.number("statistics.start", non_negative, defaults.start),
-          file.integer("statistics.every", {.least = 1}, defaults.every)};
+Averaging Averaging::read(CaseFile& file, Index default_every) {
+  return {file.number("statistics.start", non_negative, 0),
+          file.integer("statistics.every", {.least = 1}, default_every)};
 }
 
 void Averaging::save(Tables& state) const {

@@ -8,9 +8,9 @@ namespace a2 {
 /// When statistics are sampled: the [statistics] section.
 struct Averaging {
   double start = 0;
-  Index every = 10;
+  Index every = 1;
 
-  static Averaging read(CaseFile& file);
+  static Averaging read(CaseFile& file, Index default_every);
 
   /// Call once there are samples.
   void save(Tables& state) const;

@@ -62,6 +62,8 @@ class Method {
   /// The columns of the history that are worth watching.
   virtual std::vector<std::string> watched_columns() const = 0;
   virtual std::vector<Fact> facts() const = 0;
+
+  /// Asked for before the first step, and again at the end for any that are new.
   virtual std::vector<std::string> warnings() const = 0;
 };
 
@@ -72,6 +74,9 @@ class Problem {
 
   virtual int most_ranks() const = 0;
   virtual double bytes_on_rank(int rank, int ranks, bool on_gpu) const = 0;
+
+  /// Those that it reads besides the case file. Empty paths mean nothing.
+  virtual std::vector<Path> input_files() const { return {}; }
 
   /// The dotted key that sets its size.
   virtual std::string size_key() const = 0;

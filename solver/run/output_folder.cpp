@@ -3,7 +3,24 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <vector>
+
 namespace a2 {
+namespace {
+
+constexpr std::array output_names{
+    "checkpoints", "snapshots", "history.csv", "profiles.csv",    "summary.json",
+    "rdf.csv",     "msd.csv",   "final.data",  "trajectory.h5md", "trajectory.lammpsdump"};
+
+}  // namespace
+
+bool is_output_in(const Path& folder, const Path& file) {
+  std::error_code absent;
+  return std::ranges::any_of(
+      output_names, [&](const char* name) { return std::filesystem::equivalent(folder / name, file, absent); });
+}
 
 std::optional<std::string> obstacle_to_writing(const Path& folder) {
   try {
@@ -29,9 +46,9 @@ std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_f
   while (std::filesystem::exists(destination())) ++number;
 
   std::optional<Path> moved_to;
-  const std::string as_run = place_for_case_as_run(folder, case_file).filename();
-  for (const char* name : {"checkpoints", "snapshots", "history.csv", "profiles.csv", "summary.json", "rdf.csv",
-                           "msd.csv", "final.data", "trajectory.h5md", "trajectory.lammpsdump", as_run.c_str()}) {
+  std::vector<Path> names(output_names.begin(), output_names.end());
+  names.push_back(place_for_case_as_run(folder, case_file).filename());
+  for (const Path& name : names) {
     if (!std::filesystem::exists(folder / name)) continue;
     moved_to = destination();
     std::filesystem::create_directories(*moved_to);

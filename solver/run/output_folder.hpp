@@ -13,6 +13,9 @@ std::optional<std::string> obstacle_to_writing(const Path& folder);
 /// does not write stay where they are.
 std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_file);
 
+/// Whether a run into `folder` writes this file.
+bool is_output_in(const Path& folder, const Path& file);
+
 /// case.toml, unless that is the user's own case file.
 Path place_for_case_as_run(const Path& folder, const Path& case_file);
 

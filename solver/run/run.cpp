@@ -43,8 +43,13 @@ std::string check_memory(const Team& team, const Roster& roster, const Problem& 
   return fmt::format("{} of {} free on each {}", format_bytes(needed), format_bytes(available), where);
 }
 
-void check_output(const Team& team, const Path& folder) {
+void check_output(const Team& team, const Path& folder, const Problem& problem) {
   team.ranks().check_together([&] {
+    for (const Path& input : problem.input_files()) {
+      if (is_output_in(folder, input))
+        throw InputError(
+            fmt::format("this run would replace its own input, {}. Choose another --output", input.string()));
+    }
     if (const auto obstacle = obstacle_to_writing(folder)) {
       throw InputError(fmt::format("cannot write in the output folder {}: {}", folder.string(), *obstacle));
     }
@@ -68,7 +73,7 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request)
   for (const std::string& warning : roster.warnings()) log.warn(warning);
   const Path folder = request.output.empty() ? "out" / request.case_file.stem() : request.output;
   const std::string memory = check_memory(team, roster, *run_case.problem);
-  check_output(team, folder);
+  check_output(team, folder, *run_case.problem);
 
   const std::unique_ptr<Method> method = run_case.problem->build(team);
   Checkpointer checkpointer(team.ranks(), folder, run_case, log);
@@ -87,9 +92,15 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request)
     }
     write_file(place_for_case_as_run(folder, request.case_file), run_case.settings.as_toml());
   }
-  for (const std::string& warning : method->warnings()) log.warn(warning);
+  const std::vector<std::string> first_warnings = method->warnings();
+  for (const std::string& warning : first_warnings) log.warn(warning);
   log.line("");
-  return TimeLoop(team, *method, run_case.schedule, checkpointer, folder, log).run();
+
+  const ExitStatus status = TimeLoop(team, *method, run_case.schedule, checkpointer, folder, log).run();
+  for (const std::string& warning : method->warnings()) {
+    if (status == ExitStatus::finished && std::ranges::count(first_warnings, warning) == 0) log.warn(warning);
+  }
+  return status;
 }
 
 /// Turns the two errors that all ranks share into one message and a status.

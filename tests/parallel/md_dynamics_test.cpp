@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "solver/md/block_average.hpp"
 #include "tests/parallel/md_run.hpp"
 #include "tests/support/numbers.hpp"
@@ -10,6 +12,7 @@ namespace {
 constexpr std::string_view liquid = R"(
   system = { lattice = "fcc", density = 0.8442, cells = [4, 4, 4], temperature = 1.44 }
   pair = { cutoff = 2.5, shift = "force", types = [{ type = 1, epsilon = 1, sigma = 1 }] }
+  statistics.every = 10
   time = { dt = 0.005, steps = 1e6 })";
 
 /// 32 atoms that do not interact, for which the ensembles are known exactly.
@@ -96,6 +99,37 @@ TEST_F(Dynamics, TheMinimiserFindsTheBottomOfADimersWell) {
              EXPECT_NEAR(std::hypot(x[0] - x[3], x[1] - x[4], x[2] - x[5]), std::pow(2, 1.0 / 6), 1e-10);
              EXPECT_NEAR(run.now("potential_energy"), -1, 1e-14);
              EXPECT_EQ(run.now("kinetic_energy"), 0);
+           });
+}
+
+TEST_F(Dynamics, MinimisingKeepsTheTemperatureOnlyIfStepsFollow) {
+  with_run({}, liquid, {"stage=[{minimise=true, steps=20}, {minimise=true}]", "minimise.iterations=3"}, [](MdRun& run) {
+    EXPECT_NEAR(run.now("temperature"), 1.44, 1e-12);
+    run.take_steps(20);
+    EXPECT_EQ(run.now("temperature"), 0);
+    EXPECT_EQ(value_of(run.results(), "samples"), 3);
+  });
+}
+
+TEST_F(Dynamics, ALangevinStageLeavesNoMomentumToTheNext) {
+  with_run({}, ideal_gas, {"stage=[{steps=20, thermostat={type='langevin', temperature=2}}, {steps=1}]"},
+           [](MdRun& run) {
+             run.take_steps(21);
+             const std::vector<double> velocities = run.array("velocity");
+             EXPECT_NEAR(std::reduce(velocities.begin(), velocities.end()), 0, 1e-13);
+           });
+}
+
+TEST_F(Dynamics, AtomsBounceBetweenWallsCloserThanTheirStep) {
+  write_rough_crystal(folder_.path() / "atoms.data", {9, 9, 0.1}, {9, 9, 0.1}, 3, 1);
+  with_run({.ranks = 2}, ideal_gas,
+           {"system={data_file='atoms.data', temperature=2}", "boundary.z='wall'", "time.dt=0.15"}, [](MdRun& run) {
+             const std::vector<double> start = run.array("position");
+             const std::vector<double> velocities = run.array("velocity");
+             run.take_steps(10);
+             const std::vector<double> end = run.array("position");
+             for (std::size_t n = 2; n < end.size(); n += 3)
+               EXPECT_NEAR(end[n], std::abs(std::remainder(start[n] + 1.5 * velocities[n], 0.2)), 1e-13);
            });
 }
 

@@ -195,6 +195,11 @@ TEST_F(PairForces, WithEmptyBricksAndWalls) {
                 [](MdRun& run, const auto& expect) { expect(lennard_jones(run, true, true)); });
 }
 
+TEST_F(PairForces, InAVastBox) {
+  crystal({1e5, 1e5, 1e5}, {5, 5, 5}, 3);
+  on_every_team(mixture, {}, {"mixed"}, [](MdRun& run, const auto& expect) { expect(lennard_jones(run)); });
+}
+
 TEST_F(PairForces, OfAnAlloyAndOfOneOfItsElements) {
   write_alloy(folder_.path() / "alloy.eam");
   const auto eam = [](const char* elements) -> std::vector<std::string> {

@@ -76,7 +76,9 @@ def test_lennard_jones_mixtures(tmp_path, units, ours, style, options, precision
     potential += "".join("pair_coeff {type} {type} {epsilon} {sigma}\n".format(**kind) for kind in types)
     system = make_atoms(tmp_path, units, 0.9 if units == "lj" else 4.9, 3)
     pair = {"cutoff": 2.5 * scale, "types": types} | ours
-    assert_lammps_agrees(tmp_path, units, potential, {"system": system, "pair": pair, "md.precision": precision}, tolerance)
+    assert_lammps_agrees(
+        tmp_path, units, potential, {"system": system, "pair": pair, "md.precision": precision}, tolerance
+    )
 
 
 @pytest.mark.parametrize("precision", ["double", "mixed"])
@@ -92,7 +94,9 @@ def test_each_eam_format(tmp_path, style, file, elements, lattice, precision):
     potential = f"pair_style {style}\npair_coeff * * {POTENTIALS / file} {'' if style == 'eam' else ' '.join(elements)}"
     system = make_atoms(tmp_path, "metal", lattice, len(elements))
     pair = {"style": "eam", "file": str(POTENTIALS / file), "elements": elements}
-    assert_lammps_agrees(tmp_path, "metal", potential, {"system": system, "pair": pair, "md.precision": precision}, 2e-4)
+    assert_lammps_agrees(
+        tmp_path, "metal", potential, {"system": system, "pair": pair, "md.precision": precision}, 2e-4
+    )
 
 
 def test_coefficients_and_copies_come_from_a_data_file(tmp_path):
@@ -108,7 +112,9 @@ def test_trajectories_open_in_mdanalysis_and_lammps(tmp_path):
     output = {"trajectory_every": 10, "trajectory_format": "both"}
     pair = {"style": "eam", "file": str(POTENTIALS / "Cu_u3.eam")}
     system = {"lattice": "fcc", "lattice_constant": 3.615, "cells": [3, 4, 5], "temperature": 2000}
-    state, _ = run(tmp_path, {"md.units": "metal", "system": system, "pair": pair, "output": output, "time.steps": 30}, 3)
+    state, _ = run(
+        tmp_path, {"md.units": "metal", "system": system, "pair": pair, "output": output, "time.steps": 30}, 3
+    )
 
     for name, options in (("trajectory.h5md", {}), ("trajectory.lammpsdump", {"format": "LAMMPSDUMP", "dt": 0.005})):
         universe = MDAnalysis.Universe(tmp_path / "run" / name, **options)
