@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-SOLVER = ROOT / "build" / "a2solve"
+SOLVER = Path(os.environ.get("A2SOLVE", ROOT / "build" / "a2solve"))
 CHANNEL = ROOT / "cases" / "channel.toml"
 
 

@@ -10,6 +10,7 @@
 namespace a2 {
 
 namespace simd = hwy::HWY_NAMESPACE;
+static_assert(HWY_TARGET != HWY_SCALAR, "The pair kernels need vectors: on x86, an A2SOLVE_CPU with SSSE3 or later");
 
 /// A vector whose n-th 16 bytes come from `address_of(n)`.
 template <class Tag, class AddressOf>

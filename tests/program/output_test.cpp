@@ -44,7 +44,7 @@ TEST_F(Output, LaminarFlowHasItsExactProfilesInWallUnits) {
   // At a bulk Reynolds number of 3, Re_tau = sqrt(3 Re) = 3, and U+ = Re_tau z (1 - z / 2).
   ASSERT_TRUE(exits(run(3,
                         "--set 'domain.cells=[1,1,16]' --set domain.stretch=0.5 --set flow.viscosity=\\\"1/3\\\" "
-                        "--set 'initial={u=1}' --set time.end=2.2 --set statistics.start=2"),
+                        "--set 'initial={u=1}' --set time.end=2.2 --set statistics.start=2 --set statistics.every=2"),
                     0));
   const nlohmann::json results = summary("out/small")["results"];
   constexpr double h_squared = 1.0 / (8 * 8);
