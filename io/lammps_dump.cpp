@@ -46,7 +46,7 @@ class LammpsDump : public Trajectory {
   void begin_frame(Index step, double /*time*/, const BoxRecord& box) override {
     std::string text =
         fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS", step, layout_.atoms);
-    for (const bool periodic : layout_.periodic) text += periodic ? " pp" : " ss";
+    for (const bool periodic : layout_.periodic) text += periodic ? " pp" : " ff";
     for (int axis = 0; axis < 3; ++axis) text += fmt::format("\n{} {}", box.low[axis], box.high[axis]);
     append_to_file(path_, text + "\nITEM: ATOMS id type x y z ix iy iz vx vy vz\n");
   }

@@ -50,7 +50,8 @@ std::string Settings::as_toml() const {
   for (const auto& [key, value] : settings_) {
     if (std::ranges::count(sections, section_of(key)) == 0) sections.push_back(section_of(key));
   }
-  std::ranges::stable_partition(sections, [](const std::string& section) { return !section.ends_with(']'); });
+  std::stable_partition(sections.begin(), sections.end(),
+                        [](const std::string& section) { return !section.ends_with(']'); });
 
   std::string text;
   for (const std::string& section : sections) {

@@ -133,15 +133,16 @@ A2_FORMULA void sum_picked(const Neighbourhood<Real>& near, const PairPass<Real>
 
   std::array<Index, cluster_size> counts{};
   for_each_vector<Formula>(
-      near,
-      pass, [&](int i, const Partner<V>& other, const auto& d, V r2, auto is_inside) __attribute__((always_inline)) {
-        if constexpr (Formula::gives_density) r2.store_chosen(is_inside, at(i, x, counts[i]));
-        for (int axis = 0; axis < (Formula::gives_density ? 0 : 3); ++axis)
-          d[axis].store_chosen(is_inside, at(i, axis, counts[i]));
-        if constexpr (Formula::reads_types) other.type.store_chosen(is_inside, at(i, type, counts[i]));
-        if constexpr (Formula::reads_slopes) other.slope.store_chosen(is_inside, at(i, slope, counts[i]));
-        counts[i] += static_cast<Index>(simd::CountTrue(typename V::Tag(), is_inside));
-      });
+      near, pass,
+      [&](int i, [[maybe_unused]] const Partner<V>& other, const auto& d, [[maybe_unused]] V r2, auto is_inside)
+          __attribute__((always_inline)) {
+            if constexpr (Formula::gives_density) r2.store_chosen(is_inside, at(i, x, counts[i]));
+            for (int axis = 0; axis < (Formula::gives_density ? 0 : 3); ++axis)
+              d[axis].store_chosen(is_inside, at(i, axis, counts[i]));
+            if constexpr (Formula::reads_types) other.type.store_chosen(is_inside, at(i, type, counts[i]));
+            if constexpr (Formula::reads_slopes) other.slope.store_chosen(is_inside, at(i, slope, counts[i]));
+            counts[i] += static_cast<Index>(simd::CountTrue(typename V::Tag(), is_inside));
+          });
 
 #pragma GCC unroll 4
   for (int i = 0; i < cluster_size; ++i) {

@@ -22,7 +22,7 @@ struct PairTerm {
 
 /// A row of a potential's table.
 template <class V>
-struct alignas(16) Coefficients {
+struct alignas(16) alignas(V) Coefficients {
   V a, b, c, d;
 };
 

@@ -88,7 +88,7 @@ TEST_F(Trajectories, ADumpHasTheLayoutThatLammpsWrites) {
 10
 ITEM: NUMBER OF ATOMS
 2
-ITEM: BOX BOUNDS pp pp ss
+ITEM: BOX BOUNDS pp pp ff
 -1 9
 0 11.5
 0.5 12.5
