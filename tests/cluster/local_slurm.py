@@ -42,11 +42,15 @@ class Slurm:
 
     def cancel_jobs(self):
         """Ranks would outlive the daemons, so this also waits until each step has closed its socket."""
-        if jobs := self.run("squeue", "--noheader", "--format=%A").split():
-            self.run("scancel", "--quiet", *jobs)
+
+        def cancel_what_is_left():  # Again and again, since a faulty job may requeue itself.
+            if jobs := self.run("squeue", "--noheader", "--format=%A").split():
+                self.run("scancel", "--quiet", *jobs)
+            return not jobs
+
         if self.node_state().startswith("down"):
             self.run("scontrol", "update", f"NodeName={NODE}", "State=RESUME")
-        wait_until(lambda: not self.run("squeue", "--noheader"), "an empty queue")
+        wait_until(cancel_what_is_left, "an empty queue")
         wait_until(lambda: not any((self.folder / "spool").glob(f"{NODE}_*")), "the last step to end")
 
 
@@ -82,7 +86,9 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerType=sched/builtin
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
+# Leeway for a busy machine.
 MessageTimeout=30
+OverTimeLimit=5
 MinJobAge=3600
 SlurmdParameters=config_overrides
 NodeName={NODE} NodeAddr=127.0.0.1 CPUs={cpus}

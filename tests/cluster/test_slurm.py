@@ -273,6 +273,18 @@ def test_the_script_passes_signals_on(slurm, submit, launcher, name):
     assert_stops_cleanly_and_requeues(job)
 
 
+def test_the_solver_finds_the_time_limit_itself(submit, tmp_path):
+    # sbatch counts in minutes, so the launcher moves the job's end closer. CONT takes the place of the warning signal.
+    launcher = tmp_path / "launcher"
+    launcher.write_text(
+        '#!/bin/sh\nscontrol update JobId="$SLURM_JOB_ID" EndTime=now+6\nunset SLURM_JOB_END_TIME\nexec mpirun "$@"\n'
+    )
+    launcher.chmod(0o755)
+    job = submit(ENDLESS, str(launcher), SBATCH_SIGNAL="B:CONT@1")
+    assert_stops_cleanly_and_requeues(job)
+    assert "stopping because of the wall-time limit" in job.log()
+
+
 @with_each_launcher
 def test_the_hook_stops_a_run_and_waits_for_it(submit, launcher):
     job = submit(ENDLESS, launcher)
