@@ -197,8 +197,15 @@ Path CaseFile::path(const std::string& key, const std::optional<std::string>& fa
   });
 }
 
-double CaseFile::seconds(const std::string& key, double fallback) {
+double CaseFile::seconds(const std::string& key, std::optional<double> fallback) {
   return read<double>(*this, key, document_->find(key), fallback, to_seconds);
+}
+
+std::optional<double> CaseFile::seconds_or_auto(const std::string& key, double fallback) {
+  const toml::node* node = document_->find(key);
+  if (node == nullptr || node->value<std::string>() != "auto") return seconds(key, fallback);
+  settings_.set(key, toml_text("auto"));
+  return std::nullopt;
 }
 
 FieldExpression CaseFile::field(const std::string& key) {

@@ -62,7 +62,10 @@ class CaseFile {
   Path path(const std::string& key, const std::optional<std::string>& fallback = {});
 
   /// From a number of seconds, or text such as "90s", "10min" or "2h".
-  double seconds(const std::string& key, double fallback);
+  double seconds(const std::string& key, std::optional<double> fallback = {});
+
+  /// Or nothing, if the key says "auto".
+  std::optional<double> seconds_or_auto(const std::string& key, double fallback);
 
   /// Zero if absent.
   FieldExpression field(const std::string& key);

@@ -16,7 +16,8 @@ Json to_json(const Manifest& manifest) {
   Json json{{"step", manifest.step}, {"time", manifest.time}};
   for (const auto& [name, array] : manifest.arrays) {
     json["arrays"][name] = {{"shape", array.shape},
-                            {"type", array.precision == Precision::integer ? "int64" : "float64"}};
+                            {"type", array.precision == Precision::integer ? "int64" : "float64"},
+                            {"exported", array.is_exported}};
   }
   for (const Shard& shard : manifest.shards) {
     json["shards"].push_back({{"file", shard.file},
@@ -37,7 +38,8 @@ Manifest from_json(const Json& json) {
   json.at("time").get_to(manifest.time);
   for (const auto& array : json.at("arrays").items()) {
     manifest.arrays[array.key()] = {array.value().at("shape"),
-                                    array.value().at("type") == "int64" ? Precision::integer : Precision::full};
+                                    array.value().at("type") == "int64" ? Precision::integer : Precision::full,
+                                    array.value().at("exported")};
   }
   for (const Json& shard : json.at("shards")) {
     manifest.shards.push_back(
@@ -57,6 +59,8 @@ Manifest from_json(const Json& json) {
 
 /// The checksum covers the manifest's own bytes from here on, so it does not depend on how numbers are printed.
 constexpr std::string_view body_marker = "\"checkpoint\":";
+
+constexpr const char* none_yet_note = "no-checkpoint-yet";
 
 }  // namespace
 
@@ -83,7 +87,7 @@ std::vector<Checkpoint> Checkpoint::all_in(const Path& run_folder) {
 
 std::string Checkpoint::shard_name(int rank) { return fmt::format("shard_{:04}.h5", rank); }
 
-bool Checkpoint::is_committed() const { return std::filesystem::exists(manifest_path()); }
+bool Checkpoint::has_manifest() const { return std::filesystem::exists(manifest_path()); }
 
 void Checkpoint::commit(const Manifest& manifest) const {
   const std::string body = fmt::format("{} {}}}\n", body_marker, to_json(manifest).dump(1));
@@ -92,6 +96,18 @@ void Checkpoint::commit(const Manifest& manifest) const {
   make_durable(manifest_path());
   make_durable(folder_);
   make_durable(folder_.parent_path());
+  const Path run_folder = folder_.parent_path().parent_path();
+  std::filesystem::remove(run_folder / none_yet_note);
+  make_durable(run_folder);
+}
+
+void Checkpoint::note_none_yet(const Path& run_folder) {
+  write_file(run_folder / none_yet_note, "");
+  make_durable(run_folder);
+}
+
+bool Checkpoint::any_was_committed(const Path& run_folder) {
+  return !all_in(run_folder).empty() && !std::filesystem::exists(run_folder / none_yet_note);
 }
 
 void Checkpoint::remove() const {
@@ -153,6 +169,7 @@ void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, c
 
   std::vector<SharedArray> arrays;
   for (const auto& [name, layout] : manifest.arrays) {
+    if (!layout.is_exported) continue;
     const Shape& shape = layout.shape;
     file.create_array(name, shape, layout.precision);
     const auto put = [&file, array = name](Range rows, std::span<const double> values) {

@@ -1,4 +1,4 @@
-// The checkpoint format: a folder of HDF5 shards, committed by a manifest. docs/output.md specifies it.
+// The checkpoint format: a folder of HDF5 shards, committed by a manifest. docs/checkpoints.md specifies it.
 #pragma once
 
 #include <map>
@@ -22,6 +22,7 @@ struct Shard {
 struct ArrayLayout {
   Shape shape;
   Precision precision;
+  bool is_exported;
 };
 
 struct Manifest {
@@ -53,10 +54,15 @@ class Checkpoint {
   const Path& folder() const { return folder_; }
   static std::string shard_name(int rank);
 
-  bool is_committed() const;
+  bool has_manifest() const;
 
   /// Call once every shard is durable.
   void commit(const Manifest& manifest) const;
+
+  /// A crash during a run's first checkpoint leaves none that is sound, and yet loses nothing. This note, which stays
+  /// until a commit, tells that from a run whose checkpoints were all damaged.
+  static void note_none_yet(const Path& run_folder);
+  static bool any_was_committed(const Path& run_folder);
 
   /// The manifest goes first, so a crash cannot leave a committed checkpoint with shards missing.
   void remove() const;

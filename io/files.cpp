@@ -1,73 +1,121 @@
 #include "io/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <array>
 #include <cerrno>
-#include <cstdio>
 #include <memory>
 #include <system_error>
+#include <utility>
 #include <vector>
+
+#include "base/signs_of_life.hpp"
 
 namespace a2 {
 namespace {
 
-class File {
- public:
-  File(const Path& path, const char* mode) : path_(path), stream_(std::fopen(path.c_str(), mode)) {
-    check(stream_ != nullptr, "open");
+int flags_for(File::Mode mode) {
+  constexpr int creating = O_WRONLY | O_CREAT;
+  constexpr std::array flags{O_RDONLY, creating | O_TRUNC, creating | O_APPEND, O_RDWR | O_CREAT, creating | O_EXCL};
+  return flags.at(static_cast<std::size_t>(mode)) | O_CLOEXEC;
+}
+
+/// Shows `visit` the file piece by piece, while it returns true.
+template <class Visit>
+void read_pieces(const Path& path, const Visit& visit) {
+  File file(path, File::Mode::read);
+  std::vector<char> piece(1 << 18);
+  while (const std::size_t count = file.read(piece)) {
+    ++signs_of_life;
+    if (!visit(std::string_view(piece.data(), count))) return;
   }
-
-  /// Shows `visit` the file piece by piece, while it returns true.
-  template <class Visit>
-  void read(const Visit& visit) {
-    std::vector<char> piece(1 << 18);
-    while (std::feof(stream_.get()) == 0) {
-      const std::size_t count = std::fread(piece.data(), 1, piece.size(), stream_.get());
-      check(std::ferror(stream_.get()) == 0, "read");
-      if (!visit(std::string_view(piece.data(), count))) return;
-    }
-  }
-
-  /// A network file system may report a failed write only on closing.
-  void write_and_close(std::string_view text) {
-    check(std::fwrite(text.data(), 1, text.size(), stream_.get()) == text.size(), "write");
-    check(std::fclose(stream_.release()) == 0, "write");
-  }
-
-  /// EINVAL: the file system has nothing to flush for this kind of file.
-  void synchronise() { check(fsync(fileno(stream_.get())) == 0 || errno == EINVAL, "flush"); }
-
- private:
-  struct Close {
-    void operator()(std::FILE* stream) const noexcept { std::fclose(stream); }
-  };
-
-  void check(bool succeeded, std::string_view verb) const {
-    if (succeeded) return;
-    const int cause = errno;
-    throw std::system_error(cause, std::generic_category(), fmt::format("cannot {} {}", verb, path_.string()));
-  }
-
-  Path path_;
-  std::unique_ptr<std::FILE, Close> stream_;
-};
+}
 
 }  // namespace
 
+File::File(Path path, Mode mode) : path_(std::move(path)), descriptor_(open(path_.c_str(), flags_for(mode), 0666)) {
+  check(descriptor_ >= 0, "open");
+}
+
+File::File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(path_, other.path_);
+  std::swap(descriptor_, other.descriptor_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::size_t File::read(std::span<char> bytes) {
+  const ssize_t count = ::read(descriptor_, bytes.data(), bytes.size());
+  check(count >= 0, "read");
+  return count;
+}
+
+std::size_t File::read_at(std::size_t offset, std::span<char> bytes) {
+  check(lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0, "read");
+  std::size_t total = 0;
+  while (const std::size_t count = read(bytes.subspan(total))) total += count;
+  return total;
+}
+
+void File::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    check(count >= 0, "write");
+    bytes.remove_prefix(count);
+  }
+}
+
+void File::write_at(std::size_t offset, std::string_view bytes) {
+  check(lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0, "write");
+  write(bytes);
+}
+
+void File::resize(std::size_t size) { check(ftruncate(descriptor_, static_cast<off_t>(size)) == 0, "write"); }
+
+/// EINVAL: the file system has nothing to flush for this kind of file.
+void File::synchronise() { check(fsync(descriptor_) == 0 || errno == EINVAL, "flush"); }
+
+void File::close() { check(::close(std::exchange(descriptor_, -1)) == 0, "write"); }
+
+void File::check(bool succeeded, std::string_view verb) const {
+  if (succeeded) return;
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), fmt::format("cannot {} {}", verb, path_.string()));
+}
+
 std::string read_file(const Path& path, std::size_t most_bytes) {
   std::string text;
-  File(path, "rb").read([&](std::string_view piece) {
+  read_pieces(path, [&](std::string_view piece) {
     text += piece.substr(0, most_bytes - text.size());
     return text.size() < most_bytes;
   });
   return text;
 }
 
-void write_file(const Path& path, std::string_view text) { File(path, "wb").write_and_close(text); }
-void append_to_file(const Path& path, std::string_view text) { File(path, "ab").write_and_close(text); }
-void make_durable(const Path& path) { File(path, "rb").synchronise(); }
+void write_file(const Path& path, std::string_view text, File::Mode mode) {
+  File file(path, mode);
+  file.write(text);
+  file.close();
+}
+
+void copy_file_in_order(const Path& from, const Path& to) {
+  File copy(to, File::Mode::replace);
+  read_pieces(from, [&](std::string_view piece) {
+    copy.write(piece);
+    return true;
+  });
+  copy.close();
+}
+
+void make_durable(const Path& path) { File(path, File::Mode::read).synchronise(); }
 
 std::string checksum_of_text(std::string_view text) {
   return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
@@ -76,7 +124,7 @@ std::string checksum_of_text(std::string_view text) {
 std::string checksum_of_file(const Path& path) {
   const std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t*)> state(XXH3_createState(), XXH3_freeState);
   if (XXH3_64bits_reset(state.get()) != XXH_OK) throw std::bad_alloc();
-  File(path, "rb").read([&](std::string_view piece) {
+  read_pieces(path, [&](std::string_view piece) {
     return XXH3_64bits_update(state.get(), piece.data(), piece.size()) == XXH_OK;
   });
   return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));

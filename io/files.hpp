@@ -1,7 +1,9 @@
-// Whole files. Failures throw `std::system_error`, naming the path.
+// Plain files. Failures throw `std::system_error`, naming the path.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,11 +11,43 @@ namespace a2 {
 
 using Path = std::filesystem::path;
 
+class File {
+ public:
+  /// All but `read` create the file if need be. `create_new` fails if it is there already.
+  enum class Mode : std::uint8_t { read, replace, append, update, create_new };
+
+  File(Path path, Mode mode);
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  /// Both return how many bytes they read: none at the file's end.
+  std::size_t read(std::span<char> bytes);
+  std::size_t read_at(std::size_t offset, std::span<char> bytes);
+
+  void write(std::string_view bytes);
+  void write_at(std::size_t offset, std::string_view bytes);
+  void resize(std::size_t size);
+  void synchronise();
+
+  /// Call this after writing: a network file system may report a failure only now.
+  void close();
+
+ private:
+  void check(bool succeeded, std::string_view verb) const;
+
+  Path path_;
+  int descriptor_;
+};
+
 /// Reads no more than `most_bytes`.
 std::string read_file(const Path& path, std::size_t most_bytes = std::string::npos);
 
-void write_file(const Path& path, std::string_view text);
-void append_to_file(const Path& path, std::string_view text);
+void write_file(const Path& path, std::string_view text, File::Mode mode = File::Mode::replace);
+inline void append_to_file(const Path& path, std::string_view text) { write_file(path, text, File::Mode::append); }
+
+/// From start to end, and setting no permissions, so that an object store can stream it.
+void copy_file_in_order(const Path& from, const Path& to);
 
 /// Returns once the file's bytes, or the folder's entries, would survive a power cut.
 void make_durable(const Path& path);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/build.hpp"
+#include "base/stopwatch.hpp"
 #include "io/hdf5_file.hpp"
 #include "io/trajectory.hpp"
 
@@ -42,10 +43,7 @@ void describe_units(Hdf5File& file, const std::string& units) {
   }
 }
 
-/// Without frames. It takes its name only when whole, so that a job killed here leaves nothing unreadable.
-void create_file(const Path& path, const TrajectoryLayout& layout) {
-  const Path partial = path.string() + ".partial";
-  Hdf5File file(partial, Hdf5File::Mode::create);
+void lay_out(Hdf5File& file, const TrajectoryLayout& layout) {
   describe_format(file);
   for (const char* element : changing_elements) file.create_group(in_particles(element));
   file.create_series(steps, {}, Precision::integer);
@@ -68,83 +66,90 @@ void create_file(const Path& path, const TrajectoryLayout& layout) {
   file.set_attribute(in_particles("box"), "dimension", Index{3});
   file.set_attribute_list(in_particles("box"), "boundary", boundary);
   describe_units(file, layout.units);
-  file.close();
-  std::filesystem::rename(partial, path);
 }
 
-/// Cuts the file to its whole frames up to and including `last_step`, and returns how many they are.
-Index keep_frames(const Path& path, Index atoms, Index last_step) {
-  Hdf5File file(path, Hdf5File::Mode::update);
-  Index whole = std::min(file.shape_of(steps).front(), file.shape_of(times).front());
-  for (const char* element : changing_elements) whole = std::min(whole, file.shape_of(values_of(element)).front());
-  const std::vector<double> step = file.read_array(steps);
-  Index kept = 0;
-  // A step that had room made for it, but was never written, reads as zero.
-  while (kept < whole && step[kept] <= static_cast<double>(last_step) && (kept == 0 || step[kept] > step[kept - 1])) {
-    ++kept;
-  }
-  const Index found = file.shape_of(in_particles("id")).front();
-  if (kept > 0 && found != atoms) throw std::runtime_error(fmt::format("it has {} atoms, not {}", found, atoms));
-
-  for (const char* series : {steps, times}) file.set_frames(series, kept);
-  for (const char* element : changing_elements) file.set_frames(values_of(element), kept);
-  file.close();
-  return kept;
+void set_frames(Hdf5File& file, Index frames) {
+  for (const char* series : {steps, times}) file.set_frames(series, frames);
+  for (const char* element : changing_elements) file.set_frames(values_of(element), frames);
 }
 
-/// The file is open only during a frame, so that it can be read, or the job killed, in between.
+/// The file holds whole frames at every moment, so it can be read while the run goes on, and outlives a crash.
 class H5md : public Trajectory {
  public:
-  H5md(Path path, TrajectoryLayout layout, Index frames)
-      : path_(std::move(path)), layout_(std::move(layout)), frames_(frames) {}
-
-  void begin_frame(Index step, double time, const BoxRecord& box) override {
-    if (frames_ == 0) create_file(path_, layout_);
-    file_.emplace(path_, Hdf5File::Mode::update);
-    step_ = step;
-    atoms_written_ = 0;
-    for (const char* element : changing_elements) file_->set_frames(values_of(element), frames_ + 1);
-    file_->set_frames(times, frames_ + 1);
-    const Xyz edges{box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]};
-    file_->write_rows(values_of("box/edges"), this_frame(), edges);
-    file_->write_rows(values_of("box/origin"), this_frame(), box.low);
-    file_->write_rows(times, this_frame(), std::array{time});
+  H5md(Path path, TrajectoryLayout layout, Index last_kept_step) : path_(std::move(path)), layout_(std::move(layout)) {
+    try {
+      if (last_kept_step >= 0 && std::filesystem::is_regular_file(path_)) keep_frames(last_kept_step);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(fmt::format("cannot continue {}: {}; move it away", path_.string(), error.what()));
+    }
+    if (frames_ > 0) return;
+    bytes_.reset();
+    std::filesystem::remove(JournalledFile::journal_of(path_));
+    std::filesystem::remove(path_);
   }
 
-  void add(std::span<const AtomRecord> atoms) override {
-    if (atoms.empty()) return;
-    const Range rows{atoms_written_, atoms_written_ + std::ssize(atoms)};
-    atoms_written_ = rows.end;
+  void add(const Frame& frame) override {
+    if (!bytes_) bytes_.emplace(path_);
+    Hdf5File file(path_, frames_ == 0 ? Hdf5File::Mode::create : Hdf5File::Mode::update, &*bytes_);
+    if (frames_ == 0) lay_out(file, layout_);
+    const Range row{frames_, frames_ + 1};
+    const auto& [low, high] = frame.box;
+    set_frames(file, row.end);
+    file.write_rows(steps, row, std::array{static_cast<double>(frame.step)});
+    file.write_rows(times, row, std::array{frame.time});
+    file.write_rows(values_of("box/edges"), row, Xyz{high[0] - low[0], high[1] - low[1], high[2] - low[2]});
+    file.write_rows(values_of("box/origin"), row, low);
+    frame.for_each_batch([&](Range rows, std::span<const AtomRecord> atoms) {
+      write_vectors(file, rows, atoms);
+      if (frames_ == 0) write_constants(file, rows, atoms);
+    });
+    file.close();
+    ++frames_;
+    // An object store uploads the whole file at each commit, so commits are held to a tenth of the time.
+    if (since_commit_.seconds() >= 10 * commit_seconds_) secure();
+  }
+
+  void secure() override {
+    if (frames_ == committed_frames_) return;
+    const Stopwatch stopwatch;
+    bytes_->commit();
+    committed_frames_ = frames_;
+    commit_seconds_ = stopwatch.seconds();
+    since_commit_ = {};
+  }
+
+ private:
+  void keep_frames(Index last_step) {
+    bytes_.emplace(path_);
+    const bool was_committed = read_file(path_, 8).find_first_not_of('\0') != std::string::npos;
+    if (!was_committed) return;
+    Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
+    const std::vector<double> step = file.read_array(steps);
+    committed_frames_ = frames_ = std::ranges::upper_bound(step, static_cast<double>(last_step)) - step.begin();
+    if (const Index found = file.shape_of(in_particles("id")).front(); frames_ > 0 && found != layout_.atoms)
+      throw std::runtime_error(fmt::format("it has {} atoms, not {}", found, layout_.atoms));
+    set_frames(file, frames_);
+    file.close();
+    bytes_->commit();
+  }
+
+  void write_vectors(Hdf5File& file, Range rows, std::span<const AtomRecord> atoms) const {
     const auto write = [&](std::string_view element, auto member) {
       std::vector<double> values;
       values.reserve(3 * atoms.size());
       for (const AtomRecord& atom : atoms) values.insert(values.end(), (atom.*member).begin(), (atom.*member).end());
-      file_->write_in_frame(values_of(element), frames_, rows, values);
+      file.write_in_frame(values_of(element), frames_, rows, values);
     };
     write("position", &AtomRecord::position);
     write("image", &AtomRecord::image);
     write("velocity", &AtomRecord::velocity);
-    if (frames_ == 0) write_constants(atoms, rows);
   }
 
-  /// The step goes last: it is what marks a frame as whole.
-  void end_frame() override {
-    file_->flush();
-    file_->set_frames(steps, frames_ + 1);
-    file_->write_rows(steps, this_frame(), std::array{static_cast<double>(step_)});
-    file_->close();
-    file_.reset();
-    ++frames_;
-  }
-
- private:
-  Range this_frame() const { return {frames_, frames_ + 1}; }
-
-  void write_constants(std::span<const AtomRecord> atoms, Range rows) {
+  void write_constants(Hdf5File& file, Range rows, std::span<const AtomRecord> atoms) const {
     const auto write = [&](std::string_view element, const auto& value_of) {
       std::vector<double> values(atoms.size());
       std::transform(atoms.begin(), atoms.end(), values.begin(), value_of);
-      file_->write_rows(in_particles(element), rows, values);
+      file.write_rows(in_particles(element), rows, values);
     };
     write("id", [](const AtomRecord& atom) { return atom.id; });
     write("species", [](const AtomRecord& atom) { return atom.type; });
@@ -153,25 +158,17 @@ class H5md : public Trajectory {
 
   Path path_;
   TrajectoryLayout layout_;
-  Index frames_;  ///< Whole ones.
-  std::optional<Hdf5File> file_;
-  Index step_ = 0;
-  Index atoms_written_ = 0;
+  std::optional<JournalledFile> bytes_;
+  Index frames_ = 0;
+  Index committed_frames_ = 0;
+  double commit_seconds_ = 0;
+  Stopwatch since_commit_;
 };
 
 }  // namespace
 
 std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout, Index last_kept_step) {
-  Index frames = 0;
-  if (std::filesystem::is_regular_file(path)) {
-    try {
-      if (last_kept_step >= 0) frames = keep_frames(path, layout.atoms, last_kept_step);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("cannot continue {}: {}; move it away", path.string(), error.what()));
-    }
-    if (frames == 0) std::filesystem::remove(path);
-  }
-  return std::make_unique<H5md>(path, layout, frames);
+  return std::make_unique<H5md>(path, layout, last_kept_step);
 }
 
 }  // namespace a2

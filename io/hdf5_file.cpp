@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "io/hdf5_journal_driver.hpp"
+
 namespace a2 {
 namespace {
 
@@ -21,14 +23,21 @@ void check(hid_t status, const std::string& action) {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  // A failed system call comes with a paragraph about descriptors and buffers.
+  constexpr std::string_view reason = "error message = '";
+  if (const std::size_t at = cause.find(reason); at != std::string::npos) {
+    cause = cause.substr(at + reason.size());
+    cause = cause.substr(0, cause.find('\''));
+  }
   throw std::runtime_error("HDF5 failed while " + action + ": " + cause);
 }
 
-hid_t open_file(const Path& path, Hdf5File::Mode mode, const std::string& action) {
+hid_t open_file(const Path& path, Hdf5File::Mode mode, JournalledFile* through, const std::string& action) {
   H5dont_atexit();  // After a failed write, HDF5's exit handler crashes on the file that it could not close.
   check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), action);
   const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS), action);
   check(H5Pset_file_locking(access.get(), false, true), action);
+  if (through != nullptr) check(set_journal_driver(access.get(), *through), action);
   const unsigned rights = mode == Hdf5File::Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR;
   const hid_t file = mode == Hdf5File::Mode::create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get())
                                                     : H5Fopen(path.c_str(), rights, access.get());
@@ -126,10 +135,10 @@ Hdf5Handle::~Hdf5Handle() {
 
 void Hdf5Handle::close(const std::string& action) { check(H5Idec_ref(std::exchange(id_, -1)), action); }
 
-Hdf5File::Hdf5File(const Path& path, Mode mode)
+Hdf5File::Hdf5File(const Path& path, Mode mode, JournalledFile* through)
     : writing_("writing " + path.string()),
       reading_("reading " + path.string()),
-      file_(open_file(path, mode, mode == Mode::read ? reading_ : writing_), reading_) {}
+      file_(open_file(path, mode, through, mode == Mode::read ? reading_ : writing_), reading_) {}
 
 void Hdf5File::create_array(const std::string& name, const Shape& shape, Precision precision) {
   const Space space(shape, writing_);
@@ -256,8 +265,6 @@ double Hdf5File::attribute(const std::string& object, const std::string& name) c
   check(H5Aread(attribute.get(), H5T_NATIVE_DOUBLE, &value), reading_);
   return value;
 }
-
-void Hdf5File::flush() { check(H5Fflush(file_.get(), H5F_SCOPE_LOCAL), writing_); }
 
 void Hdf5File::close() { file_.close(writing_); }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/range.hpp"
-#include "io/files.hpp"
+#include "io/journalled_file.hpp"
 
 namespace a2 {
 
@@ -40,8 +40,8 @@ class Hdf5File {
  public:
   enum class Mode : std::uint8_t { read, create, update };
 
-  /// Takes no lock, since some file systems have none.
-  Hdf5File(const Path& path, Mode mode);
+  /// Takes no lock, since some file systems have none. With `through`, that holds the bytes, and `path` only names it.
+  Hdf5File(const Path& path, Mode mode, JournalledFile* through = nullptr);
 
   void create_array(const std::string& name, const Shape& shape, Precision precision = Precision::full);
   void write_rows(const std::string& name, Range rows, std::span<const double> values);
@@ -76,9 +76,6 @@ class Hdf5File {
   void set_attribute_list(const std::string& object, const std::string& name, const std::vector<Index>& values);
   void set_attribute_list(const std::string& object, const std::string& name, const std::vector<std::string>& values);
   double attribute(const std::string& object, const std::string& name) const;
-
-  /// Hands what has been written to the operating system.
-  void flush();
 
   /// Call this after writing: unlike the destructor, it reports a failure.
   void close();

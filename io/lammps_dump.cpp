@@ -4,6 +4,7 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "base/signs_of_life.hpp"
 #include "io/line_reader.hpp"
 #include "io/trajectory.hpp"
 
@@ -33,6 +34,7 @@ std::uintmax_t length_through(const Path& path, Index atoms, Index last_step) {
     for (Index line = 0; line < lines_before_atoms + atoms && file.good(); ++line) {
       file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
     }
+    ++signs_of_life;
     if (file.good()) kept = file.tellg();
   }
   if (!file.is_open() || file.bad()) throw std::runtime_error("cannot read " + path.string());
@@ -43,24 +45,27 @@ class LammpsDump : public Trajectory {
  public:
   LammpsDump(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {}
 
-  void begin_frame(Index step, double /*time*/, const BoxRecord& box) override {
-    std::string text =
-        fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS", step, layout_.atoms);
-    for (const bool periodic : layout_.periodic) text += periodic ? " pp" : " ff";
-    for (int axis = 0; axis < 3; ++axis) text += fmt::format("\n{} {}", box.low[axis], box.high[axis]);
-    append_to_file(path_, text + "\nITEM: ATOMS id type x y z ix iy iz vx vy vz\n");
+  void add(const Frame& frame) override {
+    File file(path_, File::Mode::append);
+    std::string header =
+        fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS", frame.step, layout_.atoms);
+    for (const bool periodic : layout_.periodic) header += periodic ? " pp" : " ff";
+    for (int axis = 0; axis < 3; ++axis) header += fmt::format("\n{} {}", frame.box.low[axis], frame.box.high[axis]);
+    file.write(header + "\nITEM: ATOMS id type x y z ix iy iz vx vy vz\n");
+    frame.for_each_batch([&](Range /*rows*/, std::span<const AtomRecord> atoms) {
+      fmt::memory_buffer text;
+      for (const AtomRecord& atom : atoms) {
+        fmt::format_to(fmt::appender(text), "{} {} {} {} {}\n", atom.id, atom.type, fmt::join(atom.position, " "),
+                       fmt::join(atom.image, " "), fmt::join(atom.velocity, " "));
+      }
+      file.write({text.data(), text.size()});
+    });
+    file.close();
   }
 
-  void add(std::span<const AtomRecord> atoms) override {
-    fmt::memory_buffer text;
-    for (const AtomRecord& atom : atoms) {
-      fmt::format_to(fmt::appender(text), "{} {} {} {} {}\n", atom.id, atom.type, fmt::join(atom.position, " "),
-                     fmt::join(atom.image, " "), fmt::join(atom.velocity, " "));
-    }
-    append_to_file(path_, {text.data(), text.size()});
+  void secure() override {
+    if (std::filesystem::exists(path_)) make_durable(path_);
   }
-
-  void end_frame() override {}
 
  private:
   Path path_;

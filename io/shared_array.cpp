@@ -1,5 +1,7 @@
 #include "io/shared_array.hpp"
 
+#include "base/signs_of_life.hpp"
+
 namespace a2 {
 
 void for_each_piece(const Shape& shape, Range rows, const std::function<void(Range, std::span<double>)>& visit) {
@@ -10,6 +12,7 @@ void for_each_piece(const Shape& shape, Range rows, const std::function<void(Ran
     const Range piece = overlap({first, first + rows_in_piece}, rows);
     scratch.resize(piece.size() * row_size(shape));
     visit(piece, scratch);
+    ++signs_of_life;
   }
 }
 

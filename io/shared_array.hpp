@@ -18,6 +18,7 @@ struct SharedArray {
   std::function<void(Range, std::span<const double>)> put;
 
   Precision precision = Precision::full;
+  bool is_exported = true;  ///< Or else it serves only to resume.
 };
 
 /// Calls `visit` with consecutive pieces of `rows`, and scratch space of each one's size.

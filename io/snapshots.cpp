@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "base/signs_of_life.hpp"
+
 namespace a2 {
 namespace {
+
+constexpr const char* index_name = "flow.xdmf";
 
 /// Shard names are unique, since HDF5 would take a missing shard from any file of its name in the working folder.
 std::string shard_name(Index step, std::size_t rank) {
@@ -19,25 +23,26 @@ std::string data_item(Index step, const std::string& name, const Shape& shape, i
 
 SnapshotSeries::SnapshotSeries(Path folder, Tables faces) : folder_(std::move(folder)), faces_(std::move(faces)) {}
 
-void SnapshotSeries::write_shard(Index step, int rank, const std::vector<SharedArray>& fields) const {
-  std::filesystem::create_directories(folder_ / step_name(step));
-  a2::write_shard(folder_ / shard_name(step, rank), fields);
+void SnapshotSeries::add(const Snapshot& snapshot, int rank, Scribe& scribe) {
+  scribe.produce(folder_ / shard_name(snapshot.step, rank),
+                 [&](const Path& path) { write_shard(path, snapshot.fields); });
+  if (rank > 0) return;
+  scribe.produce(folder_ / (step_name(snapshot.step) + ".h5"), [&](const Path& path) { write_view(path, snapshot); });
+  times_[snapshot.step] = snapshot.time;
+  scribe.after_delivery([path = folder_ / index_name, text = index(snapshot.fields)] { write_file(path, text); });
 }
 
-void SnapshotSeries::publish(Index step, double time, double x_drift, const std::vector<SharedArray>& fields,
-                             const std::vector<Range>& shards) {
+void SnapshotSeries::write_view(const Path& path, const Snapshot& snapshot) const {
   std::vector<Hdf5File::Part> parts;
-  for (std::size_t rank = 0; rank < shards.size(); ++rank) parts.push_back({shard_name(step, rank), shards[rank]});
+  for (const Range& rows : snapshot.shards) parts.push_back({shard_name(snapshot.step, parts.size()), rows});
 
-  Hdf5File file(folder_ / (step_name(step) + ".h5"), Hdf5File::Mode::create);
-  file.set_attribute("/", "step", step);
-  file.set_attribute("/", "time", time);
-  file.set_attribute("/", "x_drift", x_drift);
+  Hdf5File file(path, Hdf5File::Mode::create);
+  file.set_attribute("/", "step", snapshot.step);
+  file.set_attribute("/", "time", snapshot.time);
+  file.set_attribute("/", "x_drift", snapshot.x_drift);
   for (const auto& [name, values] : faces_) file.write_array(name, values);
-  for (const SharedArray& field : fields) file.create_view(field.name, field.shape, field.precision, parts);
+  for (const SharedArray& field : snapshot.fields) file.create_view(field.name, field.shape, field.precision, parts);
   file.close();
-  times_[step] = time;
-  write_index(fields);
 }
 
 void SnapshotSeries::resume(Index step, const std::vector<SharedArray>& fields) {
@@ -46,6 +51,7 @@ void SnapshotSeries::resume(Index step, const std::vector<SharedArray>& fields) 
   for (const Path& entry : entries) {
     const std::optional<Index> of_entry = step_in_name(entry.stem());
     if (!of_entry) continue;
+    ++signs_of_life;
     if (*of_entry > step) {
       std::filesystem::remove_all(entry);
     } else if (entry.extension() == ".h5") {
@@ -56,10 +62,10 @@ void SnapshotSeries::resume(Index step, const std::vector<SharedArray>& fields) 
       }
     }
   }
-  write_index(fields);
+  write_file(folder_ / index_name, index(fields));
 }
 
-void SnapshotSeries::write_index(const std::vector<SharedArray>& fields) const {
+std::string SnapshotSeries::index(const std::vector<SharedArray>& fields) const {
   const auto count = [&](const char* axis) { return std::ssize(faces_.at(axis)); };
   std::string xml = R"(<?xml version="1.0"?>
 <Xdmf Version="2.0"><Domain><Grid Name="flow" GridType="Collection" CollectionType="Temporal">
@@ -82,7 +88,7 @@ void SnapshotSeries::write_index(const std::vector<SharedArray>& fields) const {
     }
     xml += "</Grid>\n";
   }
-  write_file(folder_ / "flow.xdmf", xml + "</Grid></Domain></Xdmf>\n");
+  return xml + "</Grid></Domain></Xdmf>\n";
 }
 
 }  // namespace a2

@@ -4,27 +4,35 @@
 #include <map>
 
 #include "io/checkpoint.hpp"
+#include "io/scribe.hpp"
 
 namespace a2 {
 
-/// Fields are in single precision. Each rank writes a shard. One then writes a file that shows the shards as whole
-/// arrays, and adds it to the index.
+struct Snapshot {
+  Index step;
+  double time;
+  double x_drift;
+  std::vector<SharedArray> fields;  ///< In single precision.
+  std::vector<Range> shards;        ///< Each rank's rows.
+};
+
+/// Each rank writes a shard. The first then writes a file that shows the shards as whole arrays, and adds it to the
+/// index.
 class SnapshotSeries {
  public:
   /// `faces` holds `x_faces`, `y_faces` and `z_faces`.
   SnapshotSeries(Path folder, Tables faces);
 
-  void write_shard(Index step, int rank, const std::vector<SharedArray>& fields) const;
-
-  /// The rest is for one rank only. `shards` holds each rank's rows.
-  void publish(Index step, double time, double x_drift, const std::vector<SharedArray>& fields,
-               const std::vector<Range>& shards);
-
-  /// Takes over the folder's snapshots up to `step`. Later ones go, since the run will make them again.
+  /// On the first rank: takes over the folder's snapshots up to `step`. Later ones go, since the run will make them
+  /// again.
   void resume(Index step, const std::vector<SharedArray>& fields);
 
+  /// A task for the scribe.
+  void add(const Snapshot& snapshot, int rank, Scribe& scribe);
+
  private:
-  void write_index(const std::vector<SharedArray>& fields) const;
+  void write_view(const Path& path, const Snapshot& snapshot) const;
+  std::string index(const std::vector<SharedArray>& fields) const;
 
   Path folder_;
   Tables faces_;

@@ -19,11 +19,11 @@ std::string values_of(const Row& row) {
   return line + '\n';
 }
 
-/// The length of the header and of the whole rows before `step`.
+/// The length of the header and of the whole rows before `step`. A power cut can leave anything after those.
 std::size_t length_before(const std::string& text, Index step) {
   std::size_t kept = 0;
   for (std::size_t end = 0; (end = text.find('\n', kept)) != std::string::npos; kept = end + 1) {
-    Index of_row = -1;
+    Index of_row = kept == 0 && step > 0 ? -1 : step;
     std::from_chars(text.data() + kept, text.data() + end, of_row);
     if (of_row >= step) break;
   }

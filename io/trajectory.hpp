@@ -18,14 +18,32 @@ struct TrajectoryLayout {
   std::vector<double> masses;  ///< Of each type.
 };
 
-/// Frames, written by one rank, a batch of atoms at a time and by rising id. The file is whole between frames.
+struct Frame {
+  Index step = 0;
+  double time = 0;
+  BoxRecord box;
+  std::vector<AtomRecord> atoms;  ///< By rising id.
+
+  /// Calls `visit(rows, atoms)` on a few atoms at a time, so that converting them needs little memory.
+  template <class Visit>
+  void for_each_batch(const Visit& visit) const {
+    constexpr Index batch = 1 << 13;
+    for (Index first = 0; first < std::ssize(atoms); first += batch) {
+      const Range rows = overlap({first, first + batch}, {0, std::ssize(atoms)});
+      visit(rows, std::span(atoms).subspan(first, rows.size()));
+    }
+  }
+};
+
+/// A file of frames, written by one rank.
 class Trajectory {
  public:
   virtual ~Trajectory() = default;
 
-  virtual void begin_frame(Index step, double time, const BoxRecord& box) = 0;
-  virtual void add(std::span<const AtomRecord> atoms) = 0;
-  virtual void end_frame() = 0;
+  virtual void add(const Frame& frame) = 0;
+
+  /// Returns once the frames so far would survive a power cut.
+  virtual void secure() = 0;
 };
 
 /// Both keep an existing file's whole frames up to and including `last_kept_step`, and drop the rest, so that a resumed

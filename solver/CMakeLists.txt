@@ -1,5 +1,5 @@
 add_library(a2_comm STATIC comm/assignment.cpp comm/communicator.cpp comm/exchange.cpp comm/mpi_transport.cpp
-                           comm/reduction.cpp comm/roster.cpp comm/team.cpp comm/topology.cpp)
+                           comm/reduction.cpp comm/roster.cpp comm/team.cpp comm/topology.cpp comm/watchdog.cpp)
 target_link_libraries(a2_comm PUBLIC a2_device MPI::MPI_CXX)
 if(A2SOLVE_WITH_CUDA)
   target_sources(a2_comm PRIVATE comm/peer_transport.cpp comm/staged_mpi_transport.cpp)
@@ -13,20 +13,21 @@ add_library(a2_method STATIC method/averaging.cpp)
 target_link_libraries(a2_method PUBLIC a2_comm a2_io)
 
 add_library(a2_flow STATIC flow/blow_up.cpp flow/centred_fields.cpp flow/flow_case.cpp flow/flow_facts.cpp
-                           flow/flow_method.cpp flow/flow_solver.cpp flow/halos.cpp flow/initial_field.cpp
-                           flow/profiles.cpp flow/separator_solver.cpp flow/slabs.cpp flow/step_limits.cpp
-                           flow/time_average.cpp flow/turbulent_channel.cpp)
+                           flow/flow_method.cpp flow/flow_solver.cpp flow/frozen_fields.cpp flow/halos.cpp
+                           flow/initial_field.cpp flow/profiles.cpp flow/separator_solver.cpp flow/slabs.cpp
+                           flow/step_limits.cpp flow/time_average.cpp flow/turbulent_channel.cpp)
 target_link_libraries(a2_flow PUBLIC a2_method a2_flow_kernels)
 
 add_library(a2_md STATIC md/block_average.cpp md/domain.cpp md/embedded_atom_case.cpp md/forces.cpp
                          md/lennard_jones_case.cpp md/md_case.cpp md/md_facts.cpp md/md_method.cpp md/md_output.cpp
-                         md/md_solver.cpp md/measurements.cpp md/minimiser.cpp md/stages.cpp md/stored_atoms.cpp
-                         md/structure.cpp md/system.cpp)
+                         md/md_solver.cpp md/measurements.cpp md/minimiser.cpp md/saved_state.cpp md/stages.cpp
+                         md/stored_atoms.cpp md/structure.cpp md/system.cpp)
 target_link_libraries(a2_md PUBLIC a2_method a2_md_kernels)
 
-add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/log.cpp run/output_folder.cpp run/run.cpp
-                          run/schedule.cpp run/signals.cpp run/time_loop.cpp)
-target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md)
+add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/local_folder.cpp run/log.cpp
+                          run/output_folder.cpp run/recorder.cpp run/restore.cpp run/run.cpp run/schedule.cpp
+                          run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
+target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md nlohmann_json::nlohmann_json)
 
 add_executable(a2solve cli/command_line.cpp cli/main.cpp cli/stored_runs.cpp)
 target_link_libraries(a2solve PRIVATE a2_run CLI11::CLI11)

@@ -5,7 +5,7 @@ add_library(a2_test_support STATIC support/gpus.cpp support/scratch_folder.cpp)
 target_link_libraries(a2_test_support PUBLIC a2_run a2_flow a2_md GTest::gtest GTest::gmock)
 
 # Logic that needs neither MPI nor a GPU.
-add_executable(unit_tests unit/case_file_test.cpp unit/decomposition_test.cpp unit/eam_file_test.cpp
+add_executable(unit_tests unit/case_file_test.cpp unit/crash_test.cpp unit/decomposition_test.cpp unit/eam_file_test.cpp
                           unit/lammps_data_test.cpp unit/md_case_test.cpp unit/poisson_test.cpp unit/schedule_test.cpp
                           unit/size_test.cpp unit/trajectory_test.cpp readers/lammps_examples_test.cpp)
 target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main ZLIB::ZLIB)
@@ -14,16 +14,21 @@ gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 # The solver, inside mpirun.
 add_executable(parallel_tests parallel/main.cpp parallel/agreement_test.cpp parallel/exact_solution_test.cpp
                               parallel/exchange_test.cpp parallel/line_solver_test.cpp parallel/md_dynamics_test.cpp
-                              parallel/md_force_test.cpp parallel/md_run.cpp parallel/simulation.cpp)
+                              parallel/md_force_test.cpp parallel/md_run.cpp parallel/restore_test.cpp
+                              parallel/simulation.cpp)
 target_link_libraries(parallel_tests PRIVATE a2_test_support)
 
 # The program, as users run it.
-add_executable(program_tests program/failure_test.cpp program/md_test.cpp program/output_test.cpp
-                             program/program.cpp program/resume_test.cpp)
+add_library(faults MODULE support/faults.cpp)
+target_link_libraries(faults PRIVATE a2_options ${CMAKE_DL_LIBS})
+add_executable(program_tests program/bad_disk_test.cpp program/failure_test.cpp program/job_test.cpp program/md_test.cpp
+                             program/output_test.cpp program/program.cpp program/resume_test.cpp
+                             program/stored_run_test.cpp)
 target_link_libraries(program_tests PRIVATE a2_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:a2solve>"
-                           A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases")
-add_dependencies(program_tests a2solve)
+                           A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases"
+                           A2SOLVE_FAULTS="$<TARGET_FILE:faults>" A2SOLVE_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+add_dependencies(program_tests a2solve faults)
 
 # Open MPI 4 and 5 would refuse to run as root, or with more ranks than cores.
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -49,11 +54,16 @@ foreach(device ${devices})
   add_suite(Agreement ${device} ${MPIEXEC_EXECUTABLE} -n 5 $<TARGET_FILE:parallel_tests>)
   add_suite(PairForces ${device} ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:parallel_tests>)
   add_suite(Dynamics ${device} ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:parallel_tests>)
+  add_suite(Restoring ${device} ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:parallel_tests>)
   add_suite(MdRuns ${device} program_tests)
   add_suite(Output ${device} program_tests)
   add_suite(Resume ${device} program_tests)
   add_suite(Failure ${device} program_tests)
+  add_suite(LostRanks ${device} program_tests)
+  add_suite(StoredRuns ${device} program_tests)
 endforeach()
 add_suite(Ensembles cpu ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
 add_suite(BadInput cpu program_tests)
 add_suite(Checkpoints cpu program_tests)
+add_suite(BadDisks cpu program_tests)
+add_suite(Jobs cpu program_tests)

@@ -40,12 +40,16 @@ struct Bricks {
   }
 };
 
-/// Brings an atom back into the box.
+/// Brings an atom back into the box. Wrapping it again changes no bit, which a resumed run relies on.
 A2_FORMULA void wrap(const Box& box, Xyz& position, std::array<int, 3>& image) {
   for (int axis = 0; axis < 3; ++axis) {
-    const int turns = box.periodic[axis] ? floor_to_int((position[axis] - box.low[axis]) / box.length[axis]) : 0;
+    const auto turns_out = [&] { return floor_to_int((position[axis] - box.low[axis]) / box.length[axis]); };
+    const int turns = box.periodic[axis] ? turns_out() : 0;
+    if (turns == 0) continue;
     position[axis] -= turns * box.length[axis];
-    image[axis] += turns;
+    const int by_rounding = turns_out();
+    if (by_rounding != 0) position[axis] = box.low[axis];
+    image[axis] += turns + (by_rounding > 0 ? 1 : 0);
   }
 }
 

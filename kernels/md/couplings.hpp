@@ -53,7 +53,9 @@ struct HalfStep {
     for (int link = 0; link < chain_length; ++link) kick(link);
   }
 
-  A2_FORMULA double strained_axes() const { return to.strained[0] + to.strained[1] + to.strained[2]; }
+  A2_FORMULA double strained_axes() const {
+    return (to.strained[0] ? 1 : 0) + (to.strained[1] ? 1 : 0) + (to.strained[2] ? 1 : 0);
+  }
 
   A2_FORMULA void push_piston() const {
     if (to.piston_time == 0) return;

@@ -2,6 +2,7 @@
 
 #include "solver/cli/command_line.hpp"
 #include "solver/cli/stored_runs.hpp"
+#include "solver/run/stop_requests.hpp"
 
 namespace a2 {
 namespace {
@@ -17,6 +18,7 @@ ExitStatus without_mpi(const Action& action) {
 }
 
 ExitStatus execute(const RunRequest& request) {
+  catch_signals();
   const MpiSession session;
   return run_case(Communicator::world(), request);
 }

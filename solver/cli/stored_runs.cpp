@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Checkpoint> committed_checkpoints(const Path& run_folder) {
   std::vector<Checkpoint> checkpoints = Checkpoint::all_in(run_folder);
-  std::erase_if(checkpoints, [](const Checkpoint& checkpoint) { return !checkpoint.is_committed(); });
+  std::erase_if(checkpoints, [](const Checkpoint& checkpoint) { return !checkpoint.has_manifest(); });
   if (checkpoints.empty()) throw InputError(fmt::format("{} holds no checkpoint", run_folder.string()));
   return checkpoints;
 }

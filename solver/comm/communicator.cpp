@@ -3,27 +3,31 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <numeric>
-#include <thread>
 
 #include "base/errors.hpp"
+#include "base/signs_of_life.hpp"
+#include "base/ticker.hpp"
 
 namespace a2 {
 namespace {
 
-Index last_step = -1;
+// Kept here because other threads may not call MPI.
+std::string who_we_are;
+std::atomic<Index> last_step = -1;
+
+void report(std::string_view error) {
+  const Index step = last_step;
+  const std::string when = step < 0 ? "while starting" : fmt::format("after step {}", step);
+  std::fputs(fmt::format("a2solve: error on {} {}: {}\n", who_we_are, when, error).c_str(), stderr);
+}
 
 [[noreturn]] void abort_job() noexcept {
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {
     if (std::current_exception()) std::rethrow_exception(std::current_exception());
   } catch (const std::exception& error) {
-    const std::string when = last_step < 0 ? "while starting" : fmt::format("after step {}", last_step);
-    std::fputs(fmt::format("a2solve: error on rank {} ({}) {}: {}\n", rank, host_name(), when, error.what()).c_str(),
-               stderr);
+    report(error.what());
   }
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(ExitStatus::failed));
   std::_Exit(static_cast<int>(ExitStatus::failed));
@@ -31,7 +35,13 @@ Index last_step = -1;
 
 }  // namespace
 
+void abandon_job(std::string_view reason) noexcept {
+  report(reason);
+  std::_Exit(static_cast<int>(ExitStatus::failed));
+}
+
 void check_mpi(int status, std::string_view action) {
+  ++signs_of_life;
   if (status == MPI_SUCCESS) return;
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
@@ -51,6 +61,7 @@ void MpiSession::note_step(Index step) { last_step = step; }
 MpiSession::MpiSession() {
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
+  who_we_are = fmt::format("rank {} ({})", Communicator::world().rank(), host_name());
   std::set_terminate(abort_job);
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "starting");
 }
@@ -153,10 +164,11 @@ int Communicator::sleep_until_all_give_largest(int value) const {
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, get(), &request),
             "waiting for the end of the run");
-  for (int done = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
-    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "waiting for the end of the run");
-    if (done != 0) return value;
-  }
+  int done = 0;
+  int status = MPI_SUCCESS;
+  while ((status = MPI_Test(&request, &done, MPI_STATUS_IGNORE)) == MPI_SUCCESS && done == 0) sleep_for(0.01);
+  check_mpi(status, "waiting for the end of the run");
+  return value;
 }
 
 void Communicator::check_together(const std::function<void()>& check) const {

@@ -33,6 +33,9 @@ class MpiSession {
   static void note_step(Index step);
 };
 
+/// Ends this process at once, from any thread. The launcher then ends the others.
+[[noreturn]] void abandon_job(std::string_view reason) noexcept;
+
 /// A group of ranks. All but the accessors are collective.
 class Communicator {
  public:
@@ -63,7 +66,10 @@ class Communicator {
 
   template <class T>
   std::vector<T> gather(const T& own) const {
-    return concatenate(std::span(&own, 1));
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> all(size_);
+    concatenate_bytes(&own, std::vector<int>(size_, sizeof(T)), all.data());
+    return all;
   }
 
   std::vector<Index> sum(std::vector<Index> own) const;
@@ -85,7 +91,7 @@ class Communicator {
   /// That of the first rank that has any.
   std::string first_text(std::string_view own) const;
 
-  /// The largest of the ranks' values. Those that come early wait without using their cores.
+  /// The largest of the ranks' values. Those that come early wait without using their cores, and show no sign of life.
   int sleep_until_all_give_largest(int value) const;
 
   /// Runs `check` on each rank. If it throws `InputError` on any, all throw the first of those.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <nccl.h>
 
+#include "base/ticker.hpp"
 #include "kernels/device/cuda_device.hpp"
 #include "solver/comm/transport.hpp"
 
@@ -13,6 +14,14 @@ void check(ncclResult_t status, std::string_view action) {
   throw std::runtime_error(
       fmt::format("NCCL failed while {}: {}. NCCL_DEBUG=WARN says more, and --transport mpi does without NCCL", action,
                   ncclGetErrorString(status)));
+}
+
+/// When a link breaks, NCCL's kernels wait for ever, and only this call tells.
+void abandon_job_if_broken(ncclComm_t ranks) {
+  ncclResult_t state = ncclSuccess;
+  if (const ncclResult_t asked = ncclCommGetAsyncError(ranks, &state); asked != ncclSuccess) state = asked;
+  if (state != ncclSuccess && state != ncclInProgress)
+    abandon_job(fmt::format("NCCL has lost a peer: {}", ncclGetErrorString(state)));
 }
 
 class NcclChannel final : public Channel {
@@ -55,6 +64,7 @@ class NcclTransport final : public Transport {
     ncclComm_t handle = nullptr;
     check(ncclCommInitRank(&handle, ranks.size(), ranks.gather(id).front(), ranks.rank()), "connecting the ranks");
     ranks_.reset(handle);
+    lookout_.emplace(1, [handle] { abandon_job_if_broken(handle); });
   }
 
   std::unique_ptr<Channel> open() override {
@@ -65,6 +75,7 @@ class NcclTransport final : public Transport {
   CudaDevice& gpu_;
   Stream side_ = make_urgent_stream();
   Owned<ncclComm_t, ncclCommDestroy> ranks_;
+  std::optional<Ticker> lookout_;
 };
 
 }  // namespace

@@ -9,13 +9,12 @@ void get_centred_velocity(const std::vector<SharedArray>& staggered, Range plane
   const Shape& shape = staggered.front().shape;
   const int nx = static_cast<int>(shape[2]);
   const int ny = static_cast<int>(shape[1]);
-  const Range with_halo{planes.begin, planes.end + 1};
-  std::vector<double> values(with_halo.size() * row_size(shape));
+  std::vector<double> values((planes.size() + 1) * row_size(shape));
   const Field field{values.data(), {nx, row_size(shape)}};
 
   for (int axis = 0; axis < 3; ++axis) {
-    staggered[axis].get(with_halo, values);
     const auto step = [&](int along) { return along == axis ? 1 : 0; };
+    staggered[axis].get({planes.begin, planes.end + step(2)}, values);
     for (int k = 0; k < planes.size(); ++k) {
       for (int j = 0; j < ny; ++j) {
         for (int i = 0; i < nx; ++i) {

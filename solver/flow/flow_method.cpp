@@ -5,6 +5,7 @@
 #include "solver/flow/blow_up.hpp"
 #include "solver/flow/centred_fields.hpp"
 #include "solver/flow/flow_facts.hpp"
+#include "solver/flow/frozen_fields.hpp"
 #include "solver/flow/initial_field.hpp"
 #include "solver/flow/profiles.hpp"
 #include "solver/flow/step_limits.hpp"
@@ -40,6 +41,7 @@ class FlowMethod final : public Method {
   }
 
   void advance(const Leg& leg) override {
+    frozen_.clear();
     const Clock before = solver_.clock();
     const Index most = std::min(leg.last_step, average_.next_step(before.step, before.time)) - before.step;
     const double until = std::min(leg.until_time, average_.next_time(before.time));
@@ -69,6 +71,11 @@ class FlowMethod final : public Method {
   }
 
   std::vector<SharedArray> arrays() override { return solver_.arrays(); }
+
+  std::vector<SharedArray> frozen_arrays() override {
+    if (frozen_.empty()) frozen_ = frozen_fields(arrays());
+    return frozen_;
+  }
 
   Tables state() const override {
     Tables state{{"step", {static_cast<double>(step())}}};
@@ -103,11 +110,10 @@ class FlowMethod final : public Method {
     return row;
   }
 
-  void write_snapshot() override {
-    const std::vector<SharedArray> fields = centred_fields(arrays());
-    snapshots_->write_shard(step(), team_.rank(), fields);
-    const std::vector<Range> shards = team_.ranks().gather(solver_.planes());
-    if (team_.ranks().is_root()) snapshots_->publish(step(), time(), drift(), fields, shards);
+  void write_snapshot(Scribe& scribe) override {
+    const Snapshot snapshot{step(), time(), drift(), centred_fields(frozen_arrays()),
+                            team_.ranks().gather(solver_.planes())};
+    scribe.write([this, snapshot, &scribe] { snapshots_->add(snapshot, team_.rank(), scribe); });
   }
 
   Row write_results() override {
@@ -148,6 +154,7 @@ class FlowMethod final : public Method {
   FlowSolver solver_;
   TimeAverage average_;
   std::optional<std::vector<Moments>> means_;  ///< Of the present step, once measured.
+  std::vector<SharedArray> frozen_;            ///< Likewise, once asked for.
   double rate_when_last_asked_ = 0;
   Path folder_;
   std::optional<SnapshotSeries> snapshots_;
@@ -160,8 +167,11 @@ class FlowProblem final : public Problem {
   int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
 
   double bytes_on_rank(int rank, int ranks, bool on_gpu) const override {
-    return flow_bytes(flow_.grid, planes_of(rank, ranks, flow_.grid.z.cells()).size(), on_gpu);
+    const Index planes = planes_of(rank, ranks, flow_.grid.z.cells()).size();
+    return flow_bytes(flow_.grid, planes, on_gpu) + (on_gpu ? 0 : state_bytes(planes));  // The copy being written.
   }
+
+  double checkpoint_bytes() const override { return state_bytes(flow_.grid.z.cells()); }
 
   std::string size_key() const override { return "domain.cells"; }
 
@@ -173,6 +183,10 @@ class FlowProblem final : public Problem {
   }
 
  private:
+  double state_bytes(Index planes) const {
+    return 4 * sizeof(double) * static_cast<double>(flow_.grid.plane_cells()) * static_cast<double>(planes);
+  }
+
   FlowCase flow_;
 };
 

@@ -119,7 +119,10 @@ void Domain::migrate_and_sort() {
     std::swap(forces_, columns_[c]);
   }
   point_at_buffers(count);
-  if (count > 0) device_.copy(atoms_.listed_positions, atoms_.columns[column::position], count * sizeof(Xyz));
+  if (count == 0) return;
+  listed_velocities_.reserve(device_, "the listed velocities", count);
+  device_.copy(atoms_.listed_positions, atoms_.columns[column::position], count * sizeof(Xyz));
+  device_.copy(listed_velocities_.data(), atoms_.columns[column::velocity], count * sizeof(Xyz));
 }
 
 void Domain::find_ghosts(double range) {

@@ -32,6 +32,7 @@ class Domain {
   void finish_ghosts() { ghosts_.finish(); }
 
   const Atoms& atoms() const { return atoms_; }
+  const Xyz* listed_velocities() const { return listed_velocities_.data(); }
   const Bricks& bricks() const { return bricks_; }
   Xyz low_corner() const;
   Xyz size() const { return {bricks_.width(0), bricks_.width(1), bricks_.width(2)}; }
@@ -65,6 +66,7 @@ class Domain {
   std::vector<Buffer<Xyz>> columns_;
   Buffer<Xyz> forces_;
   Buffer<Xyz> listed_positions_;
+  Buffer<Xyz> listed_velocities_;
 
   Buffer<int> rank_tickets_;
   Buffer<int> sort_scratch_;

@@ -127,7 +127,7 @@ double md_bytes(const MdCase& md, int ranks) {
   // The search reaches about a cluster's width beyond the range.
   const double partners = std::min(with_ghosts, density * 4 / 3 * std::numbers::pi *
                                                     std::pow(md.ranges.outer() + std::cbrt(cluster_size / density), 3));
-  const double per_atom = 300 + sizeof(int) * partners / (cluster_size * cluster_size);
+  const double per_atom = 375 + sizeof(int) * partners / (cluster_size * cluster_size);
   return atoms * per_atom + (with_ghosts - atoms) * 140;
 }
 

@@ -7,6 +7,7 @@
 #include "solver/md/md_output.hpp"
 #include "solver/md/measurements.hpp"
 #include "solver/md/minimiser.hpp"
+#include "solver/md/saved_state.hpp"
 
 namespace a2 {
 namespace {
@@ -15,8 +16,6 @@ namespace {
 double fingerprint(const Path& file) {
   return file.empty() ? 0 : static_cast<double>(std::stoll(checksum_of_file(file).substr(0, 12), nullptr, 16));
 }
-
-std::vector<double> as_list(const Xyz& values) { return {values.begin(), values.end()}; }
 
 class MdMethod final : public Method {
  public:
@@ -45,34 +44,32 @@ class MdMethod final : public Method {
   }
 
   void resume(const Tables& state) override {
-    const auto list = [&](const char* name) {
-      return Xyz{state.at(name).at(0), state.at(name).at(1), state.at(name).at(2)};
-    };
     const auto whole = [&](const char* name) { return static_cast<Index>(state.at(name).at(0)); };
     step_ = whole("step");
     stage_ = whole("stage");
     if (step_ > 0) first_ramp_steps_ = whole("ramp_steps");
-    const auto [epoch_step, epoch_time, dt] = list("epoch");
-    epoch_ = {static_cast<Index>(epoch_step), epoch_time};
-    if (dt != md_.dt) epoch_ = {step_, state.at("time").at(0)};
+    const bool keeps_dt = state.at("epoch").at(2) == md_.dt;
+    epoch_ = keeps_dt ? std::pair(whole("epoch"), state.at("epoch").at(1)) : std::pair(step_, state.at("time").at(0));
     if (state.contains("minimum")) minimum_ = {whole("minimum"), state.at("minimum").at(1)};
     measurements_.restore(state, time());
-    stored_->give_to(
-        solver_,
-        {{list("box.low"), list("box.length"), md_.system.periodic}, list("chain_rates"), list("strain_rates")});
+    // On other ranks or another device the trail leads to other bits, and the run goes on from the saved ones.
+    has_retraced_ = keeps_dt && retrace(saved_trail(state, md_.system.periodic));
+    if (!*has_retraced_) {
+      stored_->give_to(solver_, saved_extended(state, "", md_.system.periodic), StoredAtoms::Moment::now);
+      settle(true);
+    }
     stored_.reset();
     has_atoms_ = true;
-    settle(true);
   }
 
   void advance(const Leg& leg) override {
     stored_.reset();
     if (leg.times_phases) team_.device().phases().begin_sample();
     for (bool is_last = false; !is_last;) {
-      const Couplings acting = couplings();
+      const Couplings acting = couplings(step_);
       ++step_;
       is_last = step_ == leg.last_step || time() >= leg.until_time;
-      const bool reports = is_last && leg.reports;
+      const bool reports = step_ == leg.last_step && leg.reports;
       if (!solver_.take_step(acting, reports || measurements_.averages_at(step_, time(), stage()))) fail();
       team_.device().phases().enter("measuring");
       if (is_last || stage_is_over() || measurements_.samples_at(step_, time(), stage())) end_step(reports);
@@ -91,19 +88,17 @@ class MdMethod final : public Method {
   bool is_running_away() override { return false; }
 
   std::vector<SharedArray> arrays() override { return stored().arrays(); }
+  std::vector<SharedArray> frozen_arrays() override { return arrays(); }
 
   Tables state() const override {
-    const Extended& extended = solver_.controls().extended;
     Tables state{{"step", {static_cast<double>(step_)}},
                  {"time", {time()}},
                  {"stage", {static_cast<double>(stage_)}},
                  {"ramp_steps", {static_cast<double>(first_ramp_steps_)}},
                  {"epoch", {static_cast<double>(epoch_.first), epoch_.second, md_.dt}},
-                 {"box.low", as_list(extended.box.low)},
-                 {"box.length", as_list(extended.box.length)},
-                 {"chain_rates", as_list(extended.chain_rates)},
-                 {"strain_rates", as_list(extended.strain_rates)},
                  {"fingerprints", fingerprints_}};
+    save_extended(state, "", solver_.controls().extended);
+    save_trail(state, solver_.trail());
     if (minimum_) state["minimum"] = {static_cast<double>(minimum_->iterations), minimum_->rms_force};
     measurements_.save(state);
     return state;
@@ -123,7 +118,8 @@ class MdMethod final : public Method {
     return row;
   }
 
-  void write_snapshot() override { output_->write_frame(stored(), box(), step_, time()); }
+  void write_snapshot(Scribe& scribe) override { output_->write_frame(stored(), box(), step_, time(), scribe); }
+  void secure_output(Scribe& scribe) override { output_->secure(scribe); }
 
   Row write_results() override {
     has_results_ = true;
@@ -138,7 +134,12 @@ class MdMethod final : public Method {
   }
 
   std::vector<std::string> watched_columns() const override { return {"potential_energy", "temperature", "pressure"}; }
-  std::vector<Fact> facts() const override { return md_facts(md_, solver_.bricks()); }
+  std::vector<Fact> facts() const override {
+    std::vector<Fact> facts = md_facts(md_, solver_.bricks());
+    if (has_retraced_)
+      facts.push_back({"saved lists", *has_retraced_ ? "recovered exactly" : "made anew, so sums differ by round-off"});
+    return facts;
+  }
 
   std::vector<std::string> warnings() const override {
     return md_warnings(md_, {minimum_, solver_.controls(), step_, stage_, has_results_, measurements_.has_samples()});
@@ -148,23 +149,23 @@ class MdMethod final : public Method {
   const Stage& stage() const { return md_.stages[stage_]; }
   const Box& box() const { return solver_.controls().extended.box; }
 
-  Index steps_into_stage() const {
-    return std::accumulate(md_.stages.begin(), md_.stages.begin() + stage_, step_,
+  Index steps_into_stage(Index step) const {
+    return std::accumulate(md_.stages.begin(), md_.stages.begin() + stage_, step,
                            [](Index left, const Stage& past) { return left - past.steps; });
   }
 
   /// The last stage lasts as long as the run does.
-  bool stage_is_over() const { return stage_ + 1 < std::ssize(md_.stages) && steps_into_stage() >= stage().steps; }
+  bool stage_is_over() const { return stage_ + 1 < std::ssize(md_.stages) && steps_into_stage(step_) >= stage().steps; }
 
-  /// For the step that comes next.
-  Couplings couplings() const {
+  /// For the step that follows this one, in the present stage.
+  Couplings couplings(Index step) const {
     Couplings to{};
     to.dt = md_.dt;
     to.seed = md_.seed;
-    to.step = step_;
+    to.step = step;
     to.degrees_of_freedom = degrees_of_freedom(md_, stage());
     if (const auto& thermostat = stage().thermostat) {
-      const double done = std::min(1.0, static_cast<double>(steps_into_stage() + 1) /
+      const double done = std::min(1.0, static_cast<double>(steps_into_stage(step) + 1) /
                                             static_cast<double>(stage_ == 0 ? first_ramp_steps_ : stage().steps));
       to.thermal_energy = md_.units.boltzmann * std::lerp(thermostat->temperature, thermostat->end_temperature, done);
       (thermostat->is_langevin ? to.langevin_time : to.chain_time) = thermostat->damping;
@@ -179,10 +180,19 @@ class MdMethod final : public Method {
     return to;
   }
 
+  /// Returns whether the trail ends in the stored atoms.
+  bool retrace(const Trail& trail) {
+    stored_->give_to(solver_, trail.extended, StoredAtoms::Moment::listed);
+    const Index first_step = step_ - std::ssize(trail.measured);
+    return solver_.retrace(trail, [&](Index n) { return couplings(first_step + n); }) && solver_.settle(false) &&
+           stored_->match(solver_);
+  }
+
   void begin_stage() {
     solver_.release_couplings();
     if (stage_ > 0 && is_langevin(md_.stages[stage_ - 1]) && !is_langevin(stage())) solver_.remove_momentum();
     if (stage().minimises) minimise_and_reheat();
+    if (!minimum_ || std::isfinite(minimum_->rms_force)) solver_.begin_trail();
     settle(true);
   }
 
@@ -219,7 +229,7 @@ class MdMethod final : public Method {
 
   StoredAtoms& stored() {
     if (stored_) return *stored_;
-    stored_.emplace(team_.ranks(), md_);
+    stored_ = std::make_shared<StoredAtoms>(team_.ranks(), md_);
     if (has_atoms_) stored_->take_from(solver_);
     return *stored_;
   }
@@ -234,11 +244,12 @@ class MdMethod final : public Method {
   Index first_ramp_steps_ = md_.stages.front().steps;  ///< Kept when the run is extended, or a ramp would jump back.
   std::pair<Index, double> epoch_{0, 0};               ///< The step and time since which dt has been what it is.
   std::optional<Minimum> minimum_;
+  std::optional<bool> has_retraced_;  ///< Unless the run began here.
   bool has_atoms_ = false;
   bool is_measured_ = false;
   bool has_failed_ = false;
   bool has_results_ = false;
-  std::optional<StoredAtoms> stored_;  ///< Of the present step, once asked for.
+  std::shared_ptr<StoredAtoms> stored_;  ///< Of the present step, once asked for.
   std::optional<MdOutput> output_;
 };
 
@@ -248,6 +259,7 @@ class MdProblem final : public Problem {
 
   int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
   double bytes_on_rank(int /*rank*/, int ranks, bool /*on_gpu*/) const override { return md_bytes(md_, ranks); }
+  double checkpoint_bytes() const override { return StoredAtoms::checkpoint_bytes(md_); }
   std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }
   std::string size_key() const override { return md_.system.data_file.empty() ? "system.cells" : "system.replicate"; }
 

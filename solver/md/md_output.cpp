@@ -20,12 +20,20 @@ MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Ind
     trajectories_.push_back(open_lammps_dump(folder_ / "trajectory.lammpsdump", layout, last_kept));
 }
 
-void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time) {
-  for (const auto& trajectory : trajectories_) trajectory->begin_frame(step, time, record_of(box));
-  atoms.stream_to_root([&](std::span<const AtomRecord> batch) {
-    for (const auto& trajectory : trajectories_) trajectory->add(batch);
+void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe) {
+  Frame frame{step, time, record_of(box), {}};
+  if (ranks_.is_root()) frame.atoms.reserve(md_.system.count());
+  atoms.stream_to_root(
+      [&](std::span<const AtomRecord> batch) { frame.atoms.insert(frame.atoms.end(), batch.begin(), batch.end()); });
+  scribe.write([this, whole = std::move(frame)] {
+    for (const auto& trajectory : trajectories_) trajectory->add(whole);
   });
-  for (const auto& trajectory : trajectories_) trajectory->end_frame();
+}
+
+void MdOutput::secure(Scribe& scribe) {
+  scribe.write([this] {
+    for (const auto& trajectory : trajectories_) trajectory->secure();
+  });
 }
 
 void MdOutput::write_final_data(const StoredAtoms& atoms, const Box& box) const {

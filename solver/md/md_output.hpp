@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/scribe.hpp"
 #include "io/trajectory.hpp"
 #include "solver/md/stored_atoms.hpp"
 
@@ -12,7 +13,8 @@ class MdOutput {
   MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Index step);
 
   const Path& folder() const { return folder_; }
-  void write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time);
+  void write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe);
+  void secure(Scribe& scribe);
   void write_final_data(const StoredAtoms& atoms, const Box& box) const;
 
  private:

@@ -5,6 +5,9 @@
 namespace a2 {
 namespace {
 
+/// In a solid the lists never go stale. This bounds the steps that a resumed run takes again.
+constexpr std::size_t longest_trail = 500;
+
 template <class Doubles>
 std::span<double> numbers_of(Doubles& value) {
   return {reinterpret_cast<double*>(&value), sizeof(Doubles) / sizeof(double)};
@@ -35,13 +38,32 @@ bool MdSolver::take_step(const Couplings& couplings, bool measures) {
                                                      std::exp(-couplings.dt / couplings.langevin_time)},
                                          measures)
                             : move_atoms(Drift<false>{atoms(), controls_.data(), couplings, 1}, measures);
-  if (!is_sound) return false;
+  if (is_sound) finish_step(couplings, measures);
+  return is_sound;
+}
 
+void MdSolver::finish_step(const Couplings& couplings, bool measures) {
+  trail_.measured.push_back(measures);
   device_.phases().enter("integration");
   kick(couplings.dt, measures || couplings.scales_velocities());
   if (couplings.scales_velocities()) {
     for_each(device_, 1, EndStep{controls_.data(), couplings});
     for_each(device_, atoms().count, ScaleVelocities{atoms(), controls_.data()});
+  }
+}
+
+bool MdSolver::retrace(const Trail& trail, const std::function<Couplings(Index)>& couplings) {
+  if (trail.begins_mid_step) {
+    make_lists();  // Loading has pruned them, and a second pruning would leave another order.
+    trail_.begins_mid_step = true;
+    forces_->compute(trail.measured.front());
+    total_energies(trail.measured.front());
+    finish_step(couplings(0), trail.measured.front());
+  } else {
+    kick(0, true);
+  }
+  for (Index n = std::ssize(trail_.measured); n < std::ssize(trail.measured); ++n) {
+    if (!take_step(couplings(n), trail.measured[n])) return false;
   }
   return true;
 }
@@ -57,14 +79,19 @@ bool MdSolver::find_forces(bool measures) {
   forces_->compute(measures);
   device_.wait_for_mark();
   if (controls().watch.has_blown_up) return false;
-  if (controls().watch.is_stale) {
+  if (controls().watch.is_stale || trail_.measured.size() >= longest_trail) {
     make_lists();
+    trail_.begins_mid_step = true;
     forces_->compute(measures);
   }
-  if (measures) energies_.run();
-  has_energies_ = measures;
+  total_energies(measures);
   has_kinetic_ = false;
   return true;
+}
+
+void MdSolver::total_energies(bool measures) {
+  if (measures) energies_.run();
+  has_energies_ = measures;
 }
 
 void MdSolver::make_lists() {
@@ -73,6 +100,7 @@ void MdSolver::make_lists() {
   device_.phases().enter("searching");
   forces_->make_lists();
   for_each(device_, 1, ResetWatch{controls_.data(), md_.ranges});
+  trail_ = {controls().extended, false, {}};
   ++list_builds_;
 }
 
@@ -85,8 +113,7 @@ void MdSolver::kick(double dt, bool measures) {
 bool MdSolver::settle(bool measures) {
   if (measures && !has_energies_) {
     forces_->compute(true);
-    energies_.run();
-    has_energies_ = true;
+    total_energies(true);
   }
   if (measures && !has_kinetic_) kick(0, true);
   reduce(device_, atoms().count, Foresee{atoms(), md_.dt}, &controls_.data()->watch.motion);
@@ -100,10 +127,13 @@ void MdSolver::load(const Extended& extended, Index count, const std::function<M
   *controls_on_host_.data() = {extended, {1, 1, 1}, {1, 1, 1}, {}, {}, {}};
   put_controls();
   domain_.load(count, atom);
+  begin_trail();
+}
+
+void MdSolver::begin_trail() {
   make_lists();
   forces_->compute(true);
-  energies_.run();
-  has_energies_ = true;
+  total_energies(true);
   has_kinetic_ = false;
 }
 

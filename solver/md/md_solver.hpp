@@ -7,6 +7,14 @@
 
 namespace a2 {
 
+/// The way from the last making of the pair lists to the present step. The last bits of a force depend on the order of
+/// the atoms and on every pruning since, so a resumed run goes back to that point and takes these few steps again.
+struct Trail {
+  Extended extended{};
+  bool begins_mid_step = false;  ///< After a step's drift, where lists go stale.
+  std::vector<bool> measured;    ///< For each step, since a kernel that also sums energies may round otherwise.
+};
+
 /// Newton's equations on a team's bricks. All that is not const is collective.
 class MdSolver {
  public:
@@ -14,6 +22,14 @@ class MdSolver {
 
   /// Each rank brings any `count` of the atoms.
   void load(const Extended& extended, Index count, const std::function<Migrant(Index)>& atom);
+
+  /// Makes new lists and forces, and begins a trail here. It must follow any change to the atoms that is not a step.
+  void begin_trail();
+  const Trail& trail() const { return trail_; }
+
+  /// After loading the atoms as they were at a trail's start. `couplings(n)` are those of its n-th step. Returns as
+  /// `take_step` does.
+  bool retrace(const Trail& trail, const std::function<Couplings(Index)>& couplings);
 
   /// With no total momentum, and exactly this kinetic energy.
   void draw_velocities(double kinetic_energy, Index step);
@@ -51,6 +67,7 @@ class MdSolver {
 
   Team& team() const { return team_; }
   const Atoms& atoms() const { return domain_.atoms(); }
+  const Xyz* listed_velocities() const { return domain_.listed_velocities(); }
   const Int3& bricks() const { return domain_.bricks().counts; }
   const MdControls* controls_on_device() const { return controls_.data(); }
   Forces& forces() { return *forces_; }
@@ -58,6 +75,8 @@ class MdSolver {
 
  private:
   bool find_forces(bool measures);
+  void total_energies(bool measures);
+  void finish_step(const Couplings& couplings, bool measures);
   void make_lists();
   void kick(double dt, bool measures);
   void fetch_controls();
@@ -74,6 +93,7 @@ class MdSolver {
   Reduction motion_;
   Reduction kinetic_;
   Reduction energies_;
+  Trail trail_;
   bool has_energies_ = false;
   bool has_kinetic_ = false;
   Index list_builds_ = 0;

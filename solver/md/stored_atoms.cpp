@@ -10,10 +10,6 @@ Migrant as_migrant(Index index, const AtomRecord& atom, const Xyz& origin) {
   return {atom.position, atom.velocity, as_column_item({index, atom.type - 1, atom.image}), origin};
 }
 
-std::array<int, 3> as_image(const Xyz& image) {
-  return {static_cast<int>(image[0]), static_cast<int>(image[1]), static_cast<int>(image[2])};
-}
-
 }  // namespace
 
 void load_system(MdSolver& solver, const System& system) {
@@ -25,7 +21,11 @@ void load_system(MdSolver& solver, const System& system) {
 StoredAtoms::StoredAtoms(const Communicator& ranks, const MdCase& md)
     : ranks_(ranks), md_(md), share_(share_of(ranks.rank())), atoms_(share_.size()) {}
 
-void StoredAtoms::take_from(const MdSolver& solver) {
+double StoredAtoms::checkpoint_bytes(const MdCase& md) {
+  return md.system.size() * (2 * sizeof(Index) + (md.msd_every ? 8 : 7) * sizeof(Xyz));
+}
+
+void StoredAtoms::fetch(const MdSolver& solver, const std::function<void(Index, const Atom&)>& visit) const {
   struct Parcel {
     Index index;
     Atom atom;
@@ -34,25 +34,29 @@ void StoredAtoms::take_from(const MdSolver& solver) {
   const Index most = std::ranges::max(ranks_.gather(own.count));
   for (Index first = 0; first < most; first += batch) {
     const Index count = overlap({first, first + batch}, {0, own.count}).size();
-    const auto fetch = [&](const Xyz* values) {
+    const auto on_host = [&](const Xyz* values) {
       return values != nullptr && count > 0 ? download(solver.team().device(), values + first, count)
                                             : std::vector<Xyz>(count);
     };
-    std::array<std::vector<Xyz>, column::count> columns;
-    std::ranges::transform(own.columns, columns.begin(), fetch);
-    const std::vector<Xyz> forces = fetch(own.forces);
-
-    std::vector<Parcel> parcels;
-    parcels.reserve(count);
-    for (Index n = 0; n < count; ++n) {
-      const auto [index, type, image] = as_identity(columns[column::identity][n]);
-      parcels.push_back({index,
-                         {columns[column::position][n],
-                          columns[column::velocity][n],
-                          forces[n],
-                          {1.0 * image[0], 1.0 * image[1], 1.0 * image[2]},
-                          columns[column::origin][n]}});
+    const std::vector<Xyz> identities = on_host(own.columns[column::identity]);
+    std::vector<Parcel> parcels(count);
+    for (const auto& [member, values] :
+         {std::pair<Xyz Atom::*, const Xyz*>{&Atom::position, own.columns[column::position]},
+          {&Atom::velocity, own.columns[column::velocity]},
+          {&Atom::force, own.forces},
+          {&Atom::origin, own.columns[column::origin]},
+          {&Atom::listed_position, own.listed_positions},
+          {&Atom::listed_velocity, solver.listed_velocities()}}) {
+      const std::vector<Xyz> items = on_host(values);
+      for (Index n = 0; n < count; ++n) parcels[n].atom.*member = items[n];
     }
+    for (Index n = 0; n < count; ++n) {
+      auto& [index, atom] = parcels[n];
+      index = as_identity(identities[n]).index;
+      atom.image = atom.listed_image = as_identity(identities[n]).image;
+      wrap(solver.controls().extended.box, atom.position, atom.image);
+    }
+
     std::ranges::sort(parcels, {}, &Parcel::index);
     std::vector<Index> counts(ranks_.size());
     int rank = 0;
@@ -60,40 +64,59 @@ void StoredAtoms::take_from(const MdSolver& solver) {
       while (!share_of(rank).contains(parcel.index)) ++rank;
       ++counts[rank];
     }
-    for (const Parcel& parcel : ranks_.deal<Parcel>(parcels, counts)) atoms_[parcel.index - share_.begin] = parcel.atom;
-  }
-
-  for (Atom& atom : atoms_) {
-    std::array<int, 3> turns{};
-    wrap(solver.controls().extended.box, atom.position, turns);
-    for (int axis = 0; axis < 3; ++axis) atom.image[axis] += turns[axis];
+    for (const Parcel& parcel : ranks_.deal<Parcel>(parcels, counts)) visit(parcel.index - share_.begin, parcel.atom);
   }
 }
 
-void StoredAtoms::give_to(MdSolver& solver, const Extended& extended) const {
-  solver.load(extended, share_.size(),
-              [&](Index n) { return as_migrant(share_.begin + n, record(n), atoms_[n].origin); });
+void StoredAtoms::take_from(const MdSolver& solver) {
+  fetch(solver, [&](Index n, const Atom& atom) { atoms_[n] = atom; });
+}
+
+bool StoredAtoms::match(const MdSolver& solver) const {
+  Index differing = 0;
+  fetch(solver, [&](Index n, const Atom& atom) {
+    if (atom.position != atoms_[n].position || atom.velocity != atoms_[n].velocity) ++differing;
+  });
+  return ranks_.sum({differing}).front() == 0;
+}
+
+void StoredAtoms::give_to(MdSolver& solver, const Extended& extended, Moment moment) const {
+  solver.load(extended, share_.size(), [&](Index n) {
+    const Atom& stored = atoms_[n];
+    AtomRecord atom = record(n);
+    if (moment == Moment::listed)
+      atom = {atom.id, atom.type, stored.listed_image, stored.listed_position, stored.listed_velocity};
+    return as_migrant(share_.begin + n, atom, stored.origin);
+  });
 }
 
 AtomRecord StoredAtoms::record(Index n) const {
   const AtomRecord initial = md_.system.atom(share_.begin + n);
-  return {initial.id, initial.type, as_image(atoms_[n].image), atoms_[n].position, atoms_[n].velocity};
+  return {initial.id, initial.type, atoms_[n].image, atoms_[n].position, atoms_[n].velocity};
 }
 
-SharedArray StoredAtoms::vectors(const std::string& name, Xyz Atom::*member, Precision precision) {
-  const auto get = [this, member](Range rows, std::span<double> values) {
-    for (Index n = 0; n < 3 * rows.size(); ++n) values[n] = (atoms_[rows.begin - share_.begin + n / 3].*member)[n % 3];
+template <class Vector>
+SharedArray StoredAtoms::vectors(const std::string& name, Vector Atom::*member, bool is_exported) {
+  using Number = typename Vector::value_type;
+  const auto at = [self = shared_from_this(), member](Range rows, Index n) -> Number& {
+    return (self->atoms_[rows.begin - self->share_.begin + n / 3].*member)[n % 3];
   };
-  const auto put = [this, member](Range rows, std::span<const double> values) {
-    for (Index n = 0; n < 3 * rows.size(); ++n) (atoms_[rows.begin - share_.begin + n / 3].*member)[n % 3] = values[n];
+  const auto get = [at](Range rows, std::span<double> values) {
+    for (Index n = 0; n < 3 * rows.size(); ++n) values[n] = at(rows, n);
   };
-  return {name, {md_.system.count(), 3}, share_, get, put, precision};
+  const auto put = [at](Range rows, std::span<const double> values) {
+    for (Index n = 0; n < 3 * rows.size(); ++n) at(rows, n) = static_cast<Number>(values[n]);
+  };
+  return {name,       {md_.system.count(), 3},
+          share_,     get,
+          put,        std::is_integral_v<Number> ? Precision::integer : Precision::full,
+          is_exported};
 }
 
 /// These never change, so they are written for readers and not read back.
 SharedArray StoredAtoms::labels(const std::string& name, Index (*label)(const AtomRecord&)) const {
-  const auto get = [this, label](Range rows, std::span<double> values) {
-    for (Index n = 0; n < rows.size(); ++n) values[n] = static_cast<double>(label(md_.system.atom(rows.begin + n)));
+  const auto get = [&system = md_.system, label](Range rows, std::span<double> values) {
+    for (Index n = 0; n < rows.size(); ++n) values[n] = static_cast<double>(label(system.atom(rows.begin + n)));
   };
   return {name, {md_.system.count()}, share_, get, [](Range, std::span<const double>) {}, Precision::integer};
 }
@@ -104,7 +127,10 @@ std::vector<SharedArray> StoredAtoms::arrays() {
                                   vectors("position", &Atom::position),
                                   vectors("velocity", &Atom::velocity),
                                   vectors("force", &Atom::force),
-                                  vectors("image", &Atom::image, Precision::integer)};
+                                  vectors("image", &Atom::image),
+                                  vectors("listed_position", &Atom::listed_position, false),
+                                  vectors("listed_velocity", &Atom::listed_velocity, false),
+                                  vectors("listed_image", &Atom::listed_image, false)};
   if (md_.msd_every) arrays.push_back(vectors("origin", &Atom::origin));
   return arrays;
 }

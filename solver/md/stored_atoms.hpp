@@ -6,28 +6,44 @@
 
 namespace a2 {
 
-class StoredAtoms {
+class StoredAtoms : public std::enable_shared_from_this<StoredAtoms> {
  public:
+  /// The present step, or the start of the solver's trail.
+  enum class Moment : std::uint8_t { now, listed };
+
   /// All zero, to be filled from a checkpoint.
   StoredAtoms(const Communicator& ranks, const MdCase& md);
 
-  /// Collective. The solver must have settled. Positions are wrapped into the box.
+  static double checkpoint_bytes(const MdCase& md);
+
+  // These four are collective. The solver must have settled.
   void take_from(const MdSolver& solver);
-  void give_to(MdSolver& solver, const Extended& extended) const;
+  void give_to(MdSolver& solver, const Extended& extended, Moment moment) const;
 
-  std::vector<SharedArray> arrays();
+  /// Whether the solver's positions and velocities are these, bit for bit.
+  bool match(const MdSolver& solver) const;
 
-  /// Collective. On the root, shows `visit` all ranks' atoms a batch at a time.
+  /// On the root, shows `visit` all ranks' atoms a batch at a time.
   void stream_to_root(const std::function<void(std::span<const AtomRecord>)>& visit) const;
+
+  /// They keep the atoms alive.
+  std::vector<SharedArray> arrays();
 
  private:
   struct Atom {
-    Xyz position, velocity, force, image, origin;
+    Xyz position, velocity, force, origin, listed_position, listed_velocity;
+    Int3 image, listed_image;
   };
 
   Range share_of(int rank) const { return even_share(md_.system.count(), ranks_.size(), rank); }
   AtomRecord record(Index n) const;
-  SharedArray vectors(const std::string& name, Xyz Atom::*member, Precision precision = Precision::full);
+
+  /// Shows `visit` each atom of this rank's share as the solver has it, wrapped into the box, with its place in the
+  /// share.
+  void fetch(const MdSolver& solver, const std::function<void(Index, const Atom&)>& visit) const;
+
+  template <class Vector>
+  SharedArray vectors(const std::string& name, Vector Atom::*member, bool is_exported = true);
   SharedArray labels(const std::string& name, Index (*label)(const AtomRecord&)) const;
 
   const Communicator& ranks_;

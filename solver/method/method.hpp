@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "io/checkpoint.hpp"
+#include "io/scribe.hpp"
 #include "io/table.hpp"
 #include "solver/comm/team.hpp"
 
@@ -19,7 +20,7 @@ struct Fact {
 struct Leg {
   Index last_step;
   double until_time;  ///< No step is taken after one that reaches this.
-  bool reports;       ///< A history row will be asked for at `last_step`.
+  bool reports;       ///< A history row is due at `last_step`, wherever the run may stop.
   bool times_phases;  ///< Some of its steps are a sample for `Device::phases`.
 };
 
@@ -51,10 +52,17 @@ class Method {
   virtual Tables state() const = 0;
   virtual Tables coordinates() const = 0;
 
+  /// The arrays as they are now, for any thread to get from while the run goes on. Until the next step, all that is
+  /// written shares one such copy.
+  virtual std::vector<SharedArray> frozen_arrays() = 0;
+
   /// Comes before the other output.
   virtual void open_output(const Path& folder) = 0;
   virtual Row history_row() = 0;
-  virtual void write_snapshot() = 0;
+  virtual void write_snapshot(Scribe& scribe) = 0;
+
+  /// Has the scribe make durable any output that it does not deliver itself.
+  virtual void secure_output(Scribe& /*scribe*/) {}
 
   /// Writes the method's own files, and returns the results for the summary.
   virtual Row write_results() = 0;
@@ -74,6 +82,7 @@ class Problem {
 
   virtual int most_ranks() const = 0;
   virtual double bytes_on_rank(int rank, int ranks, bool on_gpu) const = 0;
+  virtual double checkpoint_bytes() const = 0;
 
   /// Those that it reads besides the case file. Empty paths mean nothing.
   virtual std::vector<Path> input_files() const { return {}; }

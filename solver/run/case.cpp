@@ -29,16 +29,26 @@ void read_md(CaseFile& file, Case& result) {
   result.problem = make_md_problem(std::move(md));
 }
 
+CheckpointPolicy read_checkpoint_policy(CaseFile& file) {
+  const CheckpointPolicy usual;
+  CheckpointPolicy policy{
+      file.seconds_or_auto("checkpoint.every", *usual.seconds),
+      file.seconds("checkpoint.mean_time_between_preemptions", usual.mean_seconds_between_preemptions),
+      file.integer("checkpoint.keep", {.least = 1}, usual.keep),
+      file.path("checkpoint.local_dir", usual.local_dir.string())};
+  policy.names_local_dir = policy.local_dir != usual.local_dir;
+  return policy;
+}
+
 }  // namespace
 
 Case read_case(const Path& path, std::string_view text, const std::vector<std::string>& overrides) {
   CaseFile file(path, text, overrides);
   Case result;
   (is_md_case(file) ? read_md : read_flow)(file, result);
-  CheckpointPolicy& checkpoints = result.checkpoints;
-  checkpoints.keep = file.integer("checkpoint.keep", {.least = 1}, checkpoints.keep);
-  checkpoints.local_dir = file.path("checkpoint.local_dir", checkpoints.local_dir.string());
-  checkpoints.names_local_dir = checkpoints.local_dir != CheckpointPolicy().local_dir;
+  if (const char* key = "time.wall_limit"; file.has(key)) result.wall_limit = file.seconds(key);
+  result.hang_limit = file.seconds("time.hang_limit", result.hang_limit);
+  result.checkpoints = read_checkpoint_policy(file);
   file.finish();
   result.settings = file.settings();
   return result;

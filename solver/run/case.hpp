@@ -5,6 +5,8 @@
 namespace a2 {
 
 struct CheckpointPolicy {
+  std::optional<double> seconds = 600;  ///< Between checkpoints. None for "auto".
+  double mean_seconds_between_preemptions = 6 * 3600;
   Index keep = 2;
   Path local_dir = "/mnt/localssd";
   bool names_local_dir = false;  ///< The case asks for one, so it is worth a warning if it cannot be used.
@@ -15,6 +17,8 @@ struct Case {
   std::unique_ptr<Problem> problem;
   Schedule schedule;
   CheckpointPolicy checkpoints;
+  double wall_limit = Schedule::forever;
+  double hang_limit = 600;
   Settings settings;
 };
 

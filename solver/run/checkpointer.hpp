@@ -1,34 +1,51 @@
 #pragma once
 
+#include <atomic>
+
 #include "solver/run/case.hpp"
-#include "solver/run/log.hpp"
 
 namespace a2 {
 
-/// Saves and restores a run's state over its ranks. Everything is collective.
+/// Takes one checkpoint at a time through its two phases, while the run goes on: each rank's scribe delivers a shard,
+/// and then the root's commits the manifest. Only the main thread may call MPI, so it is what moves the phases on.
 class Checkpointer {
  public:
-  Checkpointer(Communicator ranks, Path run_folder, const Case& run_case, Log& log);
+  /// `kept_steps` are those of the checkpoints that a resumed run builds on, oldest first. Any later ones are removed.
+  Checkpointer(Communicator ranks, Path run_folder, const Case& run_case, std::vector<Index> kept_steps);
 
-  /// Restores the newest sound checkpoint, and returns whether there was any. Throws `InputError` if it is of another
-  /// case, or if all are damaged.
-  bool restore(Method& method);
+  /// Collective.
+  void begin(Method& method, Scribe& scribe);
 
-  void save(Method& method);
+  bool is_under_way() const { return manifest_.has_value(); }
+  bool own_part_is_done() const { return own_part_is_done_; }
+
+  /// Collective, once every rank's own part is done.
+  void end_phase(Scribe& scribe);
+
+  /// Once every scribe is idle: gives back the space of a checkpoint that will never be committed.
+  void give_up();
+
+  std::optional<Index> newest_step() const;
+
+  /// From the beginning of the last checkpoint to its commit.
+  std::optional<double> last_seconds() const { return last_seconds_; }
 
  private:
-  /// What is wrong with the checkpoint; empty if it was restored.
-  std::string try_to_restore(const Checkpoint& checkpoint, Method& method);
-  void refuse_other_case(const Manifest& manifest) const;
-  Shard write_own_shard(const Checkpoint& checkpoint, const std::vector<SharedArray>& arrays);
-  void remove_old_checkpoints();
+  void write_own_shard(const std::vector<SharedArray>& arrays, Scribe& scribe);
+  void commit();
 
   Communicator ranks_;
   Path run_folder_;
   const Case& case_;
-  Log& log_;
-  std::optional<Path> local_dir_;
-  std::vector<Index> kept_steps_;  ///< Of the checkpoints that are not known to be damaged, oldest first.
+  std::vector<Index> kept_steps_;
+  Stopwatch since_begun_;
+  std::optional<double> last_seconds_;
+
+  // The scribe's while it does its part.
+  std::optional<Manifest> manifest_;
+  Shard own_shard_;
+  bool is_committed_ = false;
+  std::atomic<bool> own_part_is_done_ = false;
 };
 
 }  // namespace a2

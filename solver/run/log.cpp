@@ -44,10 +44,12 @@ void Log::line(std::string_view text) {
 
 void Log::fact(std::string_view label, std::string_view text) { line(fmt::format("  {:<18} {}", label, text)); }
 
-void Log::warn(std::string_view text) {
+void Log::notice(std::string_view text) {
   clear_bar();
-  if (speaks_) show(stderr, fmt::format("a2solve: warning: {}\n", text));
+  if (speaks_) show(stderr, fmt::format("a2solve: {}\n", text));
 }
+
+void Log::warn(std::string_view text) { notice(fmt::format("warning: {}", text)); }
 
 void Log::progress(double fraction, std::string_view status) {
   const int twentieths = static_cast<int>(20 * fraction);

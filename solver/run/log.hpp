@@ -17,7 +17,8 @@ class Log {
   void line(std::string_view text);
   void fact(std::string_view label, std::string_view text);
 
-  /// To standard error.
+  /// Both go to standard error.
+  void notice(std::string_view text);
   void warn(std::string_view text);
 
   /// A bar that redraws itself on a terminal. Elsewhere, a plain line for each twentieth of the run, or each minute.

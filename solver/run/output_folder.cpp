@@ -7,12 +7,38 @@
 #include <array>
 #include <vector>
 
+#include "solver/comm/communicator.hpp"
+
 namespace a2 {
 namespace {
 
-constexpr std::array output_names{
-    "checkpoints", "snapshots", "history.csv", "profiles.csv",    "summary.json",
-    "rdf.csv",     "msd.csv",   "final.data",  "trajectory.h5md", "trajectory.lammpsdump"};
+constexpr std::array output_names{"checkpoints",
+                                  "snapshots",
+                                  "history.csv",
+                                  "profiles.csv",
+                                  "summary.json",
+                                  "rdf.csv",
+                                  "msd.csv",
+                                  "final.data",
+                                  "trajectory.h5md",
+                                  "trajectory.h5md.journal",
+                                  "trajectory.lammpsdump"};
+
+/// An object store may refuse to rename, above all a folder.
+void move_to(const Path& from, const Path& to) {
+  std::error_code refused;
+  std::filesystem::rename(from, to, refused);
+  if (!refused) return;
+  if (std::filesystem::is_directory(from)) {
+    std::filesystem::create_directory(to);
+    for (const Path& entry : std::vector<Path>(std::filesystem::directory_iterator(from), {}))
+      move_to(entry, to / entry.filename());
+  } else {
+    copy_file_in_order(from, to);
+    make_durable(to);
+  }
+  std::filesystem::remove(from);
+}
 
 }  // namespace
 
@@ -23,15 +49,17 @@ bool is_output_in(const Path& folder, const Path& file) {
 }
 
 std::optional<std::string> obstacle_to_writing(const Path& folder) {
+  const Path trial = folder / fmt::format(".write-test-{}-{}", host_name(), getpid());
+  std::optional<std::string> obstacle;
   try {
     std::filesystem::create_directories(folder);
-    const Path trial = folder / fmt::format(".write-test-{}", getpid());
     write_file(trial, "a2solve");
-    std::filesystem::remove(trial);
-    return std::nullopt;
   } catch (const std::system_error& error) {
-    return error.code().message();
+    obstacle = error.code().message();
   }
+  std::error_code never_made;
+  std::filesystem::remove(trial, never_made);
+  return obstacle;
 }
 
 Path place_for_case_as_run(const Path& folder, const Path& case_file) {
@@ -52,7 +80,7 @@ std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_f
     if (!std::filesystem::exists(folder / name)) continue;
     moved_to = destination();
     std::filesystem::create_directories(*moved_to);
-    std::filesystem::rename(folder / name, *moved_to / name);
+    move_to(folder / name, *moved_to / name);
   }
   return moved_to;
 }

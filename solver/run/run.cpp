@@ -4,8 +4,10 @@
 
 #include "base/build.hpp"
 #include "base/text.hpp"
+#include "solver/comm/watchdog.hpp"
+#include "solver/run/folder_claim.hpp"
 #include "solver/run/output_folder.hpp"
-#include "solver/run/signals.hpp"
+#include "solver/run/restore.hpp"
 #include "solver/run/time_loop.hpp"
 
 namespace a2 {
@@ -67,17 +69,23 @@ void log_hardware(Log& log, const Team& team, const Roster& roster, const std::s
            team.topology().transport_names() + (islands > 1 ? fmt::format(", over {} islands", islands) : ""));
 }
 
-ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request) {
+ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request, Stopwatch started,
+                Watchdog& watchdog) {
   Team team = roster.form_team();
   Log log(team.ranks().is_root());
   for (const std::string& warning : roster.warnings()) log.warn(warning);
   const Path folder = request.output.empty() ? "out" / request.case_file.stem() : request.output;
   const std::string memory = check_memory(team, roster, *run_case.problem);
   check_output(team, folder, *run_case.problem);
+  std::optional<FolderClaim> claim;
+  team.ranks().check_together([&] {
+    if (team.ranks().is_root()) claim.emplace(folder, [&](const std::string& text) { log.warn(text); });
+  });
 
   const std::unique_ptr<Method> method = run_case.problem->build(team);
-  Checkpointer checkpointer(team.ranks(), folder, run_case, log);
-  const bool resumed = !request.fresh && checkpointer.restore(*method);
+  std::vector<Index> kept_steps;
+  if (!request.fresh) kept_steps = restore_newest(team.ranks(), folder, run_case, *method, log);
+  const bool resumed = !kept_steps.empty();
   if (!resumed) method->start();
 
   // The input is sound. Only from here on does anything in the folder change.
@@ -90,13 +98,19 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request)
     if (const auto aside = resumed ? std::nullopt : set_earlier_run_aside(folder, request.case_file)) {
       log.fact("", "an earlier run's files are now in " + aside->string());
     }
+    if (!resumed) Checkpoint::note_none_yet(folder);
     write_file(place_for_case_as_run(folder, request.case_file), run_case.settings.as_toml());
   }
   const std::vector<std::string> first_warnings = method->warnings();
   for (const std::string& warning : first_warnings) log.warn(warning);
   log.line("");
 
-  const ExitStatus status = TimeLoop(team, *method, run_case.schedule, checkpointer, folder, log).run();
+  Recorder recorder(team.ranks(), folder, run_case, *method, std::move(kept_steps), log);
+  const StopRequests stop_requests =
+      team.ranks().is_root() ? StopRequests(folder, run_case.wall_limit, started) : StopRequests();
+  team.ranks().barrier();
+  watchdog.set_limit(run_case.hang_limit);
+  const ExitStatus status = TimeLoop(team, *method, run_case, recorder, stop_requests, folder, log).run();
   for (const std::string& warning : method->warnings()) {
     if (status == ExitStatus::finished && std::ranges::count(first_warnings, warning) == 0) log.warn(warning);
   }
@@ -122,12 +136,18 @@ ExitStatus reporting_errors(const Communicator& world, const Attempt& attempt) {
 }  // namespace
 
 ExitStatus run_case(const Communicator& world, const RunRequest& request) {
-  catch_stop_signals();
+  const Stopwatch started;
   return reporting_errors(world, [&] {
     const Case run_case = read_case_together(world, request);
+    // Ranks start at their own pace, so a short limit holds only once they step.
+    std::optional<Watchdog> watchdog(std::max(run_case.hang_limit, Case().hang_limit));
     Roster roster(world, request.hardware, run_case.problem->most_ranks());
     ExitStatus status = ExitStatus::finished;
-    if (roster.works()) status = reporting_errors(roster.ranks(), [&] { return work(roster, run_case, request); });
+    if (roster.works()) {
+      status = reporting_errors(roster.ranks(), [&] { return work(roster, run_case, request, started, *watchdog); });
+    } else {
+      watchdog.reset();
+    }
     return static_cast<ExitStatus>(world.sleep_until_all_give_largest(static_cast<int>(status)));
   });
 }

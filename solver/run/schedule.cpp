@@ -21,7 +21,7 @@ Leg Schedule::next_leg(Index step, double time, Index most_steps) const {
       std::min({step + most_steps, last_step, next(history_every), next(snapshot_every), next(checkpoint_every)});
   return {.last_step = last,
           .until_time = std::min(end_time, next_snapshot_time(time)),
-          .reports = history_is_due(last) || last == last_step,
+          .reports = history_is_due(last),
           .times_phases = false};
 }
 
@@ -41,7 +41,6 @@ Schedule read_schedule(CaseFile& file, const std::string& frames, std::optional<
   if (const std::string key = "output." + frames + "_interval"; file.has(key))
     schedule.snapshot_interval = file.number(key, positive);
 
-  schedule.checkpoint_seconds = file.seconds("checkpoint.every", schedule.checkpoint_seconds);
   if (const char* key = "checkpoint.every_steps"; file.has(key))
     schedule.checkpoint_every = file.integer(key, counting);
   return schedule;

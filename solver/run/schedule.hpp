@@ -5,7 +5,7 @@
 
 namespace a2 {
 
-/// When a run ends, and when it writes what. Apart from `checkpoint_seconds`, it depends on step and time alone.
+/// When a run ends, and when it writes what. It depends on step and time alone.
 struct Schedule {
   static constexpr Index never = Index{1} << 61;
   static constexpr double forever = std::numeric_limits<double>::infinity();
@@ -17,7 +17,6 @@ struct Schedule {
   double snapshot_interval = forever;
   bool final_snapshot = false;
   Index checkpoint_every = never;
-  double checkpoint_seconds = 600;
 
   bool is_over(Index step, double time) const { return step >= last_step || time >= end_time; }
   bool history_is_due(Index step) const { return step % history_every == 0; }

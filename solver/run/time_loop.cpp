@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "io/summary.hpp"
-#include "solver/run/signals.hpp"
+#include "solver/run/checkpoint_timing.hpp"
 
 namespace a2 {
 namespace {
@@ -26,45 +26,56 @@ void log_closing(Log& log, const Summary& summary, Index steps_taken) {
 
 }  // namespace
 
-TimeLoop::TimeLoop(Team& team, Method& method, const Schedule& schedule, Checkpointer& checkpointer, Path folder,
-                   Log& log)
+TimeLoop::TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& recorder,
+                   const StopRequests& stop_requests, Path folder, Log& log)
     : team_(team),
       method_(method),
-      schedule_(schedule),
-      checkpointer_(checkpointer),
+      case_(run_case),
+      schedule_(run_case.schedule),
+      recorder_(recorder),
+      stop_requests_(stop_requests),
       folder_(std::move(folder)),
       log_(log),
       first_fraction_(fraction_done()) {
   MpiSession::note_step(method_.step());
-  method_.open_output(folder_);
-  if (!team_.ranks().is_root()) return;
-  history_.emplace(folder_ / "history.csv", method_.step());
-  if (!is_over()) std::filesystem::remove(folder_ / "summary.json");
+  if (team_.ranks().is_root() && !is_over()) std::filesystem::remove(folder_ / "summary.json");
 }
 
 ExitStatus TimeLoop::run() {
+  try {
+    step_and_record();
+  } catch (const SimulationError& error) {
+    close("failed", {}, error.what());
+    throw;
+  }
+  stop_requests_.acknowledge();
+  close(is_over() ? "finished" : "stopped", method_.write_results(), "");
+  log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())
+                      : "To resume, run the same command again, without --fresh.");
+  return is_over() ? ExitStatus::finished : ExitStatus::stopped_early;
+}
+
+void TimeLoop::step_and_record() {
+  const auto write_snapshot = [&] { timed("snapshots", [&] { recorder_.write_snapshot(); }); };
   if (schedule_.history_is_due(method_.step()) || is_over()) write_history();
-  if (method_.step() == 0 && schedule_.snapshots_recur()) write_snapshot();
-  if (is_over() && schedule_.final_snapshot) write_snapshot();
+  if ((method_.step() == 0 && schedule_.snapshots_recur()) || (is_over() && schedule_.final_snapshot)) write_snapshot();
 
   for (bool is_last = is_over(); !is_last;) {
     const double earlier = method_.time();
     const Verdict verdict = take_leg();
     const Index step = method_.step();
     MpiSession::note_step(step);
-    is_last = is_over() || verdict.stop;
+    is_last = is_over() || verdict.stop != StopReason::none;
+    if (is_last && !is_over()) log_.notice(fmt::format("stopping because of {}", describe(verdict.stop)));
     if (schedule_.history_is_due(step) || is_last) write_history();
     if (schedule_.snapshot_is_due(step, method_.time(), earlier) || (is_over() && schedule_.final_snapshot))
       write_snapshot();
     if ((schedule_.checkpoint_is_due(step) || verdict.checkpoint) && !method_.is_running_away()) write_checkpoint();
+    recorder_.poll();
     show_progress();
   }
-
   write_checkpoint();
-  close(is_over() ? "finished" : "stopped", method_.write_results(), "");
-  log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())
-                      : "To resume, run the same command again, without --fresh.");
-  return is_over() ? ExitStatus::finished : ExitStatus::stopped_early;
+  timed("last files", [&] { recorder_.finish(); });
 }
 
 TimeLoop::Verdict TimeLoop::take_leg() {
@@ -74,53 +85,60 @@ TimeLoop::Verdict TimeLoop::take_leg() {
   const Stopwatch stopwatch;
   try {
     method_.advance(leg);
-  } catch (const SimulationError& error) {
+  } catch (const SimulationError&) {
     write_history();
-    if (history_) history_->flush();
-    close("failed", {}, error.what());
+    recorder_.finish();
     throw;
   }
 
-  struct Opinion {
-    double seconds;
-    Verdict verdict;
-  };
-  Opinion agreed{stopwatch.seconds(),
-                 {stop_was_requested(), since_checkpoint_.seconds() >= schedule_.checkpoint_seconds}};
-  for (const Opinion& other : team_.ranks().gather(agreed)) {
-    agreed = {std::max(agreed.seconds, other.seconds),
-              {agreed.verdict.stop || other.verdict.stop, agreed.verdict.checkpoint || other.verdict.checkpoint}};
+  const double seconds = stopwatch.seconds();
+  Verdict agreed{seconds, stop_requests_.reason(checkpoint_seconds(), seconds), checkpoint_time_has_come()};
+  for (const Verdict& other : team_.ranks().gather(agreed)) {
+    agreed = {std::max(agreed.leg_seconds, other.leg_seconds), std::max(agreed.stop, other.stop),
+              agreed.checkpoint || other.checkpoint};
   }
-  pace_.record(method_.step() - first_step, agreed.seconds);
-  return agreed.verdict;
+  pace_.record(method_.step() - first_step, agreed.leg_seconds);
+  return agreed;
+}
+
+double TimeLoop::checkpoint_seconds() const {
+  constexpr double bytes_per_second_until_measured = 200e6;  // Filestore's basic tier takes 350 MiB a second.
+  return recorder_.checkpoints().last_seconds().value_or(case_.problem->checkpoint_bytes() /
+                                                         bytes_per_second_until_measured);
+}
+
+/// Never while one is under way: a slow disk makes checkpoints rarer, and does not hold up the run.
+bool TimeLoop::checkpoint_time_has_come() const {
+  const CheckpointPolicy& policy = case_.checkpoints;
+  const std::optional<double> duration = recorder_.checkpoints().last_seconds();
+  const double mean_life = policy.mean_seconds_between_preemptions;
+  const double automatic = duration ? best_checkpoint_interval({checkpoint_stall_, *duration}, mean_life)
+                                    : mean_life / 500;  // An early one, to measure the cost.
+  return !recorder_.checkpoints().is_under_way() && since_checkpoint_.seconds() >= policy.seconds.value_or(automatic);
 }
 
 void TimeLoop::write_history() {
-  const Stopwatch stopwatch;
-  const Row row = method_.history_row();
-  if (history_) history_->append(method_.step(), method_.time(), row);
-  const std::vector<std::string> watched = method_.watched_columns();
-  watched_.clear();
-  for (const auto& [name, value] : row) {
-    if (std::ranges::count(watched, name) > 0) watched_ += fmt::format("  {} {:.4g}", name, value);
-  }
-  output_seconds_["history"] += stopwatch.seconds();
-}
-
-void TimeLoop::write_snapshot() {
-  const Stopwatch stopwatch;
-  method_.write_snapshot();
-  team_.ranks().barrier();  // Or the others would count the root's writing as time spent stepping.
-  output_seconds_["snapshots"] += stopwatch.seconds();
+  timed("history", [&] {
+    const Row row = method_.history_row();
+    recorder_.write_history(row);
+    const std::vector<std::string> watched = method_.watched_columns();
+    watched_.clear();
+    for (const auto& [name, value] : row) {
+      if (std::ranges::count(watched, name) > 0) watched_ += fmt::format("  {} {:.4g}", name, value);
+    }
+  });
 }
 
 void TimeLoop::write_checkpoint() {
-  const Stopwatch stopwatch;
-  if (history_) history_->flush();  // A resumed run trusts the history up to its checkpoint.
-  checkpointer_.save(method_);
-  team_.ranks().barrier();
-  output_seconds_["checkpoints"] += stopwatch.seconds();
   since_checkpoint_ = {};
+  timed("checkpoints", [&] { recorder_.write_checkpoint(); });
+  checkpoint_stall_ = since_checkpoint_.seconds();
+}
+
+void TimeLoop::timed(const char* phase, const std::function<void()>& write) {
+  const Stopwatch stopwatch;
+  write();
+  output_seconds_[phase] += stopwatch.seconds();
 }
 
 double TimeLoop::fraction_done() const {
@@ -150,9 +168,13 @@ void TimeLoop::close(const std::string& status, const Row& results, const std::s
                   .results = results};
   for (const auto& [phase, share] : team_.device().phases().shares())
     summary.phase_seconds[phase] = share * pace_.seconds();
-  // A finished run that is started again keeps its timings.
-  const Path path = folder_ / "summary.json";
-  if (team_.ranks().is_root() && !summary_says_finished(path, summary.steps)) write_summary(path, summary);
+  try {
+    // A finished run that is started again keeps its timings.
+    const Path path = folder_ / "summary.json";
+    if (team_.ranks().is_root() && !summary_says_finished(path, summary.steps)) write_summary(path, summary);
+  } catch (const std::system_error&) {
+    if (error.empty()) throw;  // Otherwise the first failure is the one to report.
+  }
   if (error.empty()) log_closing(log_, summary, pace_.steps());
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
 #include "base/errors.hpp"
-#include "solver/run/checkpointer.hpp"
 #include "solver/run/pace.hpp"
+#include "solver/run/recorder.hpp"
+#include "solver/run/stop_requests.hpp"
 
 namespace a2 {
 
 /// Takes a method that has started or resumed to its end, writing what the schedule asks for on the way.
 class TimeLoop {
  public:
-  TimeLoop(Team& team, Method& method, const Schedule& schedule, Checkpointer& checkpointer, Path folder, Log& log);
+  TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& recorder, const StopRequests& stop_requests,
+           Path folder, Log& log);
 
   /// Collective. Throws `SimulationError`, after noting it in the summary.
   ExitStatus run();
@@ -17,31 +19,37 @@ class TimeLoop {
  private:
   /// What the ranks agree on after a leg.
   struct Verdict {
-    bool stop = false;
+    double leg_seconds = 0;
+    StopReason stop = StopReason::none;
     bool checkpoint = false;
   };
 
   bool is_over() const { return schedule_.is_over(method_.step(), method_.time()); }
   double fraction_done() const;
+  void step_and_record();
   Verdict take_leg();
+  double checkpoint_seconds() const;
+  bool checkpoint_time_has_come() const;
   void write_history();
-  void write_snapshot();
   void write_checkpoint();
+  void timed(const char* phase, const std::function<void()>& write);
   void show_progress();
   void close(const std::string& status, const Row& results, const std::string& error);
 
   Team& team_;
   Method& method_;
+  const Case& case_;
   const Schedule& schedule_;
-  Checkpointer& checkpointer_;
+  Recorder& recorder_;
+  const StopRequests& stop_requests_;
   Path folder_;
   Log& log_;
-  std::optional<History> history_;  ///< On the root.
   std::string watched_;
   Pace pace_;
   double first_fraction_;
   Stopwatch since_start_;
   Stopwatch since_checkpoint_;
+  double checkpoint_stall_ = 0;
   std::map<std::string, double> output_seconds_;
 };
 

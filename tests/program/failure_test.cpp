@@ -70,11 +70,18 @@ TEST_F(Failure, ABlowUpIsPlacedWhereItBegan) {
 }
 
 TEST_F(Failure, AnErrorOnOneRankEndsThemAll) {
+  // Only the root writes the results, and a folder is in their way.
+  ASSERT_TRUE(exits(run(2, "--set time.steps=3"), 0));
+  ASSERT_TRUE(exits(shell("rm out/small/profiles.csv && mkdir out/small/profiles.csv"), 0));
+  expect_one_message(run(2, "--set time.steps=7"), 1, ContainsRegex("error on rank 0 .* after step 7: .*profiles.csv"));
+}
+
+TEST_F(Failure, OneRankThatCannotWriteEndsThemAll) {
   // The second rank works in another folder, where a file is in the way of its snapshots.
   ASSERT_TRUE(exits(shell("mkdir -p other/out/small && touch other/out/small/snapshots"), 0));
   const std::string command = small_channel(2, "--set time.steps=7");
   const Outcome outcome = shell(mpirun(1) + command + " : -n 1 -wdir " + path("other").string() + " " + command);
-  expect_one_message(outcome, 1, ContainsRegex("error on rank 1 .* after step 7: .*snapshots"));
+  expect_one_message(outcome, 1, ContainsRegex("cannot be saved, so it stops at step 7: .*snapshots"));
 }
 
 }  // namespace

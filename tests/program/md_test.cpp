@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "io/hdf5_file.hpp"
+#include "io/checkpoint.hpp"
 #include "tests/program/program.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -72,6 +72,51 @@ TEST_F(MdRuns, ARunResumesOnOtherRanksWithAllItsState) {
       Hdf5File(path("pieces/trajectory.h5md"), Hdf5File::Mode::read).read_array("particles/trajectory/position/step"),
       ElementsAre(0, 10, 20, 30, 40));
   EXPECT_EQ(shell("grep -c TIMESTEP pieces/trajectory.lammpsdump").out, "5\n");
+}
+
+TEST_F(MdRuns, StoppingChangesNoBit) {
+  // Averaging starts at step 20. The stops fall before, at and after that, at the stages' ends and between rows.
+  const std::string arguments =
+      R"(--set 'stage=[{steps=8, thermostat={type="langevin", temperature=2}}, {steps=22, measure=true},)"
+      R"({steps=30, measure=true, thermostat={temperature=2, end_temperature=3}, barostat={pressure=1, damping=1}}]' )"
+      R"(--set 'statistics={start=0.1, every=4}' --set rdf.every=5 --set msd.every=4 --set md.skin=0.4 )"
+      R"(--set 'output={history_every=10, trajectory_interval=0.035, trajectory_format="both"}' )";
+  ASSERT_TRUE(exits(melt(2, arguments + "--set time.steps=53 --output whole"), 0));
+  for (const int steps : {0, 8, 13, 20, 27, 41, 53, 53}) {
+    ASSERT_TRUE(exits(melt(2, fmt::format("{} --set time.steps={} --output pieces", arguments, steps)), 0));
+  }
+  for (const char* name : {"position", "velocity", "force", "image"})
+    EXPECT_EQ(exported_array("pieces", name), exported_array("whole", name)) << name;
+  for (const char* file : {"history.csv", "rdf.csv", "msd.csv", "trajectory.lammpsdump", "final.data"})
+    EXPECT_EQ(read_file(path("pieces") / file), read_file(path("whole") / file)) << file;
+  const auto frames = [&](const char* folder) {
+    return Hdf5File(path(folder) / "trajectory.h5md", Hdf5File::Mode::read)
+        .read_array("particles/trajectory/position/value");
+  };
+  EXPECT_EQ(frames("pieces"), frames("whole"));
+  EXPECT_EQ(summary("pieces")["results"]["pressure_error"], summary("whole")["results"]["pressure_error"]);
+}
+
+TEST_F(MdRuns, EveryStepOfAListsLifeCanBeResumedFrom) {
+  if (tests_gpu()) GTEST_SKIP() << "This logic is the host's";
+  const std::string common = "melt.toml --set 'system.cells=[6,6,6]' --set system.temperature=4 --set time.steps=";
+  ASSERT_TRUE(exits(shell(on_device(1, common + "150 --output whole")), 0));
+  for (int steps = 7; steps < 150; steps += 11) {
+    const Outcome outcome = shell(on_device(1, fmt::format("{}{} --output pieces", common, steps)));
+    EXPECT_THAT(outcome.out, HasSubstr(steps == 7 ? "finished" : "recovered exactly"));
+  }
+  ASSERT_TRUE(exits(shell(on_device(1, common + "150 --output pieces")), 0));
+  EXPECT_EQ(exported_array("pieces", "velocity"), exported_array("whole", "velocity"));
+}
+
+TEST_F(MdRuns, ACrystalWhoseListsNeverGoStaleResumesFromNearby) {
+  if (tests_gpu()) GTEST_SKIP() << "This logic is the host's";
+  const std::string cold = "--set system.temperature=0.001 --set time.steps=";
+  ASSERT_TRUE(exits(melt(1, cold + "1200 --output whole"), 0));
+  for (const char* steps : {"500", "777", "1200"}) ASSERT_TRUE(exits(melt(1, cold + steps + " --output pieces"), 0));
+  EXPECT_EQ(exported_array("pieces", "velocity"), exported_array("whole", "velocity"));
+  const Manifest newest = Checkpoint::all_in(path("pieces")).front().read_manifest();
+  EXPECT_EQ(newest.state.at("trail.measured").size(), 200);
 }
 
 TEST_F(MdRuns, ExtendingARampHoldsItsEnd) {

@@ -27,6 +27,14 @@ Outcome Program::shell(const std::string& command) const {
 
 std::string Program::mpirun(int ranks) { return fmt::format("'{}' -n {} ", A2SOLVE_MPIEXEC, ranks); }
 
+std::string Program::faulty(const std::string& variables) {
+  return fmt::format("env LD_PRELOAD='{}' {} ", A2SOLVE_FAULTS, variables);
+}
+
+std::string Program::wait_until(const std::string& condition) {
+  return fmt::format("until {} || ! kill -0 $!; do sleep 0.05; done; ", condition);
+}
+
 std::string Program::on_device(int ranks, const std::string& arguments) {
   return fmt::format("'{}' --device {} --ranks-per-gpu {} {}", A2SOLVE_PROGRAM, tests_gpu() ? "gpu" : "cpu",
                      ranks_per_gpu(ranks), arguments);

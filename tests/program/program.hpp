@@ -35,6 +35,12 @@ class Program : public OnDevice {
   static std::string small_channel(int ranks, const std::string& arguments);
   static std::string mpirun(int ranks);
 
+  /// What goes before a command to make its disks or NCCL fail. tests/support/faults.cpp has the variables.
+  static std::string faulty(const std::string& variables);
+
+  /// Shell that waits for a condition, while the last background job lives.
+  static std::string wait_until(const std::string& condition);
+
   Outcome run(int ranks, const std::string& arguments) const {
     return shell(mpirun(ranks) + small_channel(ranks, arguments));
   }

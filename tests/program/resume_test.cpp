@@ -15,12 +15,13 @@ using Resume = Program;
 using Checkpoints = Program;
 
 TEST_F(Resume, StoppingChangesNoBit) {
-  // Averaging starts near step 8, so the stops fall before it and after, on and off the history's rows.
+  // Averaging starts between steps 6 and 10, so the stops fall before it, at it and after, on and off the history's
+  // rows.
   const std::string common =
       "--set 'statistics={start=3,every=2}' --set output.snapshot_interval=4 "
       "--set output.final_snapshot=false ";
   ASSERT_TRUE(exits(run(2, common + "--set time.steps=33 --output whole"), 0));
-  for (const int steps : {0, 3, 10, 17, 33, 33}) {
+  for (const int steps : {0, 3, 7, 8, 9, 10, 17, 33, 33}) {
     ASSERT_TRUE(exits(run(2, fmt::format("{} --set time.steps={} --output pieces", common, steps)), 0));
   }
   EXPECT_EQ(exported("pieces"), exported("whole"));
@@ -42,10 +43,7 @@ TEST_F(Resume, OnOtherRanks) {
 
 TEST_F(Resume, AfterASignal) {
   const std::string endless = mpirun(2) + small_channel(2, "--set time.end=1e9 --output pieces");
-  ASSERT_TRUE(
-      exits(shell(endless +
-                  " & while [ ! -s pieces/history.csv ] && kill -0 $!; do sleep 0.05; done; kill -USR1 $!; wait $!"),
-            75));
+  ASSERT_TRUE(exits(shell(endless + " & " + wait_until("[ -s pieces/history.csv ]") + "kill -USR1 $!; wait $!"), 75));
   EXPECT_EQ(summary("pieces")["status"], "stopped");
   const std::string rest =
       fmt::format("--set time.end=1e9 --set time.steps={} --output ", summary("pieces")["steps"].get<int>() + 5);
@@ -96,10 +94,24 @@ TEST_F(Checkpoints, ARunIsNeverOverwrittenUnasked) {
   refuses("", "checkpoint format 2");
   ASSERT_TRUE(exits(shell("truncate -s 0 out/small/checkpoints/*/*.json"), 0));
   refuses("", "no checkpoint in out/small is sound");
+  ASSERT_TRUE(exits(shell("rm out/small/checkpoints/*/*.json"), 0));
+  refuses("", "no checkpoint in out/small is sound");
 
   const auto before = contents("out/small");
   ASSERT_TRUE(exits(run(1, "--set time.steps=1 --fresh"), 0));
   EXPECT_EQ(contents("out/small/previous/1"), before);
+}
+
+TEST_F(Checkpoints, ACrashDuringTheFirstOneBlocksNothing) {
+  write_file(path("gate"), "");
+  const std::string command = small_channel(1, "--set time.steps=8 --set checkpoint.every_steps=4");
+  const Outcome outcome =
+      shell(faulty("FAULT=gate FAULTY_FOLDER=checkpoints FAULT_GATE=gate") + command + " & " +
+            wait_until("ls out/small/checkpoints/*/*.h5") +
+            "kill -KILL $!; wait $!; touch out/small/checkpoints/step_000000004/manifest.json; " + command);
+  EXPECT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.err, HasSubstr("step 4 is damaged or unfinished"));
+  EXPECT_TRUE(std::filesystem::exists(path("out/small/previous/1/checkpoints")));
 }
 
 TEST_F(Checkpoints, AFlowThatIsBlowingUpDoesNotDisplaceThem) {

@@ -5,6 +5,7 @@
 #include <complex>
 
 #include "solver/flow/step_limits.hpp"
+#include "solver/run/checkpoint_timing.hpp"
 #include "tests/support/numbers.hpp"
 
 namespace a2::test {
@@ -73,6 +74,22 @@ TEST(Schedules, LegsEndWhereverSomethingIsDue) {
   std::vector<Index> ends{0};
   while (!schedule.is_over(ends.back(), 0)) ends.push_back(schedule.next_leg(ends.back(), 0, 6).last_step);
   EXPECT_THAT(ends, testing::ElementsAre(0, 6, 7, 10, 14, 15, 20, 21, 23));
+}
+
+TEST(Schedules, TheAutomaticIntervalWastesTheLeastTime) {
+  const double mean_life = 6 * 3600;
+  for (const double stall : {0.1, 3.0, 40.0}) {
+    // A preemption loses half an interval on average.
+    const auto waste = [&](double interval) { return stall / interval + interval / 2 / mean_life; };
+    const double best = best_checkpoint_interval({stall, stall}, mean_life);
+    EXPECT_LT(waste(best), std::min(waste(0.99 * best), waste(1.01 * best)));
+  }
+  EXPECT_GT(best_checkpoint_interval({0.1, 900}, mean_life), 900);
+}
+
+TEST(Schedules, AJobKeepsTimeToStopAndTimeToWork) {
+  EXPECT_GT(stopping_margin(3600, 200, 1), 2 * 200 + 1);
+  EXPECT_LT(stopping_margin(600, 900, 1), 600);
 }
 
 }  // namespace

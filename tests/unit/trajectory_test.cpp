@@ -13,18 +13,14 @@ using testing::ElementsAre;
 constexpr BoxRecord box{{-1, 0, 0.5}, {9, 11.5, 12.5}};
 constexpr Index large_id = (Index{1} << 40) + 1;
 
-std::array<AtomRecord, 2> atoms_at(Index step) {
+std::vector<AtomRecord> atoms_at(Index step) {
   const auto x = static_cast<double>(step);
-  return {{{3, 2, {1, 0, -2}, {x, 0.25, 0.5}, {-1, -2, -3}}, {large_id, 1, {}, {4, 5, 6}, {0.125, 0, x}}}};
+  return {{3, 2, {1, 0, -2}, {x, 0.25, 0.5}, {-1, -2, -3}}, {large_id, 1, {}, {4, 5, 6}, {0.125, 0, x}}};
 }
 
 void write_frames(Trajectory& trajectory, std::initializer_list<Index> steps) {
-  for (const Index step : steps) {
-    trajectory.begin_frame(step, 0.5 * static_cast<double>(step), box);
-    trajectory.add({});
-    for (const AtomRecord& atom : atoms_at(step)) trajectory.add({&atom, 1});
-    trajectory.end_frame();
-  }
+  for (const Index step : steps) trajectory.add({step, 0.5 * static_cast<double>(step), box, atoms_at(step)});
+  trajectory.secure();
 }
 
 class Trajectories : public testing::Test {
@@ -60,11 +56,7 @@ TEST_F(Trajectories, H5mdBatchesNeedNotLineUpWithChunks) {
     for (double& x : atom.position) x = expected.emplace_back(expected.size());
   }
   layout.atoms = std::ssize(atoms);
-  const auto trajectory = open_h5md(path, layout, -1);
-  trajectory->begin_frame(0, 0, box);
-  trajectory->add(std::span(atoms).first(9000));
-  trajectory->add(std::span(atoms).subspan(9000));
-  trajectory->end_frame();
+  open_h5md(path, layout, -1)->add({0, 0, box, atoms});
   EXPECT_EQ(h5md("position/value"), expected);
 }
 
@@ -73,7 +65,7 @@ TEST_F(Trajectories, AResumedH5mdDropsLaterAndTornFrames) {
   write_frames(*open_h5md(path, layout, 10), {20});
   EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20));
 
-  open_h5md(path, layout, 20)->begin_frame(30, 15, box);
+  append_to_file(path, std::string(9999, 'x'));
   write_frames(*open_h5md(path, layout, 35), {40});
   EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20, 40));
   EXPECT_THAT(h5md("position/time"), ElementsAre(0, 5, 10, 20));
@@ -121,6 +113,12 @@ TEST_F(Trajectories, ThereIsNoFileWithoutAFrame) {
     open(path, layout, 9);
     EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
   }
+}
+
+TEST_F(Trajectories, AnH5mdThatWasNeverCommittedIsBegunAgain) {
+  JournalledFile(path).write(0, std::string(9999, 'x'));
+  write_frames(*open_h5md(path, layout, 5), {10});
+  EXPECT_THAT(h5md("position/step"), ElementsAre(10));
 }
 
 TEST_F(Trajectories, FramesOfAnotherSystemAreLeftAlone) {

@@ -1,0 +1,63 @@
+#include "base/work_queue.hpp"
+
+#include <sched.h>
+
+#include <cstring>
+#include <utility>
+
+namespace a2 {
+namespace {
+
+/// mpirun may have bound the rank to one core, which it keeps busy. The kernel still holds a thread to the job's cores.
+void use_any_core() {
+  cpu_set_t all;
+  std::memset(&all, 0xFF, sizeof(all));
+  sched_setaffinity(0, sizeof(all), &all);  // A hint: sharing the core works too.
+}
+
+}  // namespace
+
+WorkQueue::WorkQueue() : thread_([this](const std::stop_token& stop) { work(stop); }) {}
+
+void WorkQueue::push(Task task) {
+  const std::scoped_lock lock(mutex_);
+  tasks_.push_back(std::move(task));
+  changed_.notify_all();
+}
+
+std::size_t WorkQueue::tasks_left() const {
+  const std::scoped_lock lock(mutex_);
+  return tasks_.size();
+}
+
+void WorkQueue::wait_for_fewer_than(std::size_t tasks) const {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return tasks_.size() < tasks; });
+}
+
+std::string WorkQueue::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return failure_;
+}
+
+void WorkQueue::work(const std::stop_token& stop) {
+  use_any_core();
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !tasks_.empty(); }) && !stop.stop_requested()) {
+    Task task = std::exchange(tasks_.front(), nullptr);
+    std::string failure = failure_;
+    lock.unlock();
+    try {
+      if (failure.empty()) task();
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    task = nullptr;
+    lock.lock();
+    failure_ = failure;
+    tasks_.pop_front();
+    changed_.notify_all();
+  }
+}
+
+}  // namespace a2

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace a2 {
+
+/// Does tasks in order, on a thread of its own. Once one has thrown, the rest are dropped, so a task may rely on all
+/// before it. Any thread may call it. Its destructor waits only for the task in hand.
+class WorkQueue {
+ public:
+  using Task = std::function<void()>;
+
+  WorkQueue();
+
+  void push(Task task);
+
+  /// With the one in hand. A task counts until all that it holds is released.
+  std::size_t tasks_left() const;
+  void wait_for_fewer_than(std::size_t tasks) const;
+
+  /// The words of the task that threw; empty if none has.
+  std::string failure() const;
+
+ private:
+  void work(const std::stop_token& stop);
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable_any changed_;
+  std::deque<Task> tasks_;
+  std::string failure_;
+  std::jthread thread_;
+};
+
+}  // namespace a2

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "base/work_queue.hpp"
+#include "io/files.hpp"
+
+namespace a2 {
+
+/// Writes a rank's files behind the run, in two tiers. One thread turns memory into files on a local disk, and so frees
+/// the memory soon. Another delivers them to the output folder, which may be slow.
+///
+/// HDF5 is not thread-safe: while a scribe has work, only its `write` tasks may call it.
+class Scribe {
+ public:
+  using Writer = std::function<void(const Path&)>;
+
+  /// Without a local folder, files are written where they belong.
+  explicit Scribe(std::optional<Path> local_folder = {}) : local_folder_(std::move(local_folder)) {}
+
+  void write(WorkQueue::Task task) { writing_.push(std::move(task)); }
+
+  /// For a `write` task. Has `writer` make the file, and queues its delivery. If the local disk fails, `writer` is
+  /// called again, on the destination itself.
+  void produce(const Path& destination, const Writer& writer);
+
+  /// Runs once every file produced so far would survive a power cut, and never if one of them failed.
+  void after_delivery(WorkQueue::Task task) { delivering_.push(std::move(task)); }
+
+  bool is_writing() const { return writing_.tasks_left() > 0; }
+  bool is_busy() const { return is_writing() || delivering_.tasks_left() > 0; }
+
+  /// Why the output cannot be written; empty if it can.
+  std::string failure() const;
+
+  /// Why the local disk was first bypassed; empty if it never was.
+  std::string local_failure() const;
+
+ private:
+  std::optional<Path> write_locally(const Writer& writer);
+
+  std::optional<Path> local_folder_;
+  unsigned long files_produced_ = 0;
+  mutable std::mutex mutex_;
+  std::string local_failure_;
+  WorkQueue delivering_;
+  WorkQueue writing_;
+};
+
+}  // namespace a2

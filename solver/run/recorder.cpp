@@ -1,0 +1,104 @@
+#include "solver/run/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include "base/errors.hpp"
+#include "base/ticker.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr double seconds_between_polls = 1e-3;
+
+}  // namespace
+
+Recorder::Recorder(Communicator ranks, const Path& folder, const Case& run_case, Method& method,
+                   std::vector<Index> kept_steps, Log& log)
+    : ranks_(std::move(ranks)),
+      method_(method),
+      log_(log),
+      checkpointer_(ranks_, folder, run_case, std::move(kept_steps)),
+      local_folder_(run_case.checkpoints, folder),
+      scribe_(local_folder_.path()) {
+  method_.open_output(folder);
+  if (ranks_.is_root()) history_.emplace(folder / "history.csv", method_.step());
+  warn_of_local_disk(local_folder_.obstacle());
+}
+
+void Recorder::write_history(const Row& row) {
+  if (history_)
+    scribe_.write([this, step = method_.step(), time = method_.time(), row] { history_->append(step, time, row); });
+}
+
+void Recorder::flush_history() {
+  if (history_) scribe_.write([this] { history_->flush(); });
+}
+
+void Recorder::write_snapshot() {
+  make_room_for_state();
+  method_.write_snapshot(scribe_);
+}
+
+void Recorder::write_checkpoint() {
+  wait_while([&] { return checkpointer_.is_under_way(); });
+  if (checkpointer_.newest_step() == method_.step()) return;
+  make_room_for_state();
+  flush_history();
+  method_.secure_output(scribe_);
+  checkpointer_.begin(method_, scribe_);
+}
+
+void Recorder::make_room_for_state() {
+  if (std::exchange(copied_step_, method_.step()) != method_.step()) wait_while([&] { return activity_.is_writing; });
+}
+
+void Recorder::finish() {
+  flush_history();
+  method_.secure_output(scribe_);
+  wait_while([&] { return activity_.is_busy || checkpointer_.is_under_way(); });
+}
+
+void Recorder::wait_while(const std::function<bool()>& condition) {
+  for (poll(); condition(); poll()) sleep_for(seconds_between_polls);
+}
+
+void Recorder::poll() {
+  gather_activity();
+  if (activity_.has_failed) fail();
+  if (activity_.bypasses_local_disk && !has_warned_) warn_of_local_disk(scribe_.local_failure());
+  if (checkpointer_.is_under_way() && !activity_.holds_checkpoint_up) checkpointer_.end_phase(scribe_);
+}
+
+void Recorder::gather_activity() {
+  // In this order, so that a task that fails meanwhile is seen either as unfinished or as failed.
+  const Activity own{scribe_.is_writing(), scribe_.is_busy(), !scribe_.failure().empty(),
+                     !scribe_.local_failure().empty(), !checkpointer_.own_part_is_done()};
+  activity_ = {};
+  for (const Activity& of_rank : ranks_.gather(own)) {
+    activity_.is_writing |= of_rank.is_writing;
+    activity_.is_busy |= of_rank.is_busy;
+    activity_.has_failed |= of_rank.has_failed;
+    activity_.bypasses_local_disk |= of_rank.bypasses_local_disk;
+    activity_.holds_checkpoint_up |= of_rank.holds_checkpoint_up;
+  }
+}
+
+void Recorder::warn_of_local_disk(const std::string& own_problem) {
+  const std::string problem = ranks_.first_text(own_problem.empty() ? "" : own_problem + " on " + host_name());
+  has_warned_ = !problem.empty();
+  if (has_warned_)
+    log_.warn(fmt::format("checkpoint.local_dir: {}. Files go straight to the output folder instead.", problem));
+}
+
+void Recorder::fail() {
+  for (; activity_.is_busy; gather_activity()) sleep_for(seconds_between_polls);
+  checkpointer_.give_up();
+  const std::string cause = ranks_.first_text(scribe_.failure());
+  const std::optional<Index> newest = checkpointer_.newest_step();
+  throw SimulationError(
+      fmt::format("the run cannot be saved, so it stops at step {}: {}. {}", method_.step(), cause,
+                  newest ? fmt::format("The same command resumes from the checkpoint of step {}.", *newest)
+                         : "It has no checkpoint yet."));
+}
+
+}  // namespace a2

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "solver/run/checkpointer.hpp"
+#include "solver/run/local_folder.hpp"
+#include "solver/run/log.hpp"
+
+namespace a2 {
+
+/// Writes a run's history, snapshots and checkpoints behind it. The run waits only for a copy of its state, and before
+/// that for the last such copy to be written, so that there are never two.
+///
+/// Everything is collective, and throws `SimulationError` if any rank could not write.
+class Recorder {
+ public:
+  /// `kept_steps` are those of the checkpoints that a resumed run builds on.
+  Recorder(Communicator ranks, const Path& folder, const Case& run_case, Method& method, std::vector<Index> kept_steps,
+           Log& log);
+
+  void write_history(const Row& row);
+  void write_snapshot();
+
+  /// It is committed only after all that came before it is durable, so that a resumed run finds no gap.
+  void write_checkpoint();
+
+  /// Moves any checkpoint on. Call it often.
+  void poll();
+
+  /// Waits until everything is durable.
+  void finish();
+
+  const Checkpointer& checkpoints() const { return checkpointer_; }
+
+ private:
+  /// Of any rank.
+  struct Activity {
+    bool is_writing = false;
+    bool is_busy = false;
+    bool has_failed = false;
+    bool bypasses_local_disk = false;
+    bool holds_checkpoint_up = false;
+  };
+
+  void gather_activity();
+  void wait_while(const std::function<bool()>& condition);
+  void make_room_for_state();
+  void flush_history();
+  void warn_of_local_disk(const std::string& own_problem);
+  [[noreturn]] void fail();
+
+  Communicator ranks_;
+  Method& method_;
+  Log& log_;
+  Activity activity_;
+  std::optional<Index> copied_step_;
+  bool has_warned_ = false;
+  std::optional<History> history_;  ///< On the root.
+  Checkpointer checkpointer_;
+  LocalFolder local_folder_;
+  Scribe scribe_;  ///< Last, since its tasks use the rest.
+};
+
+}  // namespace a2

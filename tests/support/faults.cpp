@@ -1,0 +1,92 @@
+// A library to preload, which makes disks and NCCL fail as they do on a cluster. Variables say how:
+//   FAULTY_FOLDER   the disk is every path that holds this text
+//   FAULT           full: writes fail, once the process has written FAULT_AFTER bytes there
+//                   read-only: so does making or removing anything
+//                   object-store: nothing can be renamed, linked or locked
+//                   gate: writes to HDF5 files wait while the file FAULT_GATE is there
+//                   nccl: communicators report a remote error
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+namespace {
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string path_of(int descriptor) {
+  std::error_code closed;
+  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), closed);
+}
+
+bool has_fault(const char* fault, const std::string& path) {
+  return setting("FAULT") == fault && path.find(setting("FAULTY_FOLDER")) != std::string::npos;
+}
+
+std::atomic<long> bytes_written = 0;
+
+bool has_begun() { return bytes_written > std::strtol(setting("FAULT_AFTER").c_str(), nullptr, 10); }
+
+int error_for_changing(const std::string& path) { return has_fault("read-only", path) && has_begun() ? EROFS : 0; }
+
+int error_for_writing(int descriptor, size_t bytes) {
+  const std::string path = path_of(descriptor);
+  while (has_fault("gate", path) && path.ends_with(".h5") && std::filesystem::exists(setting("FAULT_GATE")))
+    usleep(1000);
+  if (has_fault("full", path) || has_fault("read-only", path)) bytes_written += static_cast<long>(bytes);
+  return has_fault("full", path) && has_begun() ? ENOSPC : error_for_changing(path);
+}
+
+int error_for_posix_only(const std::string& path) { return has_fault("object-store", path) ? ENOTSUP : 0; }
+
+/// Fails with `error`, or if that is 0 calls the real function.
+template <class Result = int, class... Arguments>
+Result unless(int error, const char* name, Arguments... arguments) {
+  if (error == 0) return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
+  errno = error;
+  return -1;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
+extern "C" {
+
+ssize_t write(int file, const void* bytes, size_t count) {
+  return unless<ssize_t>(error_for_writing(file, count), "write", file, bytes, count);
+}
+
+ssize_t pwrite(int file, const void* bytes, size_t count, off_t at) {
+  return unless<ssize_t>(error_for_writing(file, count), "pwrite", file, bytes, count, at);
+}
+
+ssize_t pwrite64(int file, const void* bytes, size_t count, off_t at) { return pwrite(file, bytes, count, at); }
+
+int mkdir(const char* path, mode_t mode) { return unless(error_for_changing(path), "mkdir", path, mode); }
+int remove(const char* path) { return unless(error_for_changing(path), "remove", path); }
+int unlinkat(int folder, const char* name, int flags) {
+  return unless(error_for_changing(path_of(folder) + "/" + name), "unlinkat", folder, name, flags);
+}
+
+int rename(const char* from, const char* to) { return unless(error_for_posix_only(from), "rename", from, to); }
+int link(const char* from, const char* to) { return unless(error_for_posix_only(from), "link", from, to); }
+int flock(int file, int operation) { return unless(error_for_posix_only(path_of(file)), "flock", file, operation); }
+
+int ncclCommGetAsyncError(void* ranks, int* state) {
+  constexpr int remote_error = 6;
+  const int status = unless(0, "ncclCommGetAsyncError", ranks, state);
+  if (setting("FAULT") == "nccl") *state = remote_error;
+  return status;
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
