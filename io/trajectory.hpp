@@ -1,6 +1,7 @@
 // Positions and velocities over time, in H5MD or as a LAMMPS dump.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -22,15 +23,18 @@ struct Frame {
   Index step = 0;
   double time = 0;
   BoxRecord box;
-  std::vector<AtomRecord> atoms;  ///< By rising id.
+  Index atoms = 0;
+  std::function<AtomRecord(Index)> atom;  ///< By rising id.
 
   /// Calls `visit(rows, atoms)` on a few atoms at a time, so that converting them needs little memory.
   template <class Visit>
   void for_each_batch(const Visit& visit) const {
-    constexpr Index batch = 1 << 13;
-    for (Index first = 0; first < std::ssize(atoms); first += batch) {
-      const Range rows = overlap({first, first + batch}, {0, std::ssize(atoms)});
-      visit(rows, std::span(atoms).subspan(first, rows.size()));
+    constexpr Index most = 1 << 13;
+    std::vector<AtomRecord> batch;
+    for (Index first = 0; first < atoms; first += most, batch.clear()) {
+      const Range rows = overlap({first, first + most}, {0, atoms});
+      for (Index n = rows.begin; n < rows.end; ++n) batch.push_back(atom(n));
+      visit(rows, batch);
     }
   }
 };

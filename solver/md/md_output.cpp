@@ -21,12 +21,8 @@ MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Ind
 }
 
 void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe) {
-  Frame frame{step, time, record_of(box), {}};
-  if (ranks_.is_root()) frame.atoms.reserve(md_.system.count());
-  atoms.stream_to_root(
-      [&](std::span<const AtomRecord> batch) { frame.atoms.insert(frame.atoms.end(), batch.begin(), batch.end()); });
-  scribe.write([this, whole = std::move(frame)] {
-    for (const auto& trajectory : trajectories_) trajectory->add(whole);
+  scribe.write([this, frame = Frame{step, time, record_of(box), md_.system.count(), atoms.gather_on_root()}] {
+    for (const auto& trajectory : trajectories_) trajectory->add(frame);
   });
 }
 

@@ -16,7 +16,7 @@ class StoredAtoms : public std::enable_shared_from_this<StoredAtoms> {
 
   static double checkpoint_bytes(const MdCase& md);
 
-  // These four are collective. The solver must have settled.
+  // These five are collective. The solver must have settled.
   void take_from(const MdSolver& solver);
   void give_to(MdSolver& solver, const Extended& extended, Moment moment) const;
 
@@ -24,7 +24,10 @@ class StoredAtoms : public std::enable_shared_from_this<StoredAtoms> {
   bool match(const MdSolver& solver) const;
 
   /// On the root, shows `visit` all ranks' atoms a batch at a time.
-  void stream_to_root(const std::function<void(std::span<const AtomRecord>)>& visit) const;
+  void stream_to_root(const std::function<void(std::span<const AtomRecord>)>& visit, Index first_atom = 0) const;
+
+  /// On the root, gives any atom, for as long as it is kept.
+  std::function<AtomRecord(Index)> gather_on_root() const;
 
   /// They keep the atoms alive.
   std::vector<SharedArray> arrays();

@@ -20,6 +20,7 @@ Recorder::Recorder(Communicator ranks, const Path& folder, const Case& run_case,
       checkpointer_(ranks_, folder, run_case, std::move(kept_steps)),
       local_folder_(run_case.checkpoints, folder),
       scribe_(local_folder_.path()) {
+  checkpointed_step_ = checkpointer_.newest_step();
   method_.open_output(folder);
   if (ranks_.is_root()) history_.emplace(folder / "history.csv", method_.step());
   warn_of_local_disk(local_folder_.obstacle());
@@ -40,8 +41,8 @@ void Recorder::write_snapshot() {
 }
 
 void Recorder::write_checkpoint() {
+  if (std::exchange(checkpointed_step_, method_.step()) == method_.step()) return;
   wait_while([&] { return checkpointer_.is_under_way(); });
-  if (checkpointer_.newest_step() == method_.step()) return;
   make_room_for_state();
   flush_history();
   method_.secure_output(scribe_);

@@ -52,6 +52,7 @@ class Recorder {
   Log& log_;
   Activity activity_;
   std::optional<Index> copied_step_;
+  std::optional<Index> checkpointed_step_;
   bool has_warned_ = false;
   std::optional<History> history_;  ///< On the root.
   Checkpointer checkpointer_;

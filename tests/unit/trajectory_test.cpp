@@ -18,8 +18,12 @@ std::vector<AtomRecord> atoms_at(Index step) {
   return {{3, 2, {1, 0, -2}, {x, 0.25, 0.5}, {-1, -2, -3}}, {large_id, 1, {}, {4, 5, 6}, {0.125, 0, x}}};
 }
 
+Frame frame_of(Index step, const std::vector<AtomRecord>& atoms) {
+  return {step, 0.5 * static_cast<double>(step), box, std::ssize(atoms), [atoms](Index n) { return atoms[n]; }};
+}
+
 void write_frames(Trajectory& trajectory, std::initializer_list<Index> steps) {
-  for (const Index step : steps) trajectory.add({step, 0.5 * static_cast<double>(step), box, atoms_at(step)});
+  for (const Index step : steps) trajectory.add(frame_of(step, atoms_at(step)));
   trajectory.secure();
 }
 
@@ -56,7 +60,7 @@ TEST_F(Trajectories, H5mdBatchesNeedNotLineUpWithChunks) {
     for (double& x : atom.position) x = expected.emplace_back(expected.size());
   }
   layout.atoms = std::ssize(atoms);
-  open_h5md(path, layout, -1)->add({0, 0, box, atoms});
+  open_h5md(path, layout, -1)->add(frame_of(0, atoms));
   EXPECT_EQ(h5md("position/value"), expected);
 }
 
