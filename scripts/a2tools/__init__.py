@@ -1,0 +1,1 @@
+"""Reads a2solve runs, and makes reports and scaling studies."""
