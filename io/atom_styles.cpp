@@ -1,6 +1,7 @@
 #include "io/atom_styles.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,5 +1,6 @@
 // Trajectories as LAMMPS's `dump custom` writes them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 #include <stdexcept>

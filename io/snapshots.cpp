@@ -1,6 +1,7 @@
 #include "io/snapshots.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/signs_of_life.hpp"
 

@@ -1,6 +1,7 @@
 #include "solver/md/md_facts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 
