@@ -1,0 +1,1 @@
+"""Makes one self-contained HTML page of a run."""

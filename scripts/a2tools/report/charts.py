@@ -1,0 +1,169 @@
+"""What a run's line charts show, with any references, and how far the run lies from those."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from a2tools.report.channel import Channel
+from a2tools.report.references import Reference
+from a2tools.report.stages import stages_of
+from a2tools.report.units import UNITS
+from a2tools.run import Run, Table
+from a2tools.solver import ToolError
+
+WALL_CURVES = {
+    "Mean velocity in wall units": {"u_plus": "U⁺"},
+    "Fluctuations in wall units": {
+        "u_rms_plus": "u rms",
+        "v_rms_plus": "v rms (spanwise)",
+        "w_rms_plus": "w rms (wall-normal)",
+    },
+    "Reynolds shear stress": {"uw_plus": "uw⁺"},
+}
+OUTER_CURVES = {
+    "Mean velocity": {"u": "U", "v": "V"},
+    "Variances": {"uu": "uu", "vv": "vv", "ww": "ww"},
+}
+FLOW_HISTORY = {
+    "re_tau": "Friction Reynolds number",
+    "kinetic_energy": "Kinetic energy",
+    "bulk_velocity": "Bulk velocity",
+    "dt": "Time step",
+    "cfl": "CFL number",
+    "max_divergence": "Largest divergence",
+}
+MD_HISTORY = {
+    "temperature": ("Temperature", "temperature"),
+    "pressure": ("Pressure", "pressure"),
+    "potential_energy": ("Potential energy", "energy"),
+    "kinetic_energy": ("Kinetic energy", "energy"),
+    "total_energy": ("Total energy", "energy"),
+    "volume": ("Volume", "volume"),
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`curves` gives the legend of each column of `table` that is drawn against column `x`."""
+
+    title: str
+    table: Table
+    x: str
+    x_label: str
+    curves: dict[str, str]
+    references: list[Reference] = field(default_factory=list)
+    has_log_x: bool = False
+    shaded_from: float | None = None
+    dividers: tuple[float, ...] = ()
+
+    def shared_curves(self, reference: Reference) -> list[str]:
+        return [name for name in self.curves if name in reference.table] if self.x in reference.table else []
+
+    def against(self, references: list[Reference]) -> "Chart":
+        return replace(self, references=[reference for reference in references if self.shared_curves(reference)])
+
+
+@dataclass(frozen=True)
+class Difference:
+    reference: Reference
+    column: str
+    of_peak: float
+
+
+def check_comparable(run: Run, reference: Reference) -> None:
+    """Judged from the case, since a run that is under way has no profiles yet."""
+    if run.method == "md":
+        offered = {"r": ["g"], "time": ["msd", *MD_HISTORY]}
+    else:
+        offered = {"z": [name for curves in OUTER_CURVES.values() for name in curves], "time": list(FLOW_HISTORY)}
+        if Channel.of(run):
+            offered["z_plus"] = [name for curves in WALL_CURVES.values() for name in curves]
+    if "r" in run.rdf:
+        offered["r"] = list(run.rdf)[1:]
+    if not any(x in reference.table and set(names) & set(reference.table) for x, names in offered.items()):
+        choices = "; or ".join(f"{x} with one of {', '.join(names)}" for x, names in offered.items())
+        raise ToolError(f"{reference.path} has nothing to compare with this run, which takes {choices}")
+
+
+def profile_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
+    profiles, channel = run.profiles, Channel.of(run)
+    if not profiles:
+        return
+    in_wall_units: list[Reference] = []
+    shows_wall_units = False
+    if channel and "z_plus" in profiles:
+        # Another run's profiles come in both units, and are shown in those that suit this run.
+        in_wall_units = [
+            replace(reference, table=channel.from_the_wall(reference.table))
+            for reference in references
+            if "z_plus" in reference.table and (channel.is_turbulent or "z" not in reference.table)
+        ]
+        shows_wall_units = channel.is_turbulent or bool(in_wall_units)
+        for title, curves in WALL_CURVES.items() if shows_wall_units else ():
+            chart = Chart(title, channel.from_the_wall(profiles), "z_plus", "z⁺", curves, has_log_x="u_plus" in curves)
+            yield chart.against(in_wall_units)
+
+    shown = {reference.path for reference in in_wall_units}
+    in_outer_units = [reference for reference in references if reference.path not in shown]
+    for title, curves in OUTER_CURVES.items():
+        chart = Chart(title, profiles, "z", "z", curves).against(in_outer_units)
+        if chart.references or not shows_wall_units:
+            yield chart
+
+    if channel:
+        stresses = profiles | {"turbulent": -profiles["uw"], "steady": channel.steady_stress(profiles["z"])}
+        curves = {"total_stress": "Total", "viscous_stress": "Viscous", "turbulent": "Turbulent", "steady": "If steady"}
+        yield Chart("Balance of shear stress", stresses, "z", "z", curves)
+
+
+def structure_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
+    units = UNITS[run.case["md"]["units"]]
+    if run.rdf:
+        curves = {name: "Types " + " and ".join(name.split("_")[1:]) for name in run.rdf if name.startswith("g_")}
+        yield Chart("g(r)", run.rdf, "r", f"r ({units['length']})", {"g": "g(r)"} | curves).against(references)
+    if run.msd:
+        title, since = (
+            f"Mean squared displacement ({units['length']}²)",
+            f"Time since the first sample ({units['time']})",
+        )
+        yield Chart(title, run.msd, "time", since, {"msd": "MSD"}).against(references)
+
+
+def result_charts(run: Run, references: list[Reference]) -> list[Chart]:
+    return list((structure_charts if run.method == "md" else profile_charts)(run, references))
+
+
+def history_charts(run: Run, references: list[Reference]) -> list[Chart]:
+    history = run.history
+    if not history:
+        return []
+    start = run.case.get("statistics", {}).get("start") or None
+    titles, time_label, dividers = FLOW_HISTORY, "Time", []
+    if run.method == "md":
+        units = UNITS[run.case["md"]["units"]]
+        titles = {name: f"{title} ({units[kind]})" for name, (title, kind) in MD_HISTORY.items()}
+        time_label = f"Time ({units['time']})"
+        dividers = [history["time"][stage.rows][0] for stage in stages_of(run)[1:]]
+        start = None if dividers else start
+    return [
+        Chart(
+            title, history, "time", time_label, {name: "This run"}, shaded_from=start, dividers=tuple(dividers)
+        ).against(references)
+        for name, title in titles.items()
+        if name in history
+    ]
+
+
+def differences(chart: Chart) -> Iterator[Difference]:
+    """The largest gap at the run's points, where the reference spans them, over the reference's largest magnitude."""
+    for reference in chart.references:
+        for name in chart.shared_curves(reference):
+            known = np.isfinite(reference.table[chart.x]) & np.isfinite(reference.table[name])
+            x, y = reference.table[chart.x][known], reference.table[name][known]
+            if not y.any():
+                continue
+            order = np.argsort(x)
+            gaps = abs(chart.table[name] - np.interp(chart.table[chart.x], x[order], y[order], np.nan, np.nan))
+            if np.isfinite(gaps).any():
+                yield Difference(reference, name, float(np.nanmax(gaps) / abs(y).max()))

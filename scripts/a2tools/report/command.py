@@ -1,0 +1,104 @@
+"""The command line of a2solve-report."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from a2tools.report.charts import check_comparable, history_charts, result_charts
+from a2tools.report.checks import verdict
+from a2tools.report.cost import Pricing
+from a2tools.report.figures import overview_png
+from a2tools.report.page import MAKER, all_checks, make_page
+from a2tools.report.references import Reference, read_reference
+from a2tools.report.slices import field_slices
+from a2tools.report.text import printable
+from a2tools.run import Run
+from a2tools.solver import ToolError
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="a2solve-report", description="Makes one self-contained HTML page of a run.")
+    add = parser.add_argument
+    add("run", metavar="RUN_DIR", type=Path, help="the run's output folder")
+    add(
+        "--reference",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="a .means or .reystress file, or a CSV with a2solve's column names; may be repeated",
+    )
+    add("--machine", metavar="TYPE", help="the A2 machine type to price (default: guessed)")
+    add("--spot", action="store_true", help="use Spot prices")
+    add("--machines", metavar="FILE", type=Path, help="machines and prices, as for a2solve plan")
+    add("--title", metavar="TEXT", help="the page's heading (default: the folder's name)")
+    add("--output", metavar="PAGE.html", type=Path, help="the page (default: RUN_DIR/report.html)")
+    add("--picture", metavar="FILE.png", type=Path, help="also write the main plots as one picture")
+    return parser.parse_args(arguments)
+
+
+def check_replaceable(path: Path, kind: str) -> None:
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(200)
+        if start.startswith(b"\x89PNG" if kind == "picture" else b"<!DOCTYPE html>") and MAKER.encode() in start:
+            return
+    raise ToolError(f"{path} exists and is not a report {kind}. Choose another name, or remove it")
+
+
+def make_picture(run: Run, title: str, references: list[Reference]) -> bytes:
+    planes = []
+    if run.method == "flow":
+        with contextlib.suppress(ToolError):  # The page says why.
+            planes = field_slices(run)
+    charts = [*result_charts(run, references), *history_charts(run, references)][:2]
+    if not planes and not charts:
+        raise ToolError(f"{run.folder} has nothing to picture yet")
+    credits = dict.fromkeys(reference.credit or reference.label for chart in charts for reference in chart.references)
+    return overview_png(planes, charts, "\n".join([title, *(f"Symbols: {credit}" for credit in credits)]), MAKER)
+
+
+def report(options: argparse.Namespace) -> None:
+    run = Run(options.run)
+    page = options.output or run.folder / "report.html"
+    check_replaceable(page, "page")
+    if options.picture:
+        if options.picture.suffix.lower() != ".png" or options.picture.resolve() == page.resolve():
+            raise ToolError(f"--picture needs a name of its own that ends in .png, not {options.picture}")
+        check_replaceable(options.picture, "picture")
+    references = [read_reference(path) for path in dict.fromkeys(options.reference)]
+    title = options.title or run.folder.resolve().name
+    for reference in references:
+        check_comparable(run, reference)
+
+    pricing = Pricing(options.machine, options.spot, options.machines)
+    files = {page: make_page(run, title, references, pricing).encode()}
+    if options.picture:
+        files[options.picture] = make_picture(run, title, references)
+    print(verdict(all_checks(run))[1])
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        print(f"Wrote {printable(str(path))}")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(arguments)
+    try:
+        with np.errstate(all="ignore"):  # A run that blew up holds infinities, which its checks then fail.
+            report(options)
+        return 0
+    except ToolError as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename or 'cannot write the report'}: {error.strerror}"
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        problem = f"the files in {options.run} are not as a2solve writes them: {error!r}"
+    print(f"a2solve-report: error: {printable(problem)}", file=sys.stderr)
+    return 2

@@ -1,0 +1,104 @@
+"""What a run cost on Google Cloud, or would cost there."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from a2tools.report.text import amount, counted, dollars, duration
+from a2tools.run import Run
+from a2tools.solver import ToolError, plan
+
+# Each type's GPU count, fewest first.
+A100_40GB = {"a2-highgpu-1g": 1, "a2-highgpu-2g": 2, "a2-highgpu-4g": 4, "a2-highgpu-8g": 8, "a2-megagpu-16g": 16}
+A100_80GB = {"a2-ultragpu-1g": 1, "a2-ultragpu-2g": 2, "a2-ultragpu-4g": 4, "a2-ultragpu-8g": 8}
+
+Facts = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Pricing:
+    machine: str | None = None
+    is_spot: bool = False
+    machines_file: Path | None = None
+
+    def plan(self, run: Run, machine: str) -> dict[str, Any]:
+        arguments = ["--spot"] if self.is_spot else []
+        if self.machines_file:
+            arguments += ["--machines", str(self.machines_file.absolute())]
+        return plan(run.case_file, machine, run.summary.get("nodes", 1) if on_gpus(run) else 1, arguments)
+
+
+def on_gpus(run: Run) -> bool:
+    return run.summary.get("device") == "gpu"
+
+
+def guess_machine(run: Run) -> str | None:
+    """The smallest A2 with enough of the run's model of GPU on each node."""
+    gpu = run.summary.get("gpu", "")
+    if "A100" not in gpu:
+        return None
+    on_each_node = math.ceil(run.summary["ranks"] / run.summary.get("nodes", 1))
+    family = A100_80GB if "80GB" in gpu else A100_40GB
+    return next((machine for machine, gpus in family.items() if gpus >= on_each_node), None)
+
+
+def smallest_that_fits(run: Run, pricing: Pricing) -> dict[str, Any]:
+    for machine in A100_40GB:
+        prediction = pricing.plan(run, machine)
+        if prediction["fits"]:
+            break
+    return prediction
+
+
+def rate(prediction: dict[str, Any], pricing: Pricing) -> str:
+    nodes = f"{prediction['nodes']} of " if prediction["nodes"] > 1 else ""
+    terms = "on Spot" if pricing.is_spot else "on demand"
+    return f"{nodes}{prediction['machine']}, at {dollars(prediction['dollars_per_hour'])} an hour {terms}"
+
+
+def measured_spans(run: Run) -> dict[str, float]:
+    """A resumed run records only its last invocation's wall time, so the whole is estimated from its speed."""
+    if not run.summary:
+        return {}
+    spans = {"Last invocation": run.summary["wall_seconds"]}
+    if speed := run.summary["seconds_per_step"]:
+        spans[f"All {counted(run.summary['steps'], 'step')} at that speed"] = run.summary["steps"] * speed
+    return spans
+
+
+def usage(run: Run, dollars_per_hour: float | None = None) -> Facts:
+    unit = "GPU-hours" if on_gpus(run) else "core-hours"
+    facts = []
+    for name, seconds in measured_spans(run).items():
+        price = "" if dollars_per_hour is None else f", {dollars(dollars_per_hour * seconds / 3600)}"
+        facts.append((name, f"{duration(seconds)}, {amount(run.summary['ranks'] * seconds / 3600)} {unit}{price}"))
+    return facts
+
+
+def predicted(run: Run, pricing: Pricing) -> Facts:
+    prediction = pricing.plan(run, pricing.machine) if pricing.machine else smallest_that_fits(run, pricing)
+    if not prediction["fits"]:
+        return [("Prediction", f"The case does not fit one {prediction['machine']}")]
+    steps = run.summary["steps"] if run.status == "finished" else prediction["steps"]
+    seconds = steps * prediction["seconds_per_step"]
+    price = dollars(prediction["dollars_per_hour"] * seconds / 3600)
+    return [
+        ("Prediction for", rate(prediction, pricing)),
+        (f"Predicted for {counted(round(steps), 'step')}", f"{duration(seconds)}, {price}"),
+    ]
+
+
+def cost_facts(run: Run, pricing: Pricing) -> Facts:
+    try:
+        machine = (pricing.machine or guess_machine(run)) if on_gpus(run) else None
+        if machine is None:
+            return usage(run) + predicted(run, pricing)
+        quote = pricing.plan(run, machine)
+        label = "Machine" if pricing.machine else "Machine (guessed)"
+        return [(label, rate(quote, pricing)), *usage(run, quote["dollars_per_hour"])]
+    except ToolError as error:
+        if pricing != Pricing():
+            raise
+        # Nobody asked for a price, and the rest of the page needs no solver.
+        return [*usage(run), ("No price", str(error))]

@@ -1,0 +1,176 @@
+"""Draws charts and slices with matplotlib."""
+
+import io
+import itertools
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, NullFormatter
+from numpy.typing import NDArray
+
+from a2tools.report.charts import Chart
+from a2tools.report.slices import Slice
+from a2tools.report.text import printable
+
+COLOURS = ("#1f66c1", "#dd6b20", "#1f9d6b", "#8b5cc7", "#c2416b", "#8a7a1f", "#2aa5bf")
+INK, MUTED, RULE = "#1c2430", "#5b6675", "#e3e7ed"
+MARKERS = "os^Dv"
+MOST_MARKERS = 32
+LONGEST_LABEL = 44
+IMAGE_ROWS = 512
+STYLE: dict[str, Any] = {
+    # Names are the user's: a $ is no formula, and the browser, which has more fonts, sets the letters.
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "a2solve",
+    "font.size": 9,
+    "text.color": INK,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.labelcolor": MUTED,
+    "axes.edgecolor": "#b4bcc8",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-4, 6),
+    "axes.formatter.useoffset": False,
+    "grid.color": RULE,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "legend.fontsize": 8,
+    "legend.edgecolor": "none",
+}
+
+
+@contextmanager
+def styled_figure(width: float, height: float) -> Iterator[Figure]:
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing")
+        yield Figure(figsize=(width, height), layout="constrained")
+
+
+def drawable(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The last values of a blow-up would overflow an axis."""
+    return np.where(abs(values) < 1e100, values, np.nan)
+
+
+def draw_references(axes: Axes, chart: Chart, colours: dict[str, str]) -> list[tuple[Artist, str]]:
+    markers: dict[str, str] = {}
+    for reference in chart.references:
+        marker = markers.setdefault(reference.label, MARKERS[len(markers) % len(MARKERS)])
+        x = drawable(reference.table[chart.x])
+        for name in chart.shared_curves(reference):
+            colour = colours[name] if len(colours) > 1 else INK
+            every = max(len(x) // MOST_MARKERS, 1)
+            axes.plot(
+                x, drawable(reference.table[name]), marker, color=colour, mfc="none", ms=4, mew=0.8, markevery=every
+            )
+    return [
+        (Line2D([], [], marker=marker, color=INK, ls="", mfc="none", ms=4, mew=0.8), label)
+        for label, marker in markers.items()
+    ]
+
+
+def draw_legend(axes: Axes, entries: list[tuple[Artist, str]]) -> None:
+    # Labels go in afterwards, since matplotlib hides one that begins with an underscore.
+    legend = axes.legend([handle for handle, _ in entries], ["-"] * len(entries), loc="best")
+    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
+        shown = label if len(label) <= LONGEST_LABEL else "…" + label[1 - LONGEST_LABEL :]
+        text.set_text(" ".join(printable(shown).split()))
+    legend.set_in_layout(False)
+
+
+def draw_chart(axes: Axes, chart: Chart) -> None:
+    x = drawable(chart.table[chart.x])
+    colours = dict(zip(chart.curves, itertools.cycle(COLOURS)))
+    entries: list[tuple[Artist, str]] = []
+    for name, label in chart.curves.items():
+        look: dict[str, Any] = {
+            "color": colours[name],
+            "lw": 1.6 if len(x) < 300 else 1,
+            "marker": "." if len(x) < 3 else "",
+        }
+        if name == "steady":
+            look |= {"color": INK, "lw": 0.9, "ls": "--"}
+        entries.append((axes.plot(x, drawable(chart.table[name]), **look)[0], label))
+    entries += draw_references(axes, chart, colours)
+
+    if chart.has_log_x:
+        axes.set_xscale("log")
+        axes.set_xlim(left=x[0] * 0.7)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    low, high = axes.get_ylim()
+    if high - low < 1e-6 * abs(high):  # Round-off in a constant is not worth magnifying.
+        axes.set_ylim(low - 0.05 * abs(low), high + 0.05 * abs(high))
+    if chart.shaded_from is not None and chart.shaded_from < x[-1]:
+        axes.axvspan(chart.shaded_from, x[-1], color=COLOURS[0], alpha=0.07, lw=0)
+    for divider in chart.dividers:
+        axes.axvline(divider, color=MUTED, lw=0.8, ls=":")
+    axes.set(title=chart.title, xlabel=chart.x_label, axisbelow=True)
+    axes.grid()
+    if len(entries) > 1:
+        draw_legend(axes, entries)
+
+
+def box_aspect(plane: Slice) -> float:
+    """True to scale, unless that would leave a sliver."""
+    return min(max(plane.height / plane.width, 0.15), 0.75)
+
+
+def draw_slice(figure: Figure, axes: Axes, plane: Slice) -> None:
+    # An image needs even rows, and the grid's are stretched.
+    heights = (np.arange(IMAGE_ROWS) + 0.5) * plane.height / IMAGE_ROWS
+    even = np.array([np.interp(heights, plane.row_centres, column) for column in drawable(plane.values).T]).T
+    image = axes.imshow(
+        even,
+        cmap="magma",
+        origin="lower",
+        extent=(0, plane.width, 0, plane.height),
+        aspect="auto",
+        interpolation="bilinear",
+    )
+    axes.set_box_aspect(box_aspect(plane))
+    axes.set(title=plane.title, xlabel=plane.across, ylabel=plane.up, frame_on=False)
+    figure.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.025, 1))).ax.set_frame_on(False)
+
+
+def svg_of(figure: Figure) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format="svg", dpi=160, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return stream.getvalue()
+
+
+def chart_svg(chart: Chart, is_small: bool) -> bytes:
+    with styled_figure(*((3.6, 2.3) if is_small else (5.2, 3.3))) as figure:
+        draw_chart(figure.add_subplot(), chart)
+        return svg_of(figure)
+
+
+def slice_svg(plane: Slice) -> bytes:
+    with styled_figure(5.6, 4.4 * box_aspect(plane) + 0.8) as figure:
+        draw_slice(figure, figure.add_subplot(), plane)
+        return svg_of(figure)
+
+
+def overview_png(planes: Sequence[Slice], charts: Sequence[Chart], caption: str, maker: str) -> bytes:
+    """The slices, one above the other, beside the charts."""
+    widths = [1.35] * bool(planes) + [1.0] * len(charts)
+    with styled_figure(3.3 * sum(widths), 3.9) as figure:
+        rows = [box_aspect(plane) for plane in planes] or [1]
+        grid = figure.add_gridspec(len(rows), len(widths), width_ratios=widths, height_ratios=rows)
+        for row, plane in enumerate(planes):
+            draw_slice(figure, figure.add_subplot(grid[row, 0]), plane)
+        for column, chart in enumerate(charts, bool(planes)):
+            draw_chart(figure.add_subplot(grid[:, column]), chart)
+        figure.supxlabel(printable(caption), fontsize=7.5, color=MUTED)
+        stream = io.BytesIO()
+        figure.savefig(stream, format="png", dpi=96, metadata={"Software": maker}, pil_kwargs={"optimize": True})
+        return stream.getvalue()

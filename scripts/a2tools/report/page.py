@@ -1,0 +1,170 @@
+"""Lays a run out as one HTML page. All text passes through `escape`."""
+
+import base64
+import html
+from collections.abc import Iterable, Sequence
+
+from a2tools.report.charts import Chart, differences, history_charts, result_charts
+from a2tools.report.checks import Check, completion, verdict
+from a2tools.report.cost import Pricing, cost_facts
+from a2tools.report.facts import result_facts, setup_phrases
+from a2tools.report.figures import chart_svg, slice_svg
+from a2tools.report.flow_checks import flow_checks
+from a2tools.report.md_checks import md_checks
+from a2tools.report.references import Reference
+from a2tools.report.slices import field_slices
+from a2tools.report.style import STYLE_SHEET
+from a2tools.report.text import duration, printable
+from a2tools.run import Run, read_text
+from a2tools.solver import ToolError
+
+MAKER = "Made by a2solve-report"
+
+
+def escape(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def section(name: str, heading: str, *parts: str) -> str:
+    return f'<section id="{name}"><h2>{escape(heading)}</h2>\n{"".join(parts)}</section>\n'
+
+
+def table(headings: Sequence[str], rows_of_html: Iterable[Sequence[str]]) -> str:
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "\n".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows_of_html)
+    return f"<table>{f'<thead><tr>{head}</tr></thead>' if head else ''}<tbody>\n{body}</tbody></table>"
+
+
+def annotated(text: str, note: str) -> str:
+    return escape(text) + (f"<small>{escape(note)}</small>" if note else "")
+
+
+def image(svg: bytes, description: str) -> str:
+    return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">\n'
+
+
+def chart_grid(charts: list[Chart], is_small: bool = False) -> str:
+    images = "".join(image(chart_svg(chart, is_small), chart.title) for chart in charts)
+    return f'<div class="grid{" small" if is_small else ""}">{images}</div>'
+
+
+def all_checks(run: Run) -> list[Check]:
+    return [completion(run), *(md_checks if run.method == "md" else flow_checks)(run)]
+
+
+def header(run: Run, title: str, checks: list[Check]) -> str:
+    grade, sentence = verdict(checks)
+    tiles = "".join(
+        f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for label, value in result_facts(run)
+    )
+    return (
+        f"<header><h1>{escape(title)}</h1>{paragraph(' · '.join(setup_phrases(run)))}\n"
+        f'<p id="verdict" class="{grade.name.lower()}">{escape(sentence)}</p>\n'
+        f'<dl class="tiles">{tiles}</dl></header>\n'
+    )
+
+
+def checks_section(checks: list[Check]) -> str:
+    rows = (
+        (
+            f'<span class="badge {check.grade.name.lower()}">{check.grade.name.title()}</span>',
+            escape(check.name),
+            annotated(check.found, check.advice),
+            escape(check.limits),
+        )
+        for check in checks
+    )
+    return section("checks", "Can it be trusted?", table(("Grade", "Check", "Found", "Passes"), rows))
+
+
+def field_section(run: Run) -> str:
+    if run.method == "md":
+        return ""
+    try:
+        images = "".join(image(slice_svg(plane), plane.title) for plane in field_slices(run))
+    except ToolError as error:
+        return section("field", "Field", paragraph(f"No slice: {error}."))
+    return section("field", "Field", f'<div class="grid">{images}</div>')
+
+
+def results_section(run: Run, charts: list[Chart]) -> str:
+    if run.method == "md":
+        absent = "None: they need an [rdf] or [msd] section, and are written when the run ends or stops."
+        return section("structure", "Structure and diffusion", chart_grid(charts) if charts else paragraph(absent))
+    if not charts:
+        return section("profiles", "Profiles", paragraph("None: they are written when the run ends or stops."))
+    if not run.summary or run.status == "failed":
+        origin = "Left by an earlier invocation."
+    elif samples := run.results.get("samples"):
+        origin = f"Averaged over x, y and time. Samples: {samples:,.0f}."
+    else:
+        origin = "Averaged over x and y, at the last step."
+    return section("profiles", "Profiles", chart_grid(charts), paragraph(origin))
+
+
+def history_section(charts: list[Chart]) -> str:
+    if not charts:
+        return section("history", "History", paragraph("No rows yet."))
+    key = "Dotted lines divide the stages." if charts[0].dividers else ""
+    if charts[0].shaded_from is not None and charts[0].shaded_from < charts[0].table["time"][-1]:
+        key = "The shaded time is averaged."
+    return section("history", "History", chart_grid(charts, is_small=True), paragraph(key) if key else "")
+
+
+def references_section(references: list[Reference], charts: list[Chart]) -> str:
+    if not references:
+        return ""
+    found = [difference for chart in charts for difference in differences(chart)]
+    rows = []
+    for reference in references:
+        gaps = [f"{gap.column} {gap.of_peak:.1%}" for gap in found if gap.reference.path == reference.path]
+        rows.append((annotated(str(reference.path), reference.credit), escape(", ".join(gaps) or "Nothing overlaps")))
+    return section("references", "References", table(("File", "Largest difference, over the reference's peak"), rows))
+
+
+def phases_section(run: Run) -> str:
+    phases: dict[str, float] = dict(run.summary.get("phase_seconds", {}))
+    if not (timed := sum(phases.values())):
+        return section("phases", "Time by phase", paragraph("Recorded when the run ends or stops."))
+    total = max(timed, run.summary["wall_seconds"])
+    phases["start-up and other"] = total - timed
+    rows = (
+        (
+            escape(name.capitalize()),
+            duration(seconds),
+            f"{seconds / total:.1%}",
+            f'<span class="bar" style="width: {seconds / max(phases.values()):.1%}"></span>',
+        )
+        for name, seconds in sorted(phases.items(), key=lambda phase: -phase[1])
+    )
+    return section("phases", "Time by phase", table((), rows), paragraph("Of the last invocation, on rank 0."))
+
+
+def cost_section(run: Run, pricing: Pricing) -> str:
+    rows = ([escape(label), escape(text)] for label, text in cost_facts(run, pricing))
+    caveat = (
+        "Prices are for the machines alone, without disks, idle time or work lost to preemption. "
+        "A prediction comes from the model of a2solve plan, and is not a measurement."
+    )
+    return section("cost", "Cost", table((), rows), paragraph(caveat))
+
+
+def make_page(run: Run, title: str, references: list[Reference], pricing: Pricing) -> str:
+    cost = cost_section(run, pricing)  # First, so that a mistyped machine is reported at once.
+    checks, results, histories = all_checks(run), result_charts(run, references), history_charts(run, references)
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="{MAKER}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title><style>{STYLE_SHEET}</style></head>
+<body><main>
+{header(run, title, checks)}{field_section(run)}{results_section(run, results)}{checks_section(checks)}
+{references_section(references, results + histories)}{history_section(histories)}
+<div class="grid">{phases_section(run)}{cost}</div>
+<section><details><summary>The case as run</summary><pre>{escape(read_text(run.case_file))}</pre></details></section>
+{paragraph(f"{MAKER} from {run.folder}")}
+</main></body></html>
+"""

@@ -1,0 +1,120 @@
+"""Opens a run's output folder as NumPy arrays."""
+
+import json
+import math
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomllib
+from numpy.typing import NDArray
+
+from a2tools.solver import ToolError
+from a2tools.state import State, open_checkpoint, open_snapshot
+
+Column = NDArray[np.float64]
+Table = dict[str, Column]
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise ToolError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_table(path: Path) -> Table:
+    """One of the solver's CSV files, by column. Empty if it has no rows yet."""
+    # What follows the last newline is a row that the solver is still writing.
+    lines = read_text(path).split("\n")[:-1] if path.exists() else []
+    if len(lines) < 2:
+        return {}
+    try:
+        return dict(zip(lines[0].split(","), np.loadtxt(lines[1:], delimiter=",", ndmin=2).T, strict=True))
+    except ValueError as error:
+        raise ToolError(f"{path} is damaged: {error}") from error
+
+
+def by_step(folder: Path, suffix: str) -> list[Path]:
+    names = (re.fullmatch(rf"step_(\d+){re.escape(suffix)}", path.name) for path in folder.glob("step_*"))
+    return [folder / name[0] for name in sorted(filter(None, names), key=lambda name: int(name[1]))]
+
+
+class Run:
+    """A run that is finished, stopped, failed or under way. Each file is read once, when first asked for."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        if not self.folder.is_dir():
+            raise ToolError(f"{self.folder} is not a folder. Name a run's output folder, such as out/channel")
+        as_run = self.folder / "case.as-run.toml"
+        self.case_file = as_run if as_run.exists() else self.folder / "case.toml"
+        if not any((self.folder / name).exists() for name in ("history.csv", "summary.json", "running.json")):
+            raise ToolError(f"{self.folder} holds no run: it has neither history.csv nor summary.json")
+        try:
+            self.case: dict[str, Any] = tomllib.loads(read_text(self.case_file))
+        except ValueError as error:
+            raise ToolError(f"{self.case_file} is damaged: {error}") from error
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    @property
+    def method(self) -> str:
+        return "md" if "md" in self.case else "flow"
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """Empty while the run is under way."""
+        path = self.folder / "summary.json"
+        try:
+            return dict(json.loads(read_text(path))) if path.exists() else {}
+        except (ValueError, TypeError) as error:
+            raise ToolError(f"{path} is damaged: {error}") from error
+
+    @property
+    def status(self) -> str:
+        """A run that was killed cannot be told from one that is under way, so both are "unfinished"."""
+        return str(self.summary.get("status", "unfinished"))
+
+    @cached_property
+    def results(self) -> dict[str, float]:
+        # JSON has no NaN, so the solver writes null.
+        return {name: math.nan if value is None else value for name, value in self.summary.get("results", {}).items()}
+
+    @cached_property
+    def history(self) -> Table:
+        return read_table(self.folder / "history.csv")
+
+    @cached_property
+    def profiles(self) -> Table:
+        return read_table(self.folder / "profiles.csv")
+
+    @cached_property
+    def rdf(self) -> Table:
+        return read_table(self.folder / "rdf.csv")
+
+    @cached_property
+    def msd(self) -> Table:
+        return read_table(self.folder / "msd.csv")
+
+    @cached_property
+    def state(self) -> State:
+        """The newest complete checkpoint."""
+        for folder in reversed(by_step(self.folder / "checkpoints", "")):
+            if (checkpoint := open_checkpoint(folder)) is not None:
+                return checkpoint
+        raise ToolError(f"{self.folder} has no complete checkpoint")
+
+    @cached_property
+    def snapshot_files(self) -> list[Path]:
+        return by_step(self.folder / "snapshots", ".h5")
+
+    def snapshot(self, index: int = -1) -> State:
+        """Of a flow. The oldest is 0, and the default is the newest."""
+        if not self.snapshot_files:
+            raise ToolError(f"{self.folder} has no snapshots")
+        return open_snapshot(self.snapshot_files[index])

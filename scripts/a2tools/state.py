@@ -1,0 +1,130 @@
+"""The arrays of a checkpoint or a snapshot, read from disk only as far as they are indexed."""
+
+import json
+import operator
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py  # type: ignore[import-untyped]
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from a2tools.solver import ToolError
+
+CHECKPOINT_FORMAT = 1
+
+
+@contextmanager
+def open_hdf5(path: Path) -> Iterator[Any]:
+    try:
+        # Filestore and Cloud Storage FUSE may have no locks.
+        with h5py.File(path, "r", locking=False) as file:
+            yield file
+    except (OSError, KeyError) as error:
+        raise ToolError(f"cannot read {path}: {error}") from error
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: Path
+    rows: range
+
+
+@dataclass(frozen=True)
+class StoredArray:
+    """Takes integers, forward slices and `...` as NumPy does, and returns a NumPy array."""
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    shards: tuple[Shard, ...]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self[...], dtype)
+
+    def __getitem__(self, key: Any) -> NDArray[Any]:
+        picks = self._pick_on_each_axis(key)
+        rows, *others = spans = [pick if isinstance(pick, range) else range(pick, pick + 1) for pick in picks]
+        values = np.empty([len(span) for span in spans], self.dtype)
+        for shard in self.shards if values.size else ():
+            begin, end = bisect_left(rows, shard.rows.start), bisect_left(rows, shard.rows.stop)
+            if held := rows[begin:end]:
+                local = slice(held[0] - shard.rows.start, held[-1] - shard.rows.start + 1, held.step)
+                selection = (local, *(slice(span.start, span.stop, span.step) for span in others))
+                with open_hdf5(shard.path) as file:
+                    values[begin:end] = file[self.name][selection]
+        return values[tuple(slice(None) if isinstance(pick, range) else 0 for pick in picks)]
+
+    def _pick_on_each_axis(self, key: Any) -> list[int | range]:
+        given = list(key) if isinstance(key, tuple) else [key]
+        gap = next((axis for axis, index in enumerate(given) if index is Ellipsis), len(given))
+        before, after = given[:gap], given[gap + 1 :]
+        free_axes = len(self.shape) - len(before) - len(after)
+        if free_axes < 0:
+            raise IndexError(f"{self.name} has only {len(self.shape)} axes")
+        picks = [
+            range(size)[index] if isinstance(index, slice) else range(size)[operator.index(index)]
+            for size, index in zip(self.shape, [*before, *[slice(None)] * free_axes, *after], strict=True)
+        ]
+        if any(isinstance(pick, range) and pick.step < 0 for pick in picks):
+            raise IndexError("a stored array is read forwards; reverse the result instead")
+        return picks
+
+
+@dataclass(frozen=True)
+class State(Mapping[str, StoredArray]):
+    """Arrays by name, at one step. `coordinates` are the grid's faces or the box."""
+
+    path: Path
+    step: int
+    time: float
+    coordinates: dict[str, NDArray[np.float64]]
+    arrays: dict[str, StoredArray]
+
+    def __getitem__(self, name: str) -> StoredArray:
+        return self.arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.arrays)
+
+    def __len__(self) -> int:
+        return len(self.arrays)
+
+
+def open_checkpoint(folder: Path) -> State | None:
+    """None if it is uncommitted or incomplete. Sizes are checked, not checksums, which would read every byte."""
+    try:
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+        if manifest["format_version"] > CHECKPOINT_FORMAT:
+            raise ToolError(f"{folder} has format {manifest['format_version']}, from a newer a2solve")
+        saved = manifest["checkpoint"]
+        if any((folder / shard["file"]).stat().st_size != shard["bytes"] for shard in saved["shards"]):
+            return None
+        shards = tuple(Shard(folder / shard["file"], range(*shard["rows"])) for shard in saved["shards"])
+        arrays = {
+            name: StoredArray(name, tuple(array["shape"]), np.dtype(array["type"]), shards)
+            for name, array in saved["arrays"].items()
+            if array["exported"]
+        }
+        coordinates = {name: np.array(values, float) for name, values in saved["coordinates"].items()}
+        return State(folder, saved["step"], saved["time"], coordinates, arrays)
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def open_snapshot(path: Path) -> State:
+    with open_hdf5(path) as file:
+        whole = (Shard(path, range(len(file["pressure"]))),)
+        arrays = {
+            name: StoredArray(name, file[name].shape, file[name].dtype, whole) for name in ("velocity", "pressure")
+        }
+        coordinates = {name: file[name][...] for name in ("x_faces", "y_faces", "z_faces")}
+        coordinates["x_drift"] = np.array([file.attrs["x_drift"]])
+        return State(path, int(file.attrs["step"]), float(file.attrs["time"]), coordinates, arrays)
