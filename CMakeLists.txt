@@ -22,6 +22,9 @@ add_subdirectory(kernels)
 add_subdirectory(io)
 add_subdirectory(solver)
 
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
+
 if(A2SOLVE_TESTS)
   enable_testing()
   add_subdirectory(tests)
