@@ -1,4 +1,4 @@
-"""A flow's grid, and what follows from its walls: wall units, the regime and the balance of stresses."""
+"""A flow's grid and scales, and what follows from its walls: wall units, the regime and the balance of stresses."""
 
 import math
 from dataclasses import dataclass
@@ -33,6 +33,16 @@ def wall_velocities(run: Run) -> list[list[float]]:
 def is_driven(run: Run) -> bool:
     flow, walls = run.case["flow"], wall_velocities(run)
     return any(flow["body_force"]) or any(map(any, walls)) or (bool(walls) and "bulk_velocity" in flow)
+
+
+def rms_speed(run: Run) -> float:
+    """The largest in the history."""
+    return float(np.sqrt(2 * run.history["kinetic_energy"].max())) if run.history else 0.0
+
+
+def dissipation(run: Run) -> Column:
+    """For each row of the history, if nothing drives the flow."""
+    return -np.gradient(run.history["kinetic_energy"], run.history["time"])
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from a2tools.report.channel import Channel
+from a2tools.report.channel import Channel, dissipation, is_driven, rms_speed
 from a2tools.report.references import Reference
 from a2tools.report.stages import stages_of
 from a2tools.report.units import UNITS
@@ -28,6 +28,7 @@ OUTER_CURVES = {
 FLOW_HISTORY = {
     "re_tau": "Friction Reynolds number",
     "kinetic_energy": "Kinetic energy",
+    "dissipation": "Dissipation, -dE/dt",
     "bulk_velocity": "Bulk velocity",
     "dt": "Time step",
     "cfl": "CFL number",
@@ -45,7 +46,10 @@ MD_HISTORY = {
 
 @dataclass(frozen=True)
 class Chart:
-    """`curves` gives the legend of each column of `table` that is drawn against column `x`."""
+    """`curves` gives the legend of each column of `table` that is drawn against column `x`.
+
+    Values that vary by far less than `scale` are drawn as a constant, since the rest is round-off.
+    """
 
     title: str
     table: Table
@@ -54,6 +58,7 @@ class Chart:
     curves: dict[str, str]
     references: list[Reference] = field(default_factory=list)
     has_log_x: bool = False
+    scale: float = 0
     shaded_from: float | None = None
     dividers: tuple[float, ...] = ()
 
@@ -107,7 +112,8 @@ def profile_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
     shown = {reference.path for reference in in_wall_units}
     in_outer_units = [reference for reference in references if reference.path not in shown]
     for title, curves in OUTER_CURVES.items():
-        chart = Chart(title, profiles, "z", "z", curves).against(in_outer_units)
+        chart = Chart(title, profiles, "z", "z", curves, scale=rms_speed(run) ** (1 if "u" in curves else 2))
+        chart = chart.against(in_outer_units)
         if chart.references or not shows_wall_units:
             yield chart
 
@@ -134,25 +140,29 @@ def result_charts(run: Run, references: list[Reference]) -> list[Chart]:
     return list((structure_charts if run.method == "md" else profile_charts)(run, references))
 
 
-def history_charts(run: Run, references: list[Reference]) -> list[Chart]:
+def flow_histories(run: Run) -> Iterator[Chart]:
     history = run.history
-    if not history:
-        return []
-    start = run.case.get("statistics", {}).get("start") or None
-    titles, time_label, dividers = FLOW_HISTORY, "Time", []
-    if run.method == "md":
-        units = UNITS[run.case["md"]["units"]]
-        titles = {name: f"{title} ({units[kind]})" for name, (title, kind) in MD_HISTORY.items()}
-        time_label = f"Time ({units['time']})"
-        dividers = [history["time"][stage.rows][0] for stage in stages_of(run)[1:]]
-        start = None if dividers else start
-    return [
-        Chart(
-            title, history, "time", time_label, {name: "This run"}, shaded_from=start, dividers=tuple(dividers)
-        ).against(references)
-        for name, title in titles.items()
-        if name in history
-    ]
+    if not is_driven(run) and len(history["time"]) > 1:
+        history = history | {"dissipation": dissipation(run)}
+    start = run.case.get("statistics", {}).get("start")
+    for name, title in FLOW_HISTORY.items():
+        if name in history:
+            scale = rms_speed(run) if name == "bulk_velocity" else 0
+            yield Chart(title, history, "time", "Time", {name: "This run"}, scale=scale, shaded_from=start)
+
+
+def md_histories(run: Run) -> Iterator[Chart]:
+    units = UNITS[run.case["md"]["units"]]
+    dividers = tuple(run.history["time"][stage.rows][0] for stage in stages_of(run)[1:])
+    start = None if "stage" in run.case else run.case["statistics"]["start"]
+    for name, (title, kind) in MD_HISTORY.items():
+        chart = Chart(f"{title} ({units[kind]})", run.history, "time", f"Time ({units['time']})", {name: "This run"})
+        yield replace(chart, shaded_from=start, dividers=dividers)
+
+
+def history_charts(run: Run, references: list[Reference]) -> list[Chart]:
+    charts = (md_histories if run.method == "md" else flow_histories)(run) if run.history else ()
+    return [chart.against(references) for chart in charts]
 
 
 def differences(chart: Chart) -> Iterator[Difference]:

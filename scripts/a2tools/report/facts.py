@@ -2,7 +2,7 @@
 
 import math
 
-from a2tools.report.channel import wall_velocities
+from a2tools.report.channel import rms_speed, wall_velocities
 from a2tools.report.text import counted, duration
 from a2tools.report.units import UNITS
 from a2tools.run import Run
@@ -19,7 +19,7 @@ FLOW_RESULTS = {
 MD_RESULTS = {
     "temperature": ("Temperature", "temperature"),
     "pressure": ("Pressure", "pressure"),
-    "potential_energy_per_atom": ("Energy per atom, potential", "energy"),
+    "potential_energy_per_atom": ("Potential energy per atom", "energy"),
     "number_density": ("Number density", "number_density"),
     "diffusion": ("Diffusion", "diffusion"),
 }
@@ -34,11 +34,12 @@ def with_error(value: float, error: float) -> str:
 
 
 def result_facts(run: Run) -> list[tuple[str, str]]:
-    labels = FLOW_RESULTS
+    labels, results = FLOW_RESULTS, dict(run.results)
     if run.method == "md":
         units = UNITS[run.case["md"]["units"]]
         labels = {name: f"{label} ({units[kind]})" for name, (label, kind) in MD_RESULTS.items()}
-    results = run.results
+    elif abs(results.get("bulk_velocity", math.inf)) < 1e-12 * rms_speed(run):
+        results["bulk_velocity"] = 0
     return [
         (label, with_error(results[name], results.get(f"{name}_error", 0)))
         for name, label in labels.items()

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import NDArray
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from a2tools.report.charts import Chart
 from a2tools.report.slices import Slice
@@ -108,8 +111,9 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
     low, high = axes.get_ylim()
-    if high - low < 1e-6 * abs(high):  # Round-off in a constant is not worth magnifying.
-        axes.set_ylim(low - 0.05 * abs(low), high + 0.05 * abs(high))
+    scale = max(abs(high), chart.scale)
+    if high - low < 1e-9 * scale < math.inf:
+        axes.set_ylim(low - 0.05 * scale, high + 0.05 * scale)
     if chart.shaded_from is not None and chart.shaded_from < x[-1]:
         axes.axvspan(chart.shaded_from, x[-1], color=COLOURS[0], alpha=0.07, lw=0)
     for divider in chart.dividers:
@@ -171,6 +175,12 @@ def overview_png(planes: Sequence[Slice], charts: Sequence[Chart], caption: str,
         for column, chart in enumerate(charts, bool(planes)):
             draw_chart(figure.add_subplot(grid[:, column]), chart)
         figure.supxlabel(printable(caption), fontsize=7.5, color=MUTED)
-        stream = io.BytesIO()
-        figure.savefig(stream, format="png", dpi=96, metadata={"Software": maker}, pil_kwargs={"optimize": True})
-        return stream.getvalue()
+        drawn, packed = io.BytesIO(), io.BytesIO()
+        figure.savefig(drawn, format="png", dpi=140)
+    notes = PngInfo()
+    notes.add_text("Software", maker)
+    # A palette makes the file a third of the size.
+    Image.open(drawn).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+        packed, "png", pnginfo=notes, optimize=True
+    )
+    return packed.getvalue()

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from a2tools.report.channel import LEAST_TURBULENT_SHARE, Channel, is_driven, spacings, wall_velocities
+from a2tools.report.channel import (
+    LEAST_TURBULENT_SHARE,
+    Channel,
+    dissipation,
+    is_driven,
+    rms_speed,
+    spacings,
+    wall_velocities,
+)
 from a2tools.report.checks import Check, Grade, Limit, change_between_halves
 from a2tools.run import Run
 
@@ -74,26 +82,27 @@ STEADINESS = Limit(
 def stepping_checks(run: Run) -> Iterator[Check]:
     history = run.history
     dx, dy, dz = spacings(run)
-    speed = np.sqrt(2 * history["kinetic_energy"].max())
+    speed = rms_speed(run)
     yield DIVERGENCE.judge(history["max_divergence"].max() * min(dx, dy, dz.min()) / speed if speed else 0)
     yield TIME_STEP.judge(np.quantile(history["cfl"], 0.99, method="higher"))
 
 
 def decay_checks(run: Run) -> Iterator[Check]:
     """Advection conserves energy, so without a drive only viscosity may change it."""
-    energy, time, viscosity = run.history["kinetic_energy"], run.history["time"], run.case["flow"]["viscosity"]
+    energy, viscosity = run.history["kinetic_energy"], run.case["flow"]["viscosity"]
     if len(energy) < 2 or energy[0] == 0:
         return
     yield ENERGY_GROWTH.judge((energy - np.minimum.accumulate(energy)).max() / energy[0])
     if viscosity == 0:
         yield INVISCID_LOSS.judge(1 - energy.min() / energy[0])
     elif not wall_velocities(run):
-        dissipation = max((-np.diff(energy) / np.diff(time)).max(), 0)
+        peak = max(dissipation(run).max(), 0)
         dx, dy, dz = spacings(run)
+        # A two-dimensional flow still has up to three cells along its idle axis.
         widths = [
             width for width, cells in zip((dx, dy, dz.max()), run.case["domain"]["cells"], strict=True) if cells > 3
         ]
-        yield KOLMOGOROV.judge(max(widths, default=0) * (dissipation / viscosity**3) ** 0.25)
+        yield KOLMOGOROV.judge(max(widths, default=0) * (peak / viscosity**3) ** 0.25)
 
 
 def regime(channel: Channel) -> Check:

@@ -74,7 +74,7 @@ def steady_target(stages: list[Stage]) -> float | None:
 
 def averaging_checks(run: Run, measuring: list[Stage]) -> Iterator[Check]:
     results = run.results
-    if "samples" not in results:
+    if "samples" not in results or run.summary["steps"] == 0:
         return
     yield SAMPLES.judge(results["samples"])
     temperature, error = results["temperature"], results.get("temperature_error", np.nan)

@@ -93,10 +93,10 @@ def field_section(run: Run) -> str:
 
 def results_section(run: Run, charts: list[Chart]) -> str:
     if run.method == "md":
-        absent = "None: they need an [rdf] or [msd] section, and are written when the run ends or stops."
+        absent = "None: they need an [rdf] or [msd] section, and are written when the run finishes or stops."
         return section("structure", "Structure and diffusion", chart_grid(charts) if charts else paragraph(absent))
     if not charts:
-        return section("profiles", "Profiles", paragraph("None: they are written when the run ends or stops."))
+        return section("profiles", "Profiles", paragraph("None: they are written when the run finishes or stops."))
     if not run.summary or run.status == "failed":
         origin = "Left by an earlier invocation."
     elif samples := run.results.get("samples"):
@@ -129,7 +129,7 @@ def references_section(references: list[Reference], charts: list[Chart]) -> str:
 def phases_section(run: Run) -> str:
     phases: dict[str, float] = dict(run.summary.get("phase_seconds", {}))
     if not (timed := sum(phases.values())):
-        return section("phases", "Time by phase", paragraph("Recorded when the run ends or stops."))
+        return section("phases", "Time by phase", paragraph("Not recorded yet."))
     total = max(timed, run.summary["wall_seconds"])
     phases["start-up and other"] = total - timed
     rows = (

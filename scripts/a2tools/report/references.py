@@ -1,7 +1,6 @@
 """Reads the files that a run is compared with, into a2solve's own column names."""
 
 import csv
-import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,15 +11,13 @@ from a2tools.run import Table, read_text
 from a2tools.solver import ToolError
 
 ABSCISSAS = ("z", "z_plus", "r", "time")
-COMMENT_MARKS = "#%"
+# A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment.
+COMMENT_MARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
 LARGEST_BYTES = 2**28
 
 # Published channels have y normal to the wall, where a2solve has z: their v is our w.
 MEANS = ("y", "y+", "Umean", "dUmean/dy", "Wmean", "dWmean/dy", "Pmean")
 STRESSES = ("y", "y+", "R_uu", "R_vv", "R_ww", "R_uv", "R_uw", "R_vw")
-LEE_MOSER_MEANS = ("y/delta", "y^+", "U", "dU/dy", "W", "P")
-LEE_MOSER_STRESSES = ("y/delta", "y^+", "u'u'", "v'v'", "w'w'", "u'v'", "u'w'", "v'w'", "k")
-LAYOUTS = (MEANS, STRESSES, LEE_MOSER_MEANS, LEE_MOSER_STRESSES)
 LAYOUT_OF_SUFFIX = {".means": MEANS, ".reystress": STRESSES}
 
 Line = tuple[int, list[str]]
@@ -51,28 +48,36 @@ def is_number(field: str) -> bool:
 
 
 def parse_rows(path: Path, lines: list[Line], names: list[str], may_have_gaps: bool) -> Table:
-    rows = []
+    """A column without a single number holds remarks, and is left out."""
+    if len(lines) < 2:
+        raise ToolError(f"{path} needs at least two rows of numbers")
     for number, fields in lines:
         if len(fields) > len(names) or (len(fields) < len(names) and not may_have_gaps):
             raise ToolError(f"{path}, line {number}: expected {len(names)} numbers, but found {len(fields)}")
-        if wrong := [field for field in fields if field and not is_number(field)]:
-            raise ToolError(f"{path}, line {number}: {wrong[0][:40]!r} is not a number such as 1234.5 or 1.2e-3")
-        rows.append([float(field or "nan") for field in fields] + [math.nan] * (len(names) - len(fields)))
-    if len(rows) < 2:
-        raise ToolError(f"{path} needs at least two rows of numbers")
-    return dict(zip(names, np.array(rows).T, strict=True))
+    table = {}
+    for place, name in enumerate(names):
+        column = {number: fields[place] if place < len(fields) else "" for number, fields in lines}
+        if may_have_gaps and not any(field.lstrip("+-.")[:1].isdigit() for field in column.values()):
+            continue
+        for number, field in column.items():
+            if field and not is_number(field):
+                raise ToolError(f"{path}, line {number}: {field[:40]!r} is not a number such as 1234.5 or 1.2e-3")
+        table[name] = np.array([float(field or "nan") for field in column.values()])
+    return table
 
 
 def published_channel(path: Path, comments: list[str], lines: list[Line]) -> Table:
     headings = {tuple(re.split(r"[\s,;]+", comment.strip(" \t,;"))) for comment in comments}
-    layout = next((names for names in LAYOUTS if names in headings), LAYOUT_OF_SUFFIX.get(path.suffix.lower()))
+    layout = next(
+        (names for names in (MEANS, STRESSES) if names in headings), LAYOUT_OF_SUFFIX.get(path.suffix.lower())
+    )
     if layout is None:
         raise ToolError(
             f"{path} does not name its columns. A reference is a channel's .means or .reystress file, "
             "or a CSV whose first row has a2solve's column names, such as z_plus,u_plus"
         )
     _, z_plus, *columns = parse_rows(path, lines, list(layout), may_have_gaps=False).values()
-    if layout in (MEANS, LEE_MOSER_MEANS):
+    if layout == MEANS:
         return {"z_plus": z_plus, "u_plus": columns[0]}
     streamwise, normal, spanwise = np.sqrt(np.maximum(columns[:3], 0))
     return {
@@ -86,7 +91,7 @@ def published_channel(path: Path, comments: list[str], lines: list[Line]) -> Tab
 
 def named_columns(path: Path, lines: list[Line], may_have_gaps: bool) -> Table:
     (number, heading), *rows = lines
-    names = [name.lower() for name in heading]
+    names = ["_".join(name.lower().split()) for name in heading]
     if not set(names) & set(ABSCISSAS):
         raise ToolError(
             f"{path}, line {number}: no column is named {', '.join(ABSCISSAS[:-1])} or {ABSCISSAS[-1]}. "
@@ -112,7 +117,7 @@ def read_reference(path: Path) -> Reference:
         raise ToolError(f"{path} is not UTF-8 text. Unpack it, or save it as CSV in UTF-8")
     comments, content = [], []
     for number, line in enumerate(text.split("\n"), 1):
-        data, *comment = re.split(f"[{COMMENT_MARKS}]", line, maxsplit=1)
+        data, *comment = COMMENT_MARK.split(line, maxsplit=1)
         if data.strip(' \t,;"'):
             content.append((number, data))
         else:

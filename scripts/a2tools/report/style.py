@@ -27,7 +27,7 @@ table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-nu
 th, td { padding: 7px 16px 7px 0; border-top: 1px solid var(--rule); text-align: left; vertical-align: baseline }
 thead th { border: 0; color: var(--muted); font-size: 13px; font-weight: 500 }
 td small { display: block; color: var(--muted); font-size: 13px }
-#phases td { white-space: nowrap }
+#checks td:last-child, #cost td:first-child, #phases td { white-space: nowrap }
 #phases td:last-child { width: 45%; padding-right: 0 }
 .badge { padding: 2px 10px; border-radius: 10px; background: var(--faint); color: var(--strong); font-weight: 600 }
 .bar { display: block; height: 10px; border-radius: 2px; background: var(--accent) }
