@@ -11,6 +11,7 @@ dependencies:
   - cuda-nvtx-dev
   - libcufft-dev
   - libcusparse-dev
+  - libnvjitlink-dev # Or CMake takes that of another CUDA on the machine.
   - nccl
   - gcc=12
   - gxx=12

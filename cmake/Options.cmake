@@ -20,7 +20,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND cxx_options -mprefer-vector-width=512)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.4")
-  list(APPEND cxx_options -Wno-array-bounds) # It fires, wrongly, on assigning {one_value} to a vector.
+  # Both fire, wrongly, on assigning {one_value} to a vector.
+  list(APPEND cxx_options -Wno-array-bounds -Wno-stringop-overread)
 endif()
 set(cuda_options --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra -Xptxas=-warn-spills)
 if(A2SOLVE_WERROR)
