@@ -67,8 +67,8 @@ def test_credit_is_kept(tmp_path):
     ("text", "complaint"),
     [
         ("", "no rows"),
-        ("1 2\n3 4\n", "does not name its columns"),
-        (STRESSES.replace("R_uu", "dissip"), "does not name its columns"),
+        ("1 2\n3 4\n", "no known column names"),
+        (STRESSES.replace("R_uu", "dissip"), "no known column names"),
         (STRESSES + "0.3 30 1\n", "line 9: expected 8 numbers, but found 3"),
         ("z;u\n0,5;1\n1;2\n", "line 2: '0,5' is not a number"),
         ("z,u\n#N/A,1\n1,2\n2,3\n", "line 2: '#N/A' is not a number"),

@@ -81,11 +81,10 @@ def report(options: argparse.Namespace) -> None:
     files = {page: make_page(run, title, references, pricing).encode()}
     if options.picture:
         files[options.picture] = make_picture(run, title, references)
-    print(verdict(all_checks(run))[1])
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-        print(f"Wrote {printable(str(path))}")
+    print(verdict(all_checks(run))[1], *(f"Wrote {printable(str(path))}" for path in files), sep="\n")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

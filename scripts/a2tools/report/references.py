@@ -73,7 +73,7 @@ def published_channel(path: Path, comments: list[str], lines: list[Line]) -> Tab
     )
     if layout is None:
         raise ToolError(
-            f"{path} does not name its columns. A reference is a channel's .means or .reystress file, "
+            f"{path} has no known column names. A reference is a channel's .means or .reystress file, "
             "or a CSV whose first row has a2solve's column names, such as z_plus,u_plus"
         )
     _, z_plus, *columns = parse_rows(path, lines, list(layout), may_have_gaps=False).values()
