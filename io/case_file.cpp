@@ -192,6 +192,18 @@ std::string CaseFile::choice(const std::string& key, const std::vector<std::stri
   });
 }
 
+std::string CaseFile::text(const std::string& key, const std::optional<std::string>& fallback) {
+  return read<std::string>(*this, key, document_->find(key), fallback, to_text);
+}
+
+std::string CaseFile::text_of(const Path& path) {
+  try {
+    return read_file(path, most_bytes + 1);
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+}
+
 Path CaseFile::path(const std::string& key, const std::optional<std::string>& fallback) {
   return read<std::string>(*this, key, document_->find(key), fallback, [&](const toml::node& node) {
     return (std::filesystem::absolute(document_->path).parent_path() / to_text(node)).lexically_normal().string();

@@ -30,6 +30,9 @@ class CaseFile {
  public:
   static constexpr std::size_t most_bytes = 1 << 20;
 
+  /// No more of it than a case may hold and one byte. Throws `InputError`.
+  static std::string text_of(const Path& path);
+
   /// `overrides` are KEY=VALUE. Throws `InputError` if the text or an override is not TOML.
   CaseFile(Path path, std::string_view text, const std::vector<std::string>& overrides = {});
   CaseFile(const CaseFile&) = delete;
@@ -54,6 +57,7 @@ class CaseFile {
   std::array<Index, 3> integers(const std::string& key, Bounds bounds);
   std::vector<double> number_list(const std::string& key, Bounds bounds);
   std::vector<std::string> text_list(const std::string& key);
+  std::string text(const std::string& key, const std::optional<std::string>& fallback = {});
   bool flag(const std::string& key, bool fallback);
   std::string choice(const std::string& key, const std::vector<std::string>& options,
                      const std::optional<std::string>& fallback = {});

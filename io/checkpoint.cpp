@@ -107,7 +107,8 @@ void Checkpoint::note_none_yet(const Path& run_folder) {
 }
 
 bool Checkpoint::any_was_committed(const Path& run_folder) {
-  return !all_in(run_folder).empty() && !std::filesystem::exists(run_folder / none_yet_note);
+  const auto has = [&](const char* name) { return std::filesystem::exists(run_folder / name); };
+  return (has("history.csv") || !all_in(run_folder).empty()) && !has(none_yet_note);
 }
 
 void Checkpoint::remove() const {
@@ -159,6 +160,12 @@ void Checkpoint::load(const Manifest& manifest, const std::vector<SharedArray>& 
       });
     }
   }
+}
+
+Shard write_checked_shard(const Path& path, int rank, const std::vector<SharedArray>& arrays) {
+  write_shard(path, arrays);
+  return {Checkpoint::shard_name(rank), arrays.front().rows, static_cast<Index>(std::filesystem::file_size(path)),
+          checksum_of_file(path)};
 }
 
 void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, const Path& destination) {

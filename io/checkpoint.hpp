@@ -60,7 +60,7 @@ class Checkpoint {
   void commit(const Manifest& manifest) const;
 
   /// A crash during a run's first checkpoint leaves none that is sound, and yet loses nothing. This note, which stays
-  /// until a commit, tells that from a run whose checkpoints were all damaged.
+  /// until a commit, tells that from a run whose checkpoints were all damaged or lost.
   static void note_none_yet(const Path& run_folder);
   static bool any_was_committed(const Path& run_folder);
 
@@ -80,6 +80,9 @@ class Checkpoint {
   Index step_;
   Path folder_;
 };
+
+/// Writes a rank's shard at any path, and returns its entry in the manifest.
+Shard write_checked_shard(const Path& path, int rank, const std::vector<SharedArray>& arrays);
 
 /// Writes a verified checkpoint's arrays whole, with its coordinates.
 void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, const Path& destination);

@@ -89,9 +89,8 @@ class H5md : public Trajectory {
   }
 
   void add(const Frame& frame) override {
-    if (!bytes_) bytes_.emplace(path_);
-    Hdf5File file(path_, frames_ == 0 ? Hdf5File::Mode::create : Hdf5File::Mode::update, &*bytes_);
-    if (frames_ == 0) lay_out(file, layout_);
+    if (!bytes_) create();
+    Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
     const Range row{frames_, frames_ + 1};
     const auto& [low, high] = frame.box;
     set_frames(file, row.end);
@@ -119,10 +118,18 @@ class H5md : public Trajectory {
   }
 
  private:
+  void create() {
+    Hdf5File file(path_, Hdf5File::Mode::create, &bytes_.emplace(path_));
+    lay_out(file, layout_);
+    file.close();
+    bytes_->commit();
+  }
+
   void keep_frames(Index last_step) {
-    bytes_.emplace(path_);
-    const bool was_committed = read_file(path_, 8).find_first_not_of('\0') != std::string::npos;
-    if (!was_committed) return;
+    constexpr std::size_t most_bytes_without_frames = 1 << 15;
+    const bool died_in_create = bytes_.emplace(path_).size() < most_bytes_without_frames &&
+                                read_file(path_, 8).find_first_not_of('\0') == std::string::npos;
+    if (died_in_create) return;
     Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
     const std::vector<double> step = file.read_array(steps);
     committed_frames_ = frames_ = std::ranges::upper_bound(step, static_cast<double>(last_step)) - step.begin();

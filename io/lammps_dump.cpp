@@ -25,9 +25,11 @@ std::uintmax_t length_through(const Path& path, Index atoms, Index last_step) {
   constexpr Index lines_before_atoms = 5;  // The box's heading and bounds, and the names of the columns.
   std::ifstream file(path, std::ios::binary);
   std::uintmax_t kept = 0;
+  bool is_past_end = false;
   while (const std::optional<Index> step = read_item(file, "ITEM: TIMESTEP")) {
     const std::optional<Index> count = read_item(file, "ITEM: NUMBER OF ATOMS");
-    if (*step > last_step || !count) break;
+    is_past_end = *step > last_step;
+    if (is_past_end || !count) break;
     if (*count != atoms) {
       throw std::runtime_error(
           fmt::format("cannot continue {}: it has {} atoms, not {}; move it away", path.string(), *count, atoms));
@@ -37,6 +39,14 @@ std::uintmax_t length_through(const Path& path, Index atoms, Index last_step) {
     }
     ++signs_of_life;
     if (file.good()) kept = file.tellg();
+  }
+  // Nothing but a torn end may be dropped for being unreadable.
+  file.clear(file.rdstate() & std::ios::badbit);
+  for (std::string line; !is_past_end && std::getline(file, line);) {
+    if (!line.starts_with("ITEM: TIMESTEP") || !std::getline(file, line) || file.eof()) continue;
+    if (to_integer(line).value_or(last_step + 1) > last_step) break;
+    throw std::runtime_error(
+        fmt::format("cannot continue {}: it is damaged before step {}; move it away", path.string(), line));
   }
   if (!file.is_open() || file.bad()) throw std::runtime_error("cannot read " + path.string());
   return kept;

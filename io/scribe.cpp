@@ -1,8 +1,5 @@
 #include "io/scribe.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 namespace a2 {
 namespace {
 
@@ -18,6 +15,7 @@ void make_durable_with_folders(const Path& file) {
 /// HDF5 writes out of order, which suits a local disk. A shared or object store does better with one plain copy.
 void Scribe::produce(const Path& destination, const Writer& writer) {
   delivering_.wait_for_fewer_than(most_deliveries_waiting);
+  if (!std::filesystem::exists(output_folder_)) throw std::runtime_error(output_folder_.string() + " is gone");
   std::filesystem::create_directories(destination.parent_path());
   const std::optional<Path> local = write_locally(writer);
   if (!local) writer(destination);
@@ -32,7 +30,7 @@ void Scribe::produce(const Path& destination, const Writer& writer) {
 
 std::optional<Path> Scribe::write_locally(const Writer& writer) {
   if (!local_folder_) return std::nullopt;
-  const Path path = *local_folder_ / fmt::format("{}-{}", getpid(), files_produced_++);
+  const Path path = *local_folder_ / std::to_string(files_produced_++);
   try {
     std::filesystem::create_directories(*local_folder_);
     writer(path);

@@ -15,8 +15,9 @@ class Scribe {
  public:
   using Writer = std::function<void(const Path&)>;
 
-  /// Without a local folder, files are written where they belong.
-  explicit Scribe(std::optional<Path> local_folder = {}) : local_folder_(std::move(local_folder)) {}
+  /// The local folder must be this rank's alone. Without one, files are written where they belong.
+  Scribe(Path output_folder, std::optional<Path> local_folder)
+      : output_folder_(std::move(output_folder)), local_folder_(std::move(local_folder)) {}
 
   void write(WorkQueue::Task task) { writing_.push(std::move(task)); }
 
@@ -39,6 +40,7 @@ class Scribe {
  private:
   std::optional<Path> write_locally(const Writer& writer);
 
+  Path output_folder_;
   std::optional<Path> local_folder_;
   unsigned long files_produced_ = 0;
   mutable std::mutex mutex_;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/build.hpp"
+#include "base/errors.hpp"
 
 namespace a2 {
 
@@ -10,7 +11,10 @@ void write_summary(const Path& path, const Summary& summary) {
   nlohmann::ordered_json json{{"status", summary.status},
                               {"steps", summary.steps},
                               {"time", summary.time},
+                              {"method", summary.method},
+                              {"size", static_cast<Index>(summary.size)},
                               {"ranks", summary.ranks},
+                              {"nodes", summary.nodes},
                               {"device", summary.device},
                               {"transport", summary.transport},
                               {"seconds_per_step", summary.seconds_per_step},
@@ -19,8 +23,32 @@ void write_summary(const Path& path, const Summary& summary) {
                               {"results", nlohmann::ordered_json::object()},
                               {"version", version}};
   for (const auto& [name, value] : summary.results) json["results"][name] = value;
+  if (!summary.gpu.empty()) json["gpu"] = summary.gpu;
   if (!summary.error.empty()) json["error"] = summary.error;
-  write_file(path, json.dump(2) + '\n');
+  write_file(path, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+}
+
+Summary read_summary(const Path& path) {
+  constexpr std::size_t most_bytes = 1 << 16;
+  Summary summary;
+  try {
+    const nlohmann::json json = nlohmann::json::parse(read_file(path, most_bytes));
+    json.at("status").get_to(summary.status);
+    json.at("steps").get_to(summary.steps);
+    json.at("time").get_to(summary.time);
+    json.at("method").get_to(summary.method);
+    json.at("ranks").get_to(summary.ranks);
+    json.at("nodes").get_to(summary.nodes);
+    json.at("seconds_per_step").get_to(summary.seconds_per_step);
+    summary.gpu = json.value("gpu", "");
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(path.string() + " is not the summary of a run: " + error.what());
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+  if (summary.nodes < 1 || summary.ranks < summary.nodes || summary.ranks > 1 << 20)
+    throw InputError(path.string() + ": its ranks and nodes are not those of a run");
+  return summary;
 }
 
 bool summary_says_finished(const Path& path, Index step) {

@@ -12,8 +12,12 @@ struct Summary {
   std::string error;
   Index steps = 0;
   double time = 0;
+  std::string method;
+  double size = 0;
   int ranks = 1;
+  int nodes = 1;
   std::string device;
+  std::string gpu;
   std::string transport;
   double seconds_per_step = 0;
   double wall_seconds = 0;
@@ -22,6 +26,9 @@ struct Summary {
 };
 
 void write_summary(const Path& path, const Summary& summary);
+
+/// Without its phases and results. Throws `InputError`.
+Summary read_summary(const Path& path);
 
 /// Whether the file is there, and is of a run that finished at this step.
 bool summary_says_finished(const Path& path, Index step);

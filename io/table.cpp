@@ -19,13 +19,15 @@ std::string values_of(const Row& row) {
   return line + '\n';
 }
 
-/// The length of the header and of the whole rows before `step`. A power cut can leave anything after those.
+/// The length of the header and of the rows before `step`. A line that is no row may be a user's note among those, or
+/// what a power cut left after them.
 std::size_t length_before(const std::string& text, Index step) {
   std::size_t kept = 0;
-  for (std::size_t end = 0; (end = text.find('\n', kept)) != std::string::npos; kept = end + 1) {
-    Index of_row = kept == 0 && step > 0 ? -1 : step;
-    std::from_chars(text.data() + kept, text.data() + end, of_row);
-    if (of_row >= step) break;
+  for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != std::string::npos; begin = end + 1) {
+    Index of_row = 0;
+    const bool is_row = std::from_chars(text.data() + begin, text.data() + end, of_row).ec == std::errc();
+    if (is_row && of_row >= step) break;
+    if (is_row) kept = end + 1;
   }
   return kept;
 }

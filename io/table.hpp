@@ -30,6 +30,8 @@ class History {
   /// Keeps the file's rows from before `first_step`, so that a resumed run repeats none.
   History(Path path, Index first_step);
 
+  bool is_empty() const { return !has_header_; }
+
   /// Rows reach the file about once a second: on a network file system, each write would leave the GPUs idle.
   void append(Index step, double time, const Row& row);
 

@@ -38,10 +38,13 @@ def as_toml(value: object) -> str:
     return json.dumps(value)
 
 
+def as_flags(settings: Mapping[str, object]) -> list[str]:
+    return [f"--set={key}={as_toml(value)}" for key, value in settings.items()]
+
+
 def run_case(command: Sequence[str | Path], case: Path, output: Path, settings: Mapping[str, object]) -> dict[str, Any]:
     """Runs a case with some keys changed, and returns its summary. `command` ends with the solver and its flags."""
-    changes = [f"--set={key}={as_toml(value)}" for key, value in settings.items()]
-    output_of([*command, case, "--output", output, *changes])
+    output_of([*command, case, "--output", output, *as_flags(settings)])
     summary: dict[str, Any] = json.loads((output / "summary.json").read_text())
     return summary
 

@@ -13,23 +13,32 @@ add_library(a2_method STATIC method/averaging.cpp)
 target_link_libraries(a2_method PUBLIC a2_comm a2_io)
 
 add_library(a2_flow STATIC flow/blow_up.cpp flow/centred_fields.cpp flow/flow_case.cpp flow/flow_facts.cpp
-                           flow/flow_method.cpp flow/flow_solver.cpp flow/frozen_fields.cpp flow/halos.cpp
-                           flow/initial_field.cpp flow/profiles.cpp flow/separator_solver.cpp flow/slabs.cpp
-                           flow/step_limits.cpp flow/time_average.cpp flow/turbulent_channel.cpp)
+                           flow/flow_method.cpp flow/flow_solver.cpp flow/flow_workload.cpp flow/frozen_fields.cpp
+                           flow/halos.cpp flow/initial_field.cpp flow/profiles.cpp flow/separator_solver.cpp
+                           flow/slabs.cpp flow/step_limits.cpp flow/time_average.cpp flow/turbulent_channel.cpp)
 target_link_libraries(a2_flow PUBLIC a2_method a2_flow_kernels)
 
 add_library(a2_md STATIC md/block_average.cpp md/domain.cpp md/embedded_atom_case.cpp md/forces.cpp
                          md/lennard_jones_case.cpp md/md_case.cpp md/md_facts.cpp md/md_method.cpp md/md_output.cpp
-                         md/md_solver.cpp md/measurements.cpp md/minimiser.cpp md/saved_state.cpp md/stages.cpp
-                         md/stored_atoms.cpp md/structure.cpp md/system.cpp)
+                         md/md_solver.cpp md/md_workload.cpp md/measurements.cpp md/minimiser.cpp md/saved_state.cpp
+                         md/stages.cpp md/stored_atoms.cpp md/structure.cpp md/system.cpp)
 target_link_libraries(a2_md PUBLIC a2_method a2_md_kernels)
 
-add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/local_folder.cpp run/log.cpp
-                          run/output_folder.cpp run/recorder.cpp run/restore.cpp run/run.cpp run/schedule.cpp
-                          run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
+add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/job.cpp run/local_folder.cpp
+                          run/log.cpp run/output_folder.cpp run/recorder.cpp run/restore.cpp run/run.cpp
+                          run/schedule.cpp run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
 target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md nlohmann_json::nlohmann_json)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cluster/machines.toml)
+file(READ ${PROJECT_SOURCE_DIR}/cluster/machines.toml machines)
+configure_file(plan/built_in_machines.hpp.in ${PROJECT_BINARY_DIR}/generated/solver/plan/built_in_machines.hpp @ONLY)
+add_library(a2_plan STATIC plan/calibration.cpp plan/catalogue.cpp plan/plan.cpp plan/prediction.cpp)
+target_link_libraries(a2_plan PUBLIC a2_run PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(a2_probe STATIC probe/disks.cpp probe/findings.cpp probe/links.cpp probe/probe.cpp)
+target_link_libraries(a2_probe PUBLIC a2_plan PRIVATE nlohmann_json::nlohmann_json)
+
 add_executable(a2solve cli/command_line.cpp cli/main.cpp cli/stored_runs.cpp)
-target_link_libraries(a2solve PRIVATE a2_run CLI11::CLI11)
+target_link_libraries(a2solve PRIVATE a2_probe CLI11::CLI11)
 set_target_properties(a2solve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS a2solve)

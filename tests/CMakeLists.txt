@@ -2,12 +2,15 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(a2_test_support STATIC support/gpus.cpp support/scratch_folder.cpp)
-target_link_libraries(a2_test_support PUBLIC a2_run a2_flow a2_md GTest::gtest GTest::gmock)
+target_link_libraries(a2_test_support PUBLIC a2_plan a2_flow a2_md GTest::gtest GTest::gmock
+                                             nlohmann_json::nlohmann_json)
+target_compile_definitions(a2_test_support PUBLIC A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases")
 
 # Logic that needs neither MPI nor a GPU.
 add_executable(unit_tests unit/case_file_test.cpp unit/crash_test.cpp unit/decomposition_test.cpp unit/eam_file_test.cpp
-                          unit/lammps_data_test.cpp unit/md_case_test.cpp unit/poisson_test.cpp unit/schedule_test.cpp
-                          unit/size_test.cpp unit/trajectory_test.cpp readers/lammps_examples_test.cpp)
+                          unit/lammps_data_test.cpp unit/md_case_test.cpp unit/plan_test.cpp unit/poisson_test.cpp
+                          unit/schedule_test.cpp unit/size_test.cpp unit/trajectory_test.cpp
+                          readers/lammps_examples_test.cpp)
 target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
@@ -22,12 +25,12 @@ target_link_libraries(parallel_tests PRIVATE a2_test_support)
 add_library(faults MODULE support/faults.cpp)
 target_link_libraries(faults PRIVATE a2_options ${CMAKE_DL_LIBS})
 add_executable(program_tests program/bad_disk_test.cpp program/failure_test.cpp program/job_test.cpp program/md_test.cpp
-                             program/output_test.cpp program/program.cpp program/resume_test.cpp
+                             program/output_test.cpp program/probe_test.cpp program/program.cpp program/resume_test.cpp
                              program/stored_run_test.cpp)
-target_link_libraries(program_tests PRIVATE a2_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+target_link_libraries(program_tests PRIVATE a2_test_support GTest::gtest_main)
 target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:a2solve>"
-                           A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases"
-                           A2SOLVE_FAULTS="$<TARGET_FILE:faults>" A2SOLVE_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+                           A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_FAULTS="$<TARGET_FILE:faults>"
+                           A2SOLVE_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(program_tests a2solve faults)
 
 # Open MPI 4 and 5 would refuse to run as root, or with more ranks than cores.
@@ -47,6 +50,7 @@ if(A2SOLVE_WITH_CUDA)
   list(APPEND devices gpu)
   add_suite(LineSolvers gpu ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
   add_suite(GpuUse gpu program_tests)
+  add_suite(SixteenRanks gpu program_tests)
 endif()
 foreach(device ${devices})
   add_suite(ExactSolutions ${device} ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)
@@ -60,6 +64,7 @@ foreach(device ${devices})
   add_suite(Resume ${device} program_tests)
   add_suite(Failure ${device} program_tests)
   add_suite(LostRanks ${device} program_tests)
+  add_suite(Probes ${device} program_tests)
   add_suite(StoredRuns ${device} program_tests)
 endforeach()
 add_suite(Ensembles cpu ${MPIEXEC_EXECUTABLE} -n 1 $<TARGET_FILE:parallel_tests>)

@@ -10,8 +10,7 @@
 namespace a2 {
 namespace {
 
-/// CUDA shares memory between processes in blocks of this size.
-constexpr Index ipc_granule = Index{2} << 20;
+constexpr std::size_t most_bytes_in_a_shared_block = 4096;
 
 class CudaPhaseTimer final : public PhaseTimer {
  public:
@@ -38,7 +37,10 @@ class CudaPhaseTimer final : public PhaseTimer {
 
 CudaDevice::CudaDevice(int ordinal) {
   check(cudaSetDevice(ordinal), fmt::format("opening GPU {}", ordinal));
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), "counting multiprocessors");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "asking what the GPU is");
+  model_ = properties.name;
+  multiprocessors_ = properties.multiProcessorCount;
   stream_ = make_stream();
   mark_ = make_event();
   phases_ = std::make_unique<CudaPhaseTimer>(stream());
@@ -60,7 +62,8 @@ Memory CudaDevice::allocate(std::string_view name, std::size_t bytes, Placement 
     return {address, ReleaseWith<cudaFreeHost>()};
   }
   const bool exchanged = placement == Placement::exchanged;
-  check(cudaMalloc(&address, exchanged ? round_up(static_cast<Index>(bytes), ipc_granule) : bytes), action);
+  if (exchanged && bytes <= most_bytes_in_a_shared_block) return share_a_block(bytes);
+  check(cudaMalloc(&address, exchanged ? round_up(static_cast<Index>(bytes), gpu_block_bytes) : bytes), action);
   Memory memory(address, [this](void* block) {
     exchanged_blocks_.erase(static_cast<char*>(block));
     ReleaseWith<cudaFree>()(block);
@@ -68,6 +71,18 @@ Memory CudaDevice::allocate(std::string_view name, std::size_t bytes, Placement 
   if (exchanged) exchanged_blocks_[static_cast<char*>(address)] = bytes;
   zero(address, bytes);
   return memory;
+}
+
+/// No part is used twice, so each starts as zeros.
+Memory CudaDevice::share_a_block(std::size_t bytes) {
+  constexpr Index alignment = 256;
+  if (!shared_block_ || shared_bytes_ + bytes > gpu_block_bytes) {
+    shared_block_ = allocate("counters and sums", gpu_block_bytes, Placement::exchanged);
+    shared_bytes_ = 0;
+  }
+  char* const part = static_cast<char*>(shared_block_.get()) + shared_bytes_;
+  shared_bytes_ += round_up(static_cast<Index>(bytes), alignment);
+  return {part, [block = shared_block_](void* /*part*/) {}};
 }
 
 char* CudaDevice::exchanged_block_of(void* address) const {

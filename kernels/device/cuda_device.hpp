@@ -14,6 +14,7 @@ class CudaDevice final : public Device {
   explicit CudaDevice(int ordinal);
 
   bool is_gpu() const override { return true; }
+  std::string model() const override { return model_; }
   std::size_t free_bytes() const override;
   Memory allocate(std::string_view name, std::size_t bytes, Placement placement) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
@@ -35,10 +36,15 @@ class CudaDevice final : public Device {
   char* exchanged_block_of(void* address) const;
 
  private:
+  Memory share_a_block(std::size_t bytes);
+
+  std::string model_;
   Stream stream_;
   int multiprocessors_ = 0;
   std::unique_ptr<PhaseTimer> phases_;
   std::map<char*, std::size_t> exchanged_blocks_;
+  std::shared_ptr<void> shared_block_;
+  std::size_t shared_bytes_ = 0;  ///< Of that, in use.
   Event mark_;
   Buffer<std::byte> scratch_;
 };

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "kernels/device/phase_timer.hpp"
@@ -15,6 +17,11 @@ enum class Placement : std::uint8_t {
   exchanged,  ///< On the device, where another rank's GPU may write to it.
   host,       ///< On the host, where the device can copy to and from it without the host waiting.
 };
+
+/// CUDA shares memory between processes in blocks of this size. Counters and the like share one.
+inline constexpr std::size_t gpu_block_bytes = 2 << 20;
+
+inline double gpu_bytes_when_exchanged(double bytes) { return std::ceil(bytes / gpu_block_bytes) * gpu_block_bytes; }
 
 using Memory = std::unique_ptr<void, std::function<void(void*)>>;
 
@@ -37,6 +44,9 @@ class Device {
   virtual ~Device() = default;
 
   virtual bool is_gpu() const = 0;
+
+  /// Of a GPU; empty for a CPU.
+  virtual std::string model() const { return {}; }
   virtual std::size_t free_bytes() const = 0;
 
   /// Zeroed memory, which must not outlive the device.

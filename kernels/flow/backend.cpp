@@ -52,11 +52,15 @@ double flow_bytes(const Grid& grid, Index planes, bool on_gpu) {
   const Index half = (on_gpu ? grid.x.cells() : grid.y.cells()) / 2 + 1;
   const Index lines = 2 * full * half;
   const Index pivots = on_gpu && suits_cusparse(lines, planes) ? 7 * lines : 2 * (full / 2 + 1) * half;
-  // Velocity and tendency, and the spectrum. A GPU adds the predicted velocity, and cuFFT's work area.
-  const Index per_plane = (on_gpu ? 9 : 6) * grid.plane_cells() + (on_gpu ? 2 : 1) * lines + pivots;
-  const Index halos_and_scratch = 22 * lines;
-  return sizeof(double) *
-         (static_cast<double>(per_plane) * static_cast<double>(planes) + static_cast<double>(halos_and_scratch));
+  const auto bytes = [&](Index per_plane, Index extra_planes) {
+    return sizeof(double) * static_cast<double>(per_plane) * static_cast<double>(planes + extra_planes);
+  };
+  const Index cells = grid.plane_cells();
+  // Velocity, tendency, the spectrum, and scratch planes.
+  if (!on_gpu) return bytes(6 * cells + lines + pivots, 0) + 22 * sizeof(double) * static_cast<double>(lines);
+  const double exchanged = 3 * gpu_bytes_when_exchanged(bytes(cells, 2)) + gpu_bytes_when_exchanged(bytes(lines, 1));
+  // The predicted velocity, the tendency, and cuFFT's work area with the ring's leaks.
+  return exchanged + bytes(3 * cells, 2) + bytes(3 * cells + pivots, 0) + bytes(lines, 2);
 }
 
 }  // namespace a2

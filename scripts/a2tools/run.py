@@ -4,12 +4,12 @@ import json
 import math
 import os
 import re
+import tomllib
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tomllib
 from numpy.typing import NDArray
 
 from a2tools.solver import ToolError

@@ -20,19 +20,59 @@ void add_choice(CLI::App& app, const std::string& flag, const std::string& help,
   app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
 }
 
+void add_overrides(CLI::App& app, std::vector<std::string>& overrides) {
+  app.add_option("--set", overrides, "Change a key of the case, as in --set 'domain.cells=[64,64,64]'")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_hardware_options(CLI::App& app, HardwareRequest& hardware) {
+  add_choice(app, "--device", "What to compute on", hardware.device,
+             {{"cpu", DeviceKind::cpu}, {"gpu", DeviceKind::gpu}});
+  add_choice(app, "--transport", "How GPUs exchange data", hardware.transport,
+             {{"peer", TransportKind::peer}, {"nccl", TransportKind::nccl}, {"mpi", TransportKind::mpi}});
+  app.add_option("--ranks-per-gpu", hardware.ranks_per_gpu, "Let several ranks share each GPU (default: 1)")
+      ->check(CLI::Range(1, 1024));
+}
+
 void add_run_options(CLI::App& app, RunRequest& run) {
   app.add_option("CASE.toml", run.case_file, "The case to run, or to resume if its output folder holds a checkpoint");
   app.add_option("--output", run.output, "The output folder (default: out/<case name>)")->type_name("DIR");
-  app.add_option("--set", run.overrides, "Change a key of the case, as in --set 'domain.cells=[64,64,64]'")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_overrides(app, run.overrides);
   app.add_flag("--fresh", run.fresh, "Start from step 0, moving earlier results aside");
-  add_choice(app, "--device", "What to compute on", run.hardware.device,
-             {{"cpu", DeviceKind::cpu}, {"gpu", DeviceKind::gpu}});
-  add_choice(app, "--transport", "How GPUs exchange data", run.hardware.transport,
-             {{"peer", TransportKind::peer}, {"nccl", TransportKind::nccl}, {"mpi", TransportKind::mpi}});
-  app.add_option("--ranks-per-gpu", run.hardware.ranks_per_gpu, "Let several ranks share each GPU (default: 1)")
-      ->check(CLI::Range(1, 1024));
+  add_hardware_options(app, run.hardware);
+}
+
+CLI::App* add_plan(CLI::App& parent, PlanRequest& plan) {
+  CLI::App& app = *parent.add_subcommand("plan", "Predict a case's memory, time and price on Google Cloud A2 machines");
+  app.add_option("CASE.toml", plan.case_file, "The case")->required();
+  add_overrides(app, plan.overrides);
+  app.add_option("--machine", plan.machine, "One type, such as a2-highgpu-8g (default: a table of all)")
+      ->type_name("TYPE");
+  app.add_option("--nodes", plan.nodes, "How many of them (default: 1)")->check(CLI::Range(1, PlanRequest::most_nodes));
+  app.add_flag("--spot", plan.spot, "Choose by Spot prices, with lost work counted");
+  app.add_option("--machines", plan.machines_file, "Changes to the machines and prices")->type_name("FILE");
+  app.add_option("--calibrate", plan.summaries, "Scale the predictions by a real run")
+      ->type_name("SUMMARY.json")
+      ->allow_extra_args(false);
+  app.add_flag("--json", plan.as_json, "Print JSON");
+  return &app;
+}
+
+CLI::App* add_probe(CLI::App& parent, ProbeRequest& probe) {
+  CLI::App& app = *parent.add_subcommand("probe", "Under mpirun: measure and verify this allocation's links and disks");
+  add_hardware_options(app, probe.hardware);
+  app.add_option("--output", probe.output, "A folder on the disk that runs will write to (default: this one)")
+      ->type_name("DIR");
+  app.add_option("--local-dir", probe.local_dir, "The local disk (default: " + probe.local_dir.string() + ")")
+      ->type_name("DIR");
+  app.add_option("--mib", probe.mib, "The largest message, and each rank's shard (default: 128)")
+      ->check(CLI::Range(1, 8192));
+  app.add_option("--machine", probe.machine, "The nodes' type, for their network's rate (default: by the GPUs)")
+      ->type_name("TYPE");
+  app.add_option("--machines", probe.machines_file, "Changes to the machines")->type_name("FILE");
+  app.add_flag("--json", probe.as_json, "Print JSON");
+  return &app;
 }
 
 }  // namespace
@@ -45,6 +85,11 @@ Command parse_command_line(int argc, const char* const* argv) {
   RunRequest run;
   add_run_options(app, run);
 
+  PlanRequest planning;
+  const CLI::App* plan = add_plan(app, planning);
+  ProbeRequest probing;
+  const CLI::App* probe = add_probe(app, probing);
+
   InspectRequest inspection;
   CLI::App* inspect = app.add_subcommand("inspect", "List a run's checkpoints, and verify them");
   inspect->add_option("RUN_DIR", inspection.run_folder, "A run's output folder")->required();
@@ -56,6 +101,11 @@ Command parse_command_line(int argc, const char* const* argv) {
 
   try {
     app.parse(argc, argv);
+    const auto was_given = [](const CLI::Option* option) { return option->count() > 0; };
+    if (!app.get_subcommands().empty() && std::ranges::any_of(app.get_options(), was_given))
+      throw CLI::ValidationError("options go after " + app.get_subcommands().front()->get_name());
+    if (plan->parsed()) return planning;
+    if (probe->parsed()) return probing;
     if (inspect->parsed()) return inspection;
     if (export_state->parsed()) return exporting;
     if (run.case_file.empty()) throw CLI::RequiredError("A case file");

@@ -2,6 +2,8 @@
 
 #include <variant>
 
+#include "solver/plan/plan.hpp"
+#include "solver/probe/probe.hpp"
 #include "solver/run/run.hpp"
 
 namespace a2 {
@@ -21,7 +23,7 @@ struct Reply {
   ExitStatus status;
 };
 
-using Command = std::variant<RunRequest, InspectRequest, ExportRequest, Reply>;
+using Command = std::variant<RunRequest, PlanRequest, ProbeRequest, InspectRequest, ExportRequest, Reply>;
 
 Command parse_command_line(int argc, const char* const* argv);
 

@@ -23,6 +23,18 @@ ExitStatus execute(const RunRequest& request) {
   return run_case(Communicator::world(), request);
 }
 
+ExitStatus execute(const PlanRequest& request) {
+  return without_mpi([&] {
+    fmt::print("{}", plan(request));
+    return ExitStatus::finished;
+  });
+}
+
+ExitStatus execute(const ProbeRequest& request) {
+  const MpiSession session;
+  return probe(Communicator::world(), request);
+}
+
 ExitStatus execute(const InspectRequest& request) {
   return without_mpi([&] { return inspect_run(request.run_folder); });
 }

@@ -92,6 +92,8 @@ int Communicator::node() const {
   return Communicator(shared).gather(rank_).front();
 }
 
+int Communicator::count_nodes() const { return static_cast<int>(sum({node() == rank_ ? 1 : 0}).front()); }
+
 void Communicator::barrier() const { check_mpi(MPI_Barrier(get()), "waiting for the other ranks"); }
 
 std::size_t Communicator::total(const std::vector<int>& counts) {

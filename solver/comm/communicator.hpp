@@ -51,6 +51,7 @@ class Communicator {
 
   /// The lowest rank that shares this one's memory, which names the node.
   int node() const;
+  int count_nodes() const;
 
   void barrier() const;
 

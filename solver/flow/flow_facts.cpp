@@ -34,20 +34,21 @@ void add_reynolds_number(const FlowCase& flow, std::vector<Fact>& facts) {
   facts.push_back({"in wall units", spacing(flow.grid, half_height / scales.re_tau)});
 }
 
-std::string slabs(int planes, int ranks) {
+}  // namespace
+
+std::string describe_slabs(int planes, int ranks) {
   const Index thickest = planes_of(0, ranks, planes).size();
   const Index thinnest = planes_of(ranks - 1, ranks, planes).size();
   return fmt::format("{} of {}{}", count_of(ranks, "slab"), thinnest < thickest ? fmt::format("{} or ", thinnest) : "",
                      count_of(thickest, "plane"));
 }
 
-}  // namespace
-
 std::vector<Fact> flow_facts(const FlowCase& flow, int ranks) {
   const Grid& grid = flow.grid;
   std::vector<Fact> facts{
-      {"grid", fmt::format("{} x {} x {} = {} cells, {} z, in {}", grid.x.cells(), grid.y.cells(), grid.z.cells(),
-                           grid.cells(), grid.z.periodic() ? "periodic in" : "walls in", slabs(grid.z.cells(), ranks))},
+      {"grid",
+       fmt::format("{} x {} x {} = {} cells, {} z, in {}", grid.x.cells(), grid.y.cells(), grid.z.cells(), grid.cells(),
+                   grid.z.periodic() ? "periodic in" : "walls in", describe_slabs(grid.z.cells(), ranks))},
       {"spacing", spacing(grid, 1)}};
   add_reynolds_number(flow, facts);
   facts.push_back({"time step", flow.stepping.fixed_dt > 0

@@ -6,6 +6,9 @@
 
 namespace a2 {
 
+/// "4 slabs of 20 or 21 planes"
+std::string describe_slabs(int planes, int ranks);
+
 std::vector<Fact> flow_facts(const FlowCase& flow, int ranks);
 
 /// `crossing_rate` is that of the field that the run starts from.

@@ -5,6 +5,7 @@
 #include "solver/flow/blow_up.hpp"
 #include "solver/flow/centred_fields.hpp"
 #include "solver/flow/flow_facts.hpp"
+#include "solver/flow/flow_workload.hpp"
 #include "solver/flow/frozen_fields.hpp"
 #include "solver/flow/initial_field.hpp"
 #include "solver/flow/profiles.hpp"
@@ -94,7 +95,6 @@ class FlowMethod final : public Method {
     folder_ = folder;
     snapshots_.emplace(folder / "snapshots", faces());
     if (team_.ranks().is_root()) snapshots_->resume(step(), centred_fields(arrays()));
-    team_.ranks().barrier();
   }
 
   Row history_row() override {
@@ -116,9 +116,10 @@ class FlowMethod final : public Method {
     scribe.write([this, snapshot, &scribe] { snapshots_->add(snapshot, team_.rank(), scribe); });
   }
 
-  Row write_results() override {
+  Row write_results(Scribe& scribe) override {
     const Profiles profiles = profiles_of(average_.samples() > 0 ? average_.means() : means());
-    if (team_.ranks().is_root()) write_table(folder_ / "profiles.csv", profiles.table());
+    if (team_.ranks().is_root())
+      scribe.write([this, rows = profiles.table()] { write_table(folder_ / "profiles.csv", rows); });
     Row results = profiles.results();
     results.push_back({"samples", static_cast<double>(average_.samples())});
     return results;
@@ -164,6 +165,11 @@ class FlowProblem final : public Problem {
  public:
   explicit FlowProblem(FlowCase flow) : flow_(std::move(flow)) {}
 
+  Outline outline() const override {
+    const double cells = static_cast<double>(flow_.grid.plane_cells()) * flow_.grid.z.cells();
+    return {"flow", cells, "cell", "domain.cells", state_bytes(flow_.grid.z.cells()), flow_.stepping.fixed_dt == 0};
+  }
+
   int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
 
   double bytes_on_rank(int rank, int ranks, bool on_gpu) const override {
@@ -171,9 +177,8 @@ class FlowProblem final : public Problem {
     return flow_bytes(flow_.grid, planes, on_gpu) + (on_gpu ? 0 : state_bytes(planes));  // The copy being written.
   }
 
-  double checkpoint_bytes() const override { return state_bytes(flow_.grid.z.cells()); }
-
-  std::string size_key() const override { return "domain.cells"; }
+  Workload workload(const Layout& layout) const override { return flow_workload(flow_, layout); }
+  double expected_dt() const override { return a2::expected_dt(flow_); }
 
   std::unique_ptr<Method> build(Team& team) const override {
     if ((flow_.grid.x.cells() + Index{2}) * (flow_.grid.y.cells() + 2) > std::numeric_limits<int>::max()) {

@@ -48,20 +48,43 @@ void Domain::point_at_buffers(Index count) {
   for (std::size_t c = 0; c < columns_.size(); ++c) atoms_.columns[c] = columns_[c].data();
 }
 
-void Domain::load(Index count, const std::function<Migrant(Index)>& atom) {
+/// The hosts deal the atoms to their owners in batches. One migration of them all would double the device's memory.
+void Domain::load(const Box& box, Index count, const std::function<Migrant(Index)>& atom) {
   constexpr Index batch = 1 << 14;
-  for (Buffer<Xyz>& values : columns_) values.reserve(device_, "the atoms", count);
-  std::vector<Migrant> atoms;
-  for (Index first = 0; first < count; first += batch) {
-    atoms.clear();
-    for (Index n = first; n < std::min(first + batch, count); ++n) atoms.push_back(atom(n));
-    for (std::size_t c = 0; c < columns_.size(); ++c) {
+  const Communicator& ranks = team_.ranks();
+  bricks_.box = box;
+  const auto owner_of = [&](const Migrant& migrant) {
+    Xyz position = migrant[column::position];
+    Int3 image{};
+    wrap(box, position, image);
+    return bricks_.owner_of(position);
+  };
+  std::vector<Index> by_owner(ranks.size());
+  for (Index n = 0; n < count; ++n) ++by_owner[owner_of(atom(n))];
+  const Index owned = total(ranks.swap_with_all(by_owner));
+  for (Buffer<Xyz>& values : columns_) values.reserve(device_, "the atoms", owned);
+
+  const Index most = std::ranges::max(ranks.gather(count));
+  for (Index first = 0, loaded = 0; first < most; first += batch) {
+    std::vector<std::vector<Migrant>> for_rank(ranks.size());
+    for (Index n = first; n < std::min(first + batch, count); ++n) {
+      const Migrant migrant = atom(n);
+      for_rank[owner_of(migrant)].push_back(migrant);
+    }
+    std::vector<Migrant> atoms;
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      by_owner[rank] = std::ssize(for_rank[rank]);
+      atoms.insert(atoms.end(), for_rank[rank].begin(), for_rank[rank].end());
+    }
+    atoms = ranks.deal<Migrant>(atoms, by_owner);
+    for (std::size_t c = 0; c < columns_.size() && !atoms.empty(); ++c) {
       device_.copy_rows(
-          {columns_[c].data() + first, sizeof(Xyz), &atoms.front()[c], sizeof(Migrant), sizeof(Xyz), atoms.size()});
+          {columns_[c].data() + loaded, sizeof(Xyz), &atoms.front()[c], sizeof(Migrant), sizeof(Xyz), atoms.size()});
     }
     device_.wait();
+    loaded += std::ssize(atoms);
   }
-  point_at_buffers(count);
+  point_at_buffers(owned);
 }
 
 /// Runs a job that takes tickets, and leaves the tickets at each rank's offset for the job's second run.

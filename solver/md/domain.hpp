@@ -21,8 +21,8 @@ class Domain {
   /// `box` is where the device keeps the present box.
   Domain(Team& team, const Xyz& length, std::span<const double> masses, bool has_origins, const Box* box);
 
-  /// Replaces the atoms by `count` others from anywhere in the box. `rebuild` must follow.
-  void load(Index count, const std::function<Migrant(Index)>& atom);
+  /// Collective. Replaces the atoms by those that the ranks bring, from anywhere in the box. `rebuild` must follow.
+  void load(const Box& box, Index count, const std::function<Migrant(Index)>& atom);
 
   /// Collective. Sends each atom to its owner, sorts them, and finds the ghosts within `range`. Forces are lost.
   void rebuild(const Box& box, double range);

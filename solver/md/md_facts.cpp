@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <numbers>
-
 #include "base/text.hpp"
 #include "kernels/md/integrate.hpp"
 
@@ -113,23 +111,6 @@ std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index ste
                      fmt::join(flyers[0].position, ", "),
                      step == 0 ? "they overlap. Move them apart, or minimise first"
                                : fmt::format("time.dt = {:g} is too long, or atoms began too close together", md.dt));
-}
-
-double md_bytes(const MdCase& md, int ranks) {
-  const Box box = md.system.box();
-  const Int3 bricks = choose_bricks(ranks, box.length);
-  const double density = md.system.size() / box.volume();
-  double with_ghosts = density;
-  for (int axis = 0; axis < 3; ++axis) {
-    with_ghosts *= std::min(box.length[axis] / bricks[axis] + 2 * md.ranges.outer(),
-                            box.periodic[axis] ? HUGE_VAL : box.length[axis]);
-  }
-  const double atoms = md.system.size() / ranks;
-  // The search reaches about a cluster's width beyond the range.
-  const double partners = std::min(with_ghosts, density * 4 / 3 * std::numbers::pi *
-                                                    std::pow(md.ranges.outer() + std::cbrt(cluster_size / density), 3));
-  const double per_atom = 375 + sizeof(int) * partners / (cluster_size * cluster_size);
-  return atoms * per_atom + (with_ghosts - atoms) * 140;
 }
 
 }  // namespace a2

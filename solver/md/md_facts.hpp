@@ -22,7 +22,4 @@ std::vector<std::string> md_warnings(const MdCase& md, const MdProgress& run);
 /// Names the atoms that are flying fastest. Collective.
 std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index step);
 
-/// What one of `ranks` equal bricks takes, roughly.
-double md_bytes(const MdCase& md, int ranks);
-
 }  // namespace a2

@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "solver/md/md_facts.hpp"
 #include "solver/md/md_output.hpp"
+#include "solver/md/md_workload.hpp"
 #include "solver/md/measurements.hpp"
 #include "solver/md/minimiser.hpp"
 #include "solver/md/saved_state.hpp"
@@ -121,15 +122,16 @@ class MdMethod final : public Method {
   void write_snapshot(Scribe& scribe) override { output_->write_frame(stored(), box(), step_, time(), scribe); }
   void secure_output(Scribe& scribe) override { output_->secure(scribe); }
 
-  Row write_results() override {
+  Row write_results(Scribe& scribe) override {
     has_results_ = true;
     Row results = measurements_.results(history_row());
-    if (minimum_)
-      results.insert(results.end(), {{"minimiser_iterations", static_cast<double>(minimum_->iterations)},
-                                     {"minimiser_rms_force", minimum_->rms_force}});
+    if (minimum_) {
+      results.push_back({"minimiser_iterations", static_cast<double>(minimum_->iterations)});
+      results.push_back({"minimiser_rms_force", minimum_->rms_force});
+    }
     results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
-    if (team_.ranks().is_root()) measurements_.write(output_->folder());
-    output_->write_final_data(stored(), box());
+    if (team_.ranks().is_root()) scribe.write([this] { measurements_.write(output_->folder()); });
+    output_->write_final_data(stored(), box(), scribe);
     return results;
   }
 
@@ -257,16 +259,25 @@ class MdProblem final : public Problem {
  public:
   explicit MdProblem(MdCase md) : md_(std::move(md)) {}
 
+  Outline outline() const override {
+    return {"md",
+            md_.system.size(),
+            "atom",
+            md_.system.data_file.empty() ? "system.cells" : "system.replicate",
+            StoredAtoms::checkpoint_bytes(md_),
+            false};
+  }
+
   int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
-  double bytes_on_rank(int /*rank*/, int ranks, bool /*on_gpu*/) const override { return md_bytes(md_, ranks); }
-  double checkpoint_bytes() const override { return StoredAtoms::checkpoint_bytes(md_); }
+  double bytes_on_rank(int /*rank*/, int ranks, bool on_gpu) const override { return md_bytes(md_, ranks, on_gpu); }
+  Workload workload(const Layout& layout) const override { return md_workload(md_, layout); }
+  double expected_dt() const override { return md_.dt; }
   std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }
-  std::string size_key() const override { return md_.system.data_file.empty() ? "system.cells" : "system.replicate"; }
 
   std::unique_ptr<Method> build(Team& team) const override {
     constexpr double most_atoms_on_a_rank = 1 << 29;  // With its ghosts, they are counted in 32 bits.
     if (md_.system.size() / team.size() > most_atoms_on_a_rank)
-      throw InputError(size_key() + ": a rank can hold 2^29 atoms at most");
+      throw InputError(outline().size_key + ": a rank can hold 2^29 atoms at most");
     return std::make_unique<MdMethod>(team, md_);
   }
 

@@ -14,10 +14,11 @@ MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Ind
   if (!ranks.is_root()) return;
   const TrajectoryLayout layout{md.system.count(), md.system.periodic, std::string(md.units.name), md.masses};
   const Index last_kept = step == 0 ? -1 : step;  // The time loop writes step 0 even if it resumes there.
-  if (md.trajectory_format != "dump")
-    trajectories_.push_back(open_h5md(folder_ / "trajectory.h5md", layout, last_kept));
-  if (md.trajectory_format != "h5md")
-    trajectories_.push_back(open_lammps_dump(folder_ / "trajectory.lammpsdump", layout, last_kept));
+  // Opening drops the frames that the run has gone back on, which a format that is no longer written needs too.
+  auto h5md = open_h5md(folder_ / "trajectory.h5md", layout, last_kept);
+  auto dump = open_lammps_dump(folder_ / "trajectory.lammpsdump", layout, last_kept);
+  if (md.trajectory_format != "dump") trajectories_.push_back(std::move(h5md));
+  if (md.trajectory_format != "h5md") trajectories_.push_back(std::move(dump));
 }
 
 void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe) {
@@ -32,11 +33,14 @@ void MdOutput::secure(Scribe& scribe) {
   });
 }
 
-void MdOutput::write_final_data(const StoredAtoms& atoms, const Box& box) const {
-  std::optional<LammpsDataWriter> writer;
-  if (ranks_.is_root()) writer.emplace(folder_ / "final.data", record_of(box), md_.system.count(), md_.masses);
-  atoms.stream_to_root([&](std::span<const AtomRecord> batch) { writer->add_positions(batch); });
-  atoms.stream_to_root([&](std::span<const AtomRecord> batch) { writer->add_velocities(batch); });
+void MdOutput::write_final_data(const StoredAtoms& atoms, const Box& box, Scribe& scribe) const {
+  const Frame frame{0, 0, record_of(box), md_.system.count(), atoms.gather_on_root()};
+  if (!ranks_.is_root()) return;
+  scribe.write([this, frame] {
+    LammpsDataWriter writer(folder_ / "final.data", frame.box, frame.atoms, md_.masses);
+    frame.for_each_batch([&](Range /*rows*/, std::span<const AtomRecord> batch) { writer.add_positions(batch); });
+    frame.for_each_batch([&](Range /*rows*/, std::span<const AtomRecord> batch) { writer.add_velocities(batch); });
+  });
 }
 
 }  // namespace a2

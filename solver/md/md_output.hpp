@@ -15,7 +15,7 @@ class MdOutput {
   const Path& folder() const { return folder_; }
   void write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe);
   void secure(Scribe& scribe);
-  void write_final_data(const StoredAtoms& atoms, const Box& box) const;
+  void write_final_data(const StoredAtoms& atoms, const Box& box, Scribe& scribe) const;
 
  private:
   const Communicator& ranks_;

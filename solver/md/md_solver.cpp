@@ -126,7 +126,7 @@ bool MdSolver::settle(bool measures) {
 void MdSolver::load(const Extended& extended, Index count, const std::function<Migrant(Index)>& atom) {
   *controls_on_host_.data() = {extended, {1, 1, 1}, {1, 1, 1}, {}, {}, {}};
   put_controls();
-  domain_.load(count, atom);
+  domain_.load(extended.box, count, atom);
   begin_trail();
 }
 

@@ -135,9 +135,11 @@ std::vector<SharedArray> StoredAtoms::arrays() {
   return arrays;
 }
 
-void StoredAtoms::stream_to_root(const std::function<void(std::span<const AtomRecord>)>& visit,
-                                 Index first_atom) const {
-  for (Index first = first_atom; first < md_.system.count(); first += batch) {
+std::function<AtomRecord(Index)> StoredAtoms::gather_on_root() const {
+  const Index of_root = share_of(0).size();
+  const auto others = std::make_shared<std::vector<AtomRecord>>();
+  if (ranks_.is_root()) others->reserve(md_.system.count() - of_root);
+  for (Index first = of_root; first < md_.system.count(); first += batch) {
     const Range own = overlap({first, first + batch}, share_);
     std::vector<AtomRecord> records;
     records.reserve(own.size());
@@ -145,17 +147,11 @@ void StoredAtoms::stream_to_root(const std::function<void(std::span<const AtomRe
     std::vector<Index> counts(ranks_.size());
     counts.front() = own.size();
     records = ranks_.deal<AtomRecord>(records, counts);
-    if (ranks_.is_root()) visit(records);
+    others->insert(others->end(), records.begin(), records.end());
   }
-}
-
-std::function<AtomRecord(Index)> StoredAtoms::gather_on_root() const {
-  const Index own = share_of(0).size();
-  const auto others = std::make_shared<std::vector<AtomRecord>>();
-  if (ranks_.is_root()) others->reserve(md_.system.count() - own);
-  stream_to_root([&](std::span<const AtomRecord> atoms) { others->insert(others->end(), atoms.begin(), atoms.end()); },
-                 own);
-  return [self = shared_from_this(), others, own](Index n) { return n < own ? self->record(n) : (*others)[n - own]; };
+  return [self = shared_from_this(), others, of_root](Index n) {
+    return n < of_root ? self->record(n) : (*others)[n - of_root];
+  };
 }
 
 }  // namespace a2

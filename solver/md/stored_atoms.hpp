@@ -14,17 +14,15 @@ class StoredAtoms : public std::enable_shared_from_this<StoredAtoms> {
   /// All zero, to be filled from a checkpoint.
   StoredAtoms(const Communicator& ranks, const MdCase& md);
 
+  static std::size_t bytes_per_atom() { return sizeof(Atom); }
   static double checkpoint_bytes(const MdCase& md);
 
-  // These five are collective. The solver must have settled.
+  // These four are collective. The solver must have settled.
   void take_from(const MdSolver& solver);
   void give_to(MdSolver& solver, const Extended& extended, Moment moment) const;
 
   /// Whether the solver's positions and velocities are these, bit for bit.
   bool match(const MdSolver& solver) const;
-
-  /// On the root, shows `visit` all ranks' atoms a batch at a time.
-  void stream_to_root(const std::function<void(std::span<const AtomRecord>)>& visit, Index first_atom = 0) const;
 
   /// On the root, gives any atom, for as long as it is kept.
   std::function<AtomRecord(Index)> gather_on_root() const;

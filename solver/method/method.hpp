@@ -7,6 +7,7 @@
 #include "io/scribe.hpp"
 #include "io/table.hpp"
 #include "solver/comm/team.hpp"
+#include "solver/method/workload.hpp"
 
 namespace a2 {
 
@@ -56,7 +57,7 @@ class Method {
   /// written shares one such copy.
   virtual std::vector<SharedArray> frozen_arrays() = 0;
 
-  /// Comes before the other output.
+  /// Comes before the other output. Not collective.
   virtual void open_output(const Path& folder) = 0;
   virtual Row history_row() = 0;
   virtual void write_snapshot(Scribe& scribe) = 0;
@@ -65,7 +66,7 @@ class Method {
   virtual void secure_output(Scribe& /*scribe*/) {}
 
   /// Writes the method's own files, and returns the results for the summary.
-  virtual Row write_results() = 0;
+  virtual Row write_results(Scribe& scribe) = 0;
 
   /// The columns of the history that are worth watching.
   virtual std::vector<std::string> watched_columns() const = 0;
@@ -75,20 +76,28 @@ class Method {
   virtual std::vector<std::string> warnings() const = 0;
 };
 
+struct Outline {
+  std::string method;
+  double size;
+  std::string unit;      ///< Of the size: "cell" or "atom".
+  std::string size_key;  ///< The dotted key that sets it.
+  double checkpoint_bytes;
+  bool adapts_dt;
+};
+
 /// A case that has been read. It holds next to nothing, so it can be sized before anything is allocated.
 class Problem {
  public:
   virtual ~Problem() = default;
 
+  virtual Outline outline() const = 0;
   virtual int most_ranks() const = 0;
   virtual double bytes_on_rank(int rank, int ranks, bool on_gpu) const = 0;
-  virtual double checkpoint_bytes() const = 0;
+  virtual Workload workload(const Layout& layout) const = 0;
+  virtual double expected_dt() const = 0;
 
   /// Those that it reads besides the case file. Empty paths mean nothing.
   virtual std::vector<Path> input_files() const { return {}; }
-
-  /// The dotted key that sets its size.
-  virtual std::string size_key() const = 0;
 
   /// Collective.
   virtual std::unique_ptr<Method> build(Team& team) const = 0;

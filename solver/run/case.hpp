@@ -5,8 +5,8 @@
 namespace a2 {
 
 struct CheckpointPolicy {
-  std::optional<double> seconds = 600;  ///< Between checkpoints. None for "auto".
-  double mean_seconds_between_preemptions = 6 * 3600;
+  std::optional<double> seconds = 600;                 ///< Between checkpoints. None for "auto".
+  double mean_seconds_between_preemptions = 6 * 3600;  ///< Of one node.
   Index keep = 2;
   Path local_dir = "/mnt/localssd";
   bool names_local_dir = false;  ///< The case asks for one, so it is worth a warning if it cannot be used.

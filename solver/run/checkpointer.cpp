@@ -52,12 +52,8 @@ void Checkpointer::begin(Method& method, Scribe& scribe) {
 
 void Checkpointer::write_own_shard(const std::vector<SharedArray>& arrays, Scribe& scribe) {
   for (const auto& [name, values] : manifest_->state) refuse_non_finite(name, values);
-  const std::string name = Checkpoint::shard_name(ranks_.rank());
-  scribe.produce(Checkpoint(run_folder_, manifest_->step).folder() / name, [&](const Path& path) {
-    write_shard(path, arrays);
-    own_shard_ = {name, arrays.front().rows, static_cast<Index>(std::filesystem::file_size(path)),
-                  checksum_of_file(path)};
-  });
+  scribe.produce(Checkpoint(run_folder_, manifest_->step).folder() / Checkpoint::shard_name(ranks_.rank()),
+                 [&](const Path& path) { own_shard_ = write_checked_shard(path, ranks_.rank(), arrays); });
   scribe.after_delivery([this] { own_part_is_done_ = true; });
 }
 
@@ -91,13 +87,16 @@ void Checkpointer::commit() {
 }
 
 void Checkpointer::give_up() {
-  if (!manifest_ || !ranks_.is_root()) return;
+  if (!ranks_.is_root()) return;
   std::error_code read_only;
-  if (is_committed_) {
+  if (manifest_ && is_committed_) {
     kept_steps_.push_back(manifest_->step);
-  } else {
+  } else if (manifest_) {
     std::filesystem::remove_all(Checkpoint(run_folder_, manifest_->step).folder(), read_only);
   }
+  std::erase_if(kept_steps_, [&](Index step) {
+    return !std::filesystem::exists(Checkpoint(run_folder_, step).folder(), read_only);
+  });
 }
 
 }  // namespace a2

@@ -44,12 +44,15 @@ struct Owner {
   std::string host;
   Index pid = 0;
   std::string birth;
+  std::string pid_namespace;
   Index slurm_job = 0;  ///< 0 outside Slurm.
   Index slurm_restarts = 0;
 
   static Owner self() {
     const SlurmJob job = own_slurm_job().value_or(SlurmJob{});
-    return {host_name(), getpid(), birth_of(getpid()), job.id, job.restarts};
+    std::error_code unknown;
+    return {host_name(), getpid(),    birth_of(getpid()), std::filesystem::read_symlink("/proc/self/ns/pid", unknown),
+            job.id,      job.restarts};
   }
 
   bool is_earlier_try_of(const Owner& later) const {
@@ -61,7 +64,7 @@ struct Owner {
                        slurm_job != 0 ? fmt::format(", of Slurm job {}", slurm_job) : "");
   }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Owner, host, pid, birth, slurm_job, slurm_restarts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Owner, host, pid, birth, pid_namespace, slurm_job, slurm_restarts)
 
 template <class Condition>
 bool comes_true_within(double seconds, const Condition& condition) {
@@ -85,8 +88,8 @@ bool heart_beats(const Path& file, const std::function<void(double)>& announce_w
 
 bool is_alive(const Owner& owner, const Path& file, const std::function<void(const std::string&)>& warn) {
   const Owner self = Owner::self();
-  if (owner.host == self.host) {
-    const double seconds_to_die = owner.is_earlier_try_of(self) ? 60 : 3;  // Ranks outlive their launcher a little.
+  if (owner.host == self.host && owner.pid_namespace == self.pid_namespace) {  // Containers may share a name.
+    const double seconds_to_die = owner.is_earlier_try_of(self) ? 60 : 3;      // Ranks outlive their launcher a little.
     return !comes_true_within(seconds_to_die, [&] { return birth_of(owner.pid) != owner.birth; });
   }
   if (owner.is_earlier_try_of(self) || (owner.slurm_job != 0 && slurm_job_is_over(owner.slurm_job))) return false;

@@ -15,7 +15,9 @@ class LocalFolder {
   ~LocalFolder() { clear(); }
 
   /// None if this node has no local disk that can be written.
-  const std::optional<Path>& path() const { return path_; }
+  std::optional<Path> for_rank(int rank) const {
+    return path_ ? std::optional(*path_ / std::to_string(rank)) : std::nullopt;
+  }
 
   /// Why there is none, if the case asked for one.
   const std::string& obstacle() const { return obstacle_; }

@@ -19,10 +19,18 @@ Recorder::Recorder(Communicator ranks, const Path& folder, const Case& run_case,
       log_(log),
       checkpointer_(ranks_, folder, run_case, std::move(kept_steps)),
       local_folder_(run_case.checkpoints, folder),
-      scribe_(local_folder_.path()) {
+      scribe_(folder, local_folder_.for_rank(ranks_.rank())) {
   checkpointed_step_ = checkpointer_.newest_step();
-  method_.open_output(folder);
-  if (ranks_.is_root()) history_.emplace(folder / "history.csv", method_.step());
+  ranks_.check_together([&] {
+    try {
+      method_.open_output(folder);
+      if (ranks_.is_root()) history_.emplace(folder / "history.csv", method_.step());
+    } catch (const std::runtime_error& error) {
+      throw InputError(error.what());
+    }
+  });
+  if (history_ && history_->is_empty() && method_.step() > 0)
+    log_.warn(fmt::format("the history before step {} is missing from {}.", method_.step(), folder.string()));
   warn_of_local_disk(local_folder_.obstacle());
 }
 
@@ -57,6 +65,12 @@ void Recorder::finish() {
   flush_history();
   method_.secure_output(scribe_);
   wait_while([&] { return activity_.is_busy || checkpointer_.is_under_way(); });
+}
+
+Row Recorder::write_results() {
+  Row results = method_.write_results(scribe_);
+  finish();
+  return results;
 }
 
 void Recorder::wait_while(const std::function<bool()>& condition) {
@@ -99,7 +113,7 @@ void Recorder::fail() {
   throw SimulationError(
       fmt::format("the run cannot be saved, so it stops at step {}: {}. {}", method_.step(), cause,
                   newest ? fmt::format("The same command resumes from the checkpoint of step {}.", *newest)
-                         : "It has no checkpoint yet."));
+                         : "It has no checkpoint."));
 }
 
 }  // namespace a2

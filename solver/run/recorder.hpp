@@ -28,6 +28,9 @@ class Recorder {
   /// Waits until everything is durable.
   void finish();
 
+  /// And waits for them. It comes after `finish`, so that no failure here can cost the last checkpoint.
+  Row write_results();
+
   const Checkpointer& checkpoints() const { return checkpointer_; }
 
  private:

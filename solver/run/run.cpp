@@ -4,8 +4,8 @@
 
 #include "base/build.hpp"
 #include "base/text.hpp"
-#include "solver/comm/watchdog.hpp"
 #include "solver/run/folder_claim.hpp"
+#include "solver/run/job.hpp"
 #include "solver/run/output_folder.hpp"
 #include "solver/run/restore.hpp"
 #include "solver/run/time_loop.hpp"
@@ -17,11 +17,7 @@ namespace {
 Case read_case_together(const Communicator& world, const RunRequest& request) {
   std::string text;
   world.check_together([&] {
-    try {
-      if (world.is_root()) text = read_file(request.case_file, CaseFile::most_bytes + 1);
-    } catch (const std::system_error& error) {
-      throw InputError(error.what());
-    }
+    if (world.is_root()) text = CaseFile::text_of(request.case_file);
   });
   text = world.first_text(text);
   Case run_case;
@@ -40,7 +36,7 @@ std::string check_memory(const Team& team, const Roster& roster, const Problem& 
     if (needed <= available) return;
     throw InputError(
         fmt::format("{}: the case needs {} of memory on a {} that has {} free. Make it smaller, or use more {}s",
-                    problem.size_key(), format_bytes(needed), where, format_bytes(available), where));
+                    problem.outline().size_key, format_bytes(needed), where, format_bytes(available), where));
   });
   return fmt::format("{} of {} free on each {}", format_bytes(needed), format_bytes(available), where);
 }
@@ -48,9 +44,9 @@ std::string check_memory(const Team& team, const Roster& roster, const Problem& 
 void check_output(const Team& team, const Path& folder, const Problem& problem) {
   team.ranks().check_together([&] {
     for (const Path& input : problem.input_files()) {
-      if (is_output_in(folder, input))
-        throw InputError(
-            fmt::format("this run would replace its own input, {}. Choose another --output", input.string()));
+      if (!is_output_in(folder, input)) continue;
+      throw InputError(
+          fmt::format("this run would replace its own input, {}. Choose another --output", input.string()));
     }
     if (const auto obstacle = obstacle_to_writing(folder)) {
       throw InputError(fmt::format("cannot write in the output folder {}: {}", folder.string(), *obstacle));
@@ -95,10 +91,10 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request,
   log.fact("output", folder.string());
   if (resumed) log.fact("resuming", fmt::format("from step {}, time {:g}", method->step(), method->time()));
   if (team.ranks().is_root()) {
+    if (!resumed) Checkpoint::note_none_yet(folder);
     if (const auto aside = resumed ? std::nullopt : set_earlier_run_aside(folder, request.case_file)) {
       log.fact("", "an earlier run's files are now in " + aside->string());
     }
-    if (!resumed) Checkpoint::note_none_yet(folder);
     write_file(place_for_case_as_run(folder, request.case_file), run_case.settings.as_toml());
   }
   const std::vector<std::string> first_warnings = method->warnings();
@@ -117,22 +113,6 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request,
   return status;
 }
 
-/// Turns the two errors that all ranks share into one message and a status.
-template <class Attempt>
-ExitStatus reporting_errors(const Communicator& world, const Attempt& attempt) {
-  const auto report = [&](const std::exception& error, ExitStatus status) {
-    if (world.is_root()) fmt::print(stderr, "a2solve: error: {}\n", error.what());
-    return status;
-  };
-  try {
-    return attempt();
-  } catch (const InputError& error) {
-    return report(error, ExitStatus::bad_input);
-  } catch (const SimulationError& error) {
-    return report(error, ExitStatus::failed);
-  }
-}
-
 }  // namespace
 
 ExitStatus run_case(const Communicator& world, const RunRequest& request) {
@@ -140,15 +120,10 @@ ExitStatus run_case(const Communicator& world, const RunRequest& request) {
   return reporting_errors(world, [&] {
     const Case run_case = read_case_together(world, request);
     // Ranks start at their own pace, so a short limit holds only once they step.
-    std::optional<Watchdog> watchdog(std::max(run_case.hang_limit, Case().hang_limit));
-    Roster roster(world, request.hardware, run_case.problem->most_ranks());
-    ExitStatus status = ExitStatus::finished;
-    if (roster.works()) {
-      status = reporting_errors(roster.ranks(), [&] { return work(roster, run_case, request, started, *watchdog); });
-    } else {
-      watchdog.reset();
-    }
-    return static_cast<ExitStatus>(world.sleep_until_all_give_largest(static_cast<int>(status)));
+    const double hang_limit = std::max(run_case.hang_limit, Case().hang_limit);
+    return with_roster(
+        world, request.hardware, run_case.problem->most_ranks(), hang_limit,
+        [&](Roster& roster, Watchdog& watchdog) { return work(roster, run_case, request, started, watchdog); });
   });
 }
 

@@ -48,8 +48,8 @@ StopReason StopRequests::reason(double checkpoint_seconds, double leg_seconds) c
   return started_.seconds() + margin >= wall_limit_ ? StopReason::wall_limit : StopReason::none;
 }
 
-void StopRequests::acknowledge() const {
-  if (saw_stop_file_) std::filesystem::remove(stop_file_);
+void StopRequests::remove_stop_file() const {
+  if (std::error_code read_only; saw_stop_file_) std::filesystem::remove(stop_file_, read_only);
 }
 
 }  // namespace a2

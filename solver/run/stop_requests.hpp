@@ -31,8 +31,8 @@ class StopRequests {
   /// The arguments say how long a stop would take.
   StopReason reason(double checkpoint_seconds, double leg_seconds) const;
 
-  /// Once the run has stopped: removes the stop file, so that it can resume.
-  void acknowledge() const;
+  /// Once it has been obeyed, so that the run can resume.
+  void remove_stop_file() const;
 
  private:
   Path stop_file_;

@@ -32,6 +32,8 @@ TimeLoop::TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& r
       method_(method),
       case_(run_case),
       schedule_(run_case.schedule),
+      outline_(run_case.problem->outline()),
+      nodes_(team.ranks().count_nodes()),
       recorder_(recorder),
       stop_requests_(stop_requests),
       folder_(std::move(folder)),
@@ -42,14 +44,18 @@ TimeLoop::TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& r
 }
 
 ExitStatus TimeLoop::run() {
+  Row results;
   try {
     step_and_record();
+    timed("last files", [&] {
+      recorder_.finish();
+      results = recorder_.write_results();
+    });
   } catch (const SimulationError& error) {
     close("failed", {}, error.what());
     throw;
   }
-  stop_requests_.acknowledge();
-  close(is_over() ? "finished" : "stopped", method_.write_results(), "");
+  close(is_over() ? "finished" : "stopped", results, "");
   log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())
                       : "To resume, run the same command again, without --fresh.");
   return is_over() ? ExitStatus::finished : ExitStatus::stopped_early;
@@ -67,6 +73,7 @@ void TimeLoop::step_and_record() {
     MpiSession::note_step(step);
     is_last = is_over() || verdict.stop != StopReason::none;
     if (is_last && !is_over()) log_.notice(fmt::format("stopping because of {}", describe(verdict.stop)));
+    if (verdict.stop == StopReason::stop_file) stop_requests_.remove_stop_file();
     if (schedule_.history_is_due(step) || is_last) write_history();
     if (schedule_.snapshot_is_due(step, method_.time(), earlier) || (is_over() && schedule_.final_snapshot))
       write_snapshot();
@@ -75,7 +82,6 @@ void TimeLoop::step_and_record() {
     show_progress();
   }
   write_checkpoint();
-  timed("last files", [&] { recorder_.finish(); });
 }
 
 TimeLoop::Verdict TimeLoop::take_leg() {
@@ -103,15 +109,14 @@ TimeLoop::Verdict TimeLoop::take_leg() {
 
 double TimeLoop::checkpoint_seconds() const {
   constexpr double bytes_per_second_until_measured = 200e6;  // Filestore's basic tier takes 350 MiB a second.
-  return recorder_.checkpoints().last_seconds().value_or(case_.problem->checkpoint_bytes() /
-                                                         bytes_per_second_until_measured);
+  return recorder_.checkpoints().last_seconds().value_or(outline_.checkpoint_bytes / bytes_per_second_until_measured);
 }
 
 /// Never while one is under way: a slow disk makes checkpoints rarer, and does not hold up the run.
 bool TimeLoop::checkpoint_time_has_come() const {
   const CheckpointPolicy& policy = case_.checkpoints;
   const std::optional<double> duration = recorder_.checkpoints().last_seconds();
-  const double mean_life = policy.mean_seconds_between_preemptions;
+  const double mean_life = policy.mean_seconds_between_preemptions / nodes_;
   const double automatic = duration ? best_checkpoint_interval({checkpoint_stall_, *duration}, mean_life)
                                     : mean_life / 500;  // An early one, to measure the cost.
   return !recorder_.checkpoints().is_under_way() && since_checkpoint_.seconds() >= policy.seconds.value_or(automatic);
@@ -159,8 +164,12 @@ void TimeLoop::close(const std::string& status, const Row& results, const std::s
                   .error = error,
                   .steps = method_.step(),
                   .time = method_.time(),
+                  .method = outline_.method,
+                  .size = outline_.size,
                   .ranks = team_.size(),
+                  .nodes = nodes_,
                   .device = team_.device().is_gpu() ? "gpu" : "cpu",
+                  .gpu = team_.device().model(),
                   .transport = team_.topology().transport_names(),
                   .seconds_per_step = pace_.seconds_per_step(),
                   .wall_seconds = since_start_.seconds(),

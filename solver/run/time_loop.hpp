@@ -40,6 +40,8 @@ class TimeLoop {
   Method& method_;
   const Case& case_;
   const Schedule& schedule_;
+  Outline outline_;
+  int nodes_;
   Recorder& recorder_;
   const StopRequests& stop_requests_;
   Path folder_;

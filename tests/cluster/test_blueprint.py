@@ -1,10 +1,10 @@
 """The blueprint against itself and the files that it depends on. Needs neither the Cluster Toolkit nor Google Cloud."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
-import tomllib
 import yaml
 
 CLUSTER = Path(__file__).resolve().parents[2] / "cluster"

@@ -108,9 +108,10 @@ Answer alloy(MdRun& run, const std::vector<int>& elements) {
   const std::vector<Pair> pairs = all_pairs(run, 2.5, false);
   const std::vector<double> types = run.array("type");
   std::vector<double> rho(types.size());
-  for (const Pair& pair : pairs)
+  for (const Pair& pair : pairs) {
     rho[pair.first] +=
         density_weight(elements[pair.second_type], elements[pair.first_type]) * std::pow(2.5 - pair.r, 4);
+  }
   Answer answer{std::vector<double>(3 * rho.size())};
   for (std::size_t n = 0; n < rho.size(); ++n)
     answer.energy += embedding(elements[static_cast<int>(types[n]) - 1], rho[n]);

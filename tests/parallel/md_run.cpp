@@ -1,5 +1,6 @@
 #include "tests/parallel/md_run.hpp"
 
+#include "base/ticker.hpp"
 #include "io/lammps_data.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -56,7 +57,10 @@ Xyz MdRun::box_length() const {
 
 Row MdRun::results() {
   method_->open_output(folder_);
-  return method_->write_results();
+  Scribe scribe(folder_, std::nullopt);
+  Row results = method_->write_results(scribe);
+  while (scribe.is_busy()) sleep_for(1e-3);
+  return results;
 }
 
 }  // namespace a2::test

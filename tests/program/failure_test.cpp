@@ -70,10 +70,16 @@ TEST_F(Failure, ABlowUpIsPlacedWhereItBegan) {
 }
 
 TEST_F(Failure, AnErrorOnOneRankEndsThemAll) {
-  // Only the root writes the results, and a folder is in their way.
+  // Only the root touches the summary, and a folder is in its way.
+  ASSERT_TRUE(exits(run(2, "--set time.steps=3"), 0));
+  ASSERT_TRUE(exits(shell("rm out/small/summary.json && mkdir -p out/small/summary.json/a"), 0));
+  expect_one_message(run(2, "--set time.steps=7"), 1, ContainsRegex("error on rank 0 .* after step 3: .*summary.json"));
+}
+
+TEST_F(Failure, ResultsThatCannotBeWrittenSpareTheLastCheckpoint) {
   ASSERT_TRUE(exits(run(2, "--set time.steps=3"), 0));
   ASSERT_TRUE(exits(shell("rm out/small/profiles.csv && mkdir out/small/profiles.csv"), 0));
-  expect_one_message(run(2, "--set time.steps=7"), 1, ContainsRegex("error on rank 0 .* after step 7: .*profiles.csv"));
+  expect_one_message(run(2, "--set time.steps=7"), 1, ContainsRegex("profiles.csv.* the checkpoint of step 7"));
 }
 
 TEST_F(Failure, OneRankThatCannotWriteEndsThemAll) {

@@ -28,8 +28,8 @@ class Jobs : public Program {
   Outcome run_after_job_on_other_host(const std::string& last_beat, const std::string& squeue,
                                       const std::string& before = "") const {
     std::filesystem::create_directories(path("out/small"));
-    write_file(path("out/small/running.json"),
-               R"({"host": "other-node", "pid": 1, "birth": "x", "slurm_job": 41, "slurm_restarts": 0})");
+    write_file(path("out/small/running.json"), R"({"host": "other-node", "pid": 1, "birth": "", "pid_namespace": "",)"
+                                               R"( "slurm_job": 41, "slurm_restarts": 0})");
     write_file(path("squeue"), fmt::format("#!/bin/sh\necho '{}'\n", squeue));
     return shell(fmt::format("chmod +x squeue; PATH=$PWD:$PATH; touch -d '{}' out/small/running.json; {} {}", last_beat,
                              before, small_channel(1, "--set time.steps=1")));
@@ -113,6 +113,13 @@ TEST_F(Jobs, AJobThatWasTakenForDeadGivesWay) {
   const Outcome outcome = shell(in_background(endless(1)) + "echo '{}' >out/small/running.json; wait $!");
   EXPECT_TRUE(exits(outcome, 1));
   EXPECT_THAT(outcome.err, HasSubstr("another job has taken over out/small"));
+}
+
+TEST_F(Jobs, AFolderThatIsMovedAwayIsNotMadeAgain) {
+  const Outcome outcome =
+      shell(in_background(endless(1, "--set checkpoint.every_steps=500")) + "mv out/small moved; wait $!");
+  EXPECT_TRUE(exits(outcome, 1));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("out/small"), HasSubstr("It has no checkpoint")));
 }
 
 TEST_F(LostRanks, AFrozenRankEndsTheJob) {

@@ -94,8 +94,10 @@ TEST_F(Checkpoints, ARunIsNeverOverwrittenUnasked) {
   refuses("", "checkpoint format 2");
   ASSERT_TRUE(exits(shell("truncate -s 0 out/small/checkpoints/*/*.json"), 0));
   refuses("", "no checkpoint in out/small is sound");
-  ASSERT_TRUE(exits(shell("rm out/small/checkpoints/*/*.json"), 0));
-  refuses("", "no checkpoint in out/small is sound");
+  for (const char* lost : {"checkpoints/*/*.json", "checkpoints"}) {
+    ASSERT_TRUE(exits(shell(std::string("rm -r out/small/") + lost), 0));
+    refuses("", "no checkpoint in out/small is sound");
+  }
 
   const auto before = contents("out/small");
   ASSERT_TRUE(exits(run(1, "--set time.steps=1 --fresh"), 0));

@@ -4,6 +4,7 @@
 //                   read-only: so does making or removing anything
 //                   object-store: nothing can be renamed, linked or locked
 //                   gate: writes to HDF5 files wait while the file FAULT_GATE is there
+//                   flip: one byte of each long write is changed
 //                   nccl: communicators report a remote error
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -67,7 +68,9 @@ ssize_t write(int file, const void* bytes, size_t count) {
 }
 
 ssize_t pwrite(int file, const void* bytes, size_t count, off_t at) {
-  return unless<ssize_t>(error_for_writing(file, count), "pwrite", file, bytes, count, at);
+  std::string written(static_cast<const char*>(bytes), count);
+  if (count > 100'000 && has_fault("flip", path_of(file))) written[count / 2] ^= 1;
+  return unless<ssize_t>(error_for_writing(file, count), "pwrite", file, written.data(), count, at);
 }
 
 ssize_t pwrite64(int file, const void* bytes, size_t count, off_t at) { return pwrite(file, bytes, count, at); }

@@ -74,7 +74,7 @@ TEST_F(Crashes, ACommitCutShortAnywhereIsUndoneOrCompleted) {
 }
 
 TEST_F(Crashes, AHistoryDropsWhatFollowsItsCheckpoint) {
-  const std::string kept = "step,time,x\n0,0,1\n10,1,2\n";
+  const std::string kept = "step,time,x\n0,0,1\n# a note\n10,1,2\n";
   for (const std::string& rest : {std::string("20,2,3\n30,3,4\n"), std::string("2"), std::string(99, '\0') + "3,4\n"}) {
     write_file(path, kept + rest);
     History history(path, 15);

@@ -125,6 +125,17 @@ TEST_F(Trajectories, AnH5mdThatWasNeverCommittedIsBegunAgain) {
   EXPECT_THAT(h5md("position/step"), ElementsAre(10));
 }
 
+TEST_F(Trajectories, DamageBeforeTheCheckpointIsRefusedAndLeftAlone) {
+  for (const auto open : {open_h5md, open_lammps_dump}) {
+    write_frames(*open(path, layout, -1), {0, 10, 20});
+    File(path, File::Mode::update).write_at(0, std::string(100, '\0'));
+    const std::string before = read_file(path);
+    EXPECT_THAT([&] { open(path, layout, 20); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("move it away")));
+    EXPECT_EQ(read_file(path), before);
+  }
+}
+
 TEST_F(Trajectories, FramesOfAnotherSystemAreLeftAlone) {
   for (const auto open : {open_h5md, open_lammps_dump}) {
     write_frames(*open(path, layout, -1), {0, 10});

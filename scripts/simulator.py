@@ -1,0 +1,37 @@
+"""Runs a2solve under the gpusim simulator, and reads its counts."""
+
+import csv
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from launch import mpirun, run_case
+
+PEAK_MEMORY = "[peak device memory]"
+HOST_WAITS = "[host waits for device]"
+
+Rows = list[dict[str, str]]
+
+
+@dataclass
+class Simulator:
+    gpusim: Path
+    solver: Path
+
+    def count(self, case: Path, settings: Mapping[str, object], ranks: int, island: int = 16) -> Rows:
+        """A row for each rank and kernel."""
+        with tempfile.TemporaryDirectory() as name:
+            table = Path(name) / "traffic.tsv"
+            command: list[str | Path] = [self.gpusim, "--island", str(island), "--traffic", table, *mpirun(ranks)]
+            run_case([*command, self.solver, "--device", "gpu"], case, Path(name) / "run", settings)
+            return list(csv.DictReader(table.read_text().splitlines(), delimiter="\t"))
+
+
+def difference(runs: tuple[Rows, Rows], columns: Sequence[str], name: str = "") -> float:
+    """What the longer of two runs adds, in the rows whose names hold `name`."""
+    short, long = (
+        sum(int(row[column]) for row in rows for column in columns if name in row["name"] != PEAK_MEMORY)
+        for rows in runs
+    )
+    return long - short

@@ -1,0 +1,129 @@
+#include "solver/flow/flow_workload.hpp"
+
+#include "kernels/flow/backend.hpp"
+#include "kernels/flow/projection.hpp"
+#include "solver/flow/flow_facts.hpp"
+#include "solver/flow/slabs.hpp"
+#include "solver/flow/step_limits.hpp"
+#include "solver/flow/turbulent_channel.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr double stages = wray_rk3.size();
+
+/// Read and written by a stage. The first figure is the simulator's count, which a cache without end would allow. The
+/// rest are what an A100's 40 MB cannot keep, and what cuFFT is assumed to add.
+double doubles_per_cell(const Grid& grid) {
+  constexpr double counted = 35;
+  constexpr double rows_beside_tiles = 1.5;
+  constexpr double pivots_of_mirrored_modes = 1;
+  constexpr double pass_of_both_transforms = 4;
+  constexpr int longest_transform_in_one_pass = 4096;
+  double extra_passes = 1;  // Between real and complex.
+  for (const Axis* axis : {&grid.x, &grid.y}) extra_passes += axis->cells() > longest_transform_in_one_pass ? 1 : 0;
+  return counted + rows_beside_tiles + pivots_of_mirrored_modes + extra_passes * pass_of_both_transforms;
+}
+
+Transfer halos(const Grid& grid, const Layout& layout) {
+  constexpr double share_of_correction = 0.2;
+  const double bytes = 3 * sizeof(double) * static_cast<double>(grid.plane_cells());
+  Transfer transfer(layout, stages, share_of_correction);
+  for (int rank = 0; rank < layout.ranks - (grid.z.periodic() ? 0 : 1); ++rank) {
+    transfer.send(rank, (rank + 1) % layout.ranks, bytes);
+    transfer.send((rank + 1) % layout.ranks, rank, bytes);
+  }
+  return transfer;
+}
+
+/// The sum of `routes_of`, which would take too long for thousands of ranks. Two ends of each line go there and back.
+std::array<Transfer, 2> separators(Index lines, const Layout& layout) {
+  std::array tiers{Transfer(layout, 2 * stages), Transfer(layout, 2 * stages)};
+  const auto bytes = [](Index count) { return 2 * sizeof(double) * static_cast<double>(count); };
+  const Range all{0, layout.ranks};
+  for (int rank = 0; rank < layout.ranks; ++rank) {
+    const Range node = layout.ranks_on(layout.node_of(rank));
+    const Range held = lines_of(rank, node, lines);
+    tiers[0].over_nvlink[rank] = bytes(lines - held.size());
+    const Range solved_on_node{even_share(lines, layout.ranks, node.begin).begin,
+                               even_share(lines, layout.ranks, node.end - 1).end};
+    const Index staying = overlap(held, solved_on_node).size();
+    tiers[1].over_nvlink[rank] = bytes(staying - overlap(held, lines_of(rank, all, lines)).size());
+    tiers[1].over_network[rank] = bytes(held.size() - staying);
+  }
+  return tiers;
+}
+
+/// Rough fits to a channel's mean and fluctuations in wall units. The fastest cell is 3.5 deviations out.
+double turbulent_crossing_rate(const FlowCase& flow, double re_tau) {
+  const Axis& z = flow.grid.z;
+  const double viscous_length = z.length() / 2 / re_tau;
+  const double friction = flow.physics.viscosity / viscous_length;
+  double largest = 0;
+  for (int k = 0; k <= z.cells() / 2; ++k) {
+    const double height = z.centre(k) / viscous_length;
+    const double mean = friction * std::min(height, 2.44 * std::log(1 + height) + 5.2);
+    const double gust = 3.5 * friction * (1 - 0.5 * height / re_tau);
+    const double u = std::abs(mean - std::abs(flow.physics.frame_velocity)) + gust * std::min(0.3 * height, 2.2);
+    const CrossingRate rate(flow.grid.x.resolution(), flow.grid.y.resolution(), 1 / z.width(k), 0);
+    largest = std::max(largest, rate(u, gust * std::min(0.12 * height, 1.15), gust * std::min(0.02 * height, 0.9)));
+  }
+  return largest;
+}
+
+double initial_crossing_rate(const FlowCase& flow, const Triple<FieldExpression>& field) {
+  constexpr int samples = 13;
+  const Grid& grid = flow.grid;
+  const auto cell = [](const Axis& axis, int n) { return Index{axis.cells()} * (2 * n + 1) / samples / 2; };
+  double largest = 0;
+  for (int n = 0; n < samples * samples * samples; ++n) {
+    const Index k = cell(grid.z, n / samples / samples);
+    const auto at = [&](const FieldExpression& component) {
+      return component(grid.x.centre(cell(grid.x, n % samples)), grid.y.centre(cell(grid.y, n / samples % samples)),
+                       grid.z.centre(k));
+    };
+    const CrossingRate rate(grid.x.resolution(), grid.y.resolution(), 1 / grid.z.width(k), flow.physics.frame_velocity);
+    largest = std::fmax(largest, rate(at(field.u), at(field.v), at(field.w)));
+  }
+  return largest;
+}
+
+}  // namespace
+
+Workload flow_workload(const FlowCase& flow, const Layout& layout) {
+  constexpr double kernels_in_a_stage = 16;
+  const Grid& grid = flow.grid;
+  const Index planes = planes_of(0, layout.ranks, grid.z.cells()).size();
+  const Index lines = 2 * Index{grid.y.cells()} * (grid.x.cells() / 2 + 1);
+  const double cells = static_cast<double>(grid.plane_cells()) * (static_cast<double>(planes) + 0.5);  // With halos.
+  Workload workload{describe_slabs(grid.z.cells(), layout.ranks),
+                    flow_bytes(grid, planes, true) + (layout.ranks > 1 ? gpu_block_bytes : 0),
+                    stages * cells * doubles_per_cell(grid) * sizeof(double),
+                    0,
+                    stages * kernels_in_a_stage,
+                    {halos(grid, layout)}};
+
+  const std::array<Transfer, 2> tiers = separators(lines, layout);
+  const auto add_tier = [&](const Transfer& transfer, Index sections, Index solvers) {
+    if (sections == 1) return;
+    const double solved = sizeof(double) * static_cast<double>(ceil_div(lines, solvers));
+    workload.memory_bytes += gpu_bytes_when_exchanged(2 * (sections + 1) * solved) + (3 * sections - 2) * solved;
+    workload.transfers.push_back(transfer);
+  };
+  add_tier(tiers[0], layout.ranks_on(0).size(), layout.ranks_on(0).size());
+  add_tier(tiers[1], layout.nodes(), layout.ranks);
+  return workload;
+}
+
+double expected_dt(const FlowCase& flow) {
+  constexpr double least_turbulent_re_tau = 65;
+  const bool is_channel = !flow.grid.z.periodic() && flow.physics.viscosity > 0;
+  const double re_tau = is_channel ? expected_scales(flow.physics, flow.grid.z.length() / 2).re_tau : 0;
+  Clock clock{};
+  if (re_tau >= least_turbulent_re_tau) clock.crossing_rate = turbulent_crossing_rate(flow, re_tau);
+  if (const auto& field = flow.initial.expressions)
+    clock.crossing_rate = std::max(clock.crossing_rate, initial_crossing_rate(flow, *field));
+  return next_step(clock, step_limits(flow)).allowed_dt;
+}
+
+}  // namespace a2

@@ -1,0 +1,131 @@
+#include "solver/md/md_workload.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <numbers>
+
+#include "solver/md/forces.hpp"
+#include "solver/md/stored_atoms.hpp"
+
+namespace a2 {
+namespace {
+
+/// A liquid makes new lists about every 20 steps, and a solid hardly ever.
+constexpr double list_builds_per_step = 1.0 / 30;
+
+/// A brick with its ghosts.
+class BrickCounts {
+ public:
+  BrickCounts(const MdCase& md, int ranks)
+      : md_(md),
+        bricks_{md.system.box(), choose_bricks(ranks, md.system.box().length)},
+        atoms_(md.system.size() / ranks) {}
+
+  const Bricks& bricks() const { return bricks_; }
+  double atoms() const { return atoms_; }
+  bool embeds() const { return std::holds_alternative<EamTable>(md_.potential.table); }
+  double real_bytes() const { return mixed_precision_serves(md_, bricks_.counts) ? sizeof(float) : sizeof(double); }
+
+  /// Along an axis: the share of a brick's atoms that each brick gets, as its own or as ghosts.
+  std::map<int, double> reach(int axis, int from) const {
+    const int count = bricks_.counts[axis];
+    const double range = md_.ranges.outer() / bricks_.width(axis);
+    std::map<int, double> shares;
+    for (int offset = -static_cast<int>(std::ceil(range)); offset < range + 1; ++offset) {
+      if (!bricks_.box.periodic[axis] && !Range{0, count}.contains(from + offset)) continue;
+      shares[((from + offset) % count + count) % count] += std::min(1.0, range + 1 - std::abs(offset));
+    }
+    return shares;
+  }
+
+  double ghosts() const {
+    double with_ghosts = atoms_;
+    for (int axis = 0; axis < 3; ++axis) {
+      double shares = 0;
+      for (const auto& [brick, share] : reach(axis, bricks_.counts[axis] / 2)) shares += share;
+      with_ghosts *= shares;
+    }
+    return with_ghosts - atoms_;
+  }
+
+  /// In the outer lists. `SearchBins` takes whole columns and whole clusters, around a cluster's bounding box.
+  double list_entries() const {
+    constexpr double pi = std::numbers::pi;
+    const double width = std::cbrt(cluster_size * bricks_.box.volume() / md_.system.size());
+    const double r = md_.ranges.outer() / width;
+    const double side = 1.6;
+    const double height = 0.85;
+    const double columns = side * side + 4 * side * r + pi * r * r;
+    const double clusters =
+        columns * (height + 0.75) + 2 * side * side * r + 2 * pi * side * r * r + 4 * pi / 3 * r * r * r;
+    return atoms_ / cluster_size * std::min(clusters, (atoms_ + ghosts()) / cluster_size + 2);
+  }
+
+ private:
+  const MdCase& md_;
+  Bricks bricks_;
+  double atoms_;
+};
+
+Transfer ghost_traffic(const BrickCounts& brick, const Layout& layout, double bytes_each, double times) {
+  constexpr double share_of_local_pairs = 0.4;
+  Transfer transfer(layout, times, share_of_local_pairs);
+  for (int rank = 0; rank < layout.ranks; ++rank) {
+    const Int3 own = brick.bricks().brick_of(rank);
+    const std::array reaches{brick.reach(0, own[0]), brick.reach(1, own[1]), brick.reach(2, own[2])};
+    for (const auto& [z, along_z] : reaches[2]) {
+      for (const auto& [y, along_y] : reaches[1]) {
+        for (const auto& [x, along_x] : reaches[0])
+          transfer.send(rank, brick.bricks().rank_of({x, y, z}),
+                        bytes_each * brick.atoms() * along_x * along_y * along_z);
+      }
+    }
+  }
+  return transfer;
+}
+
+}  // namespace
+
+double md_bytes(const MdCase& md, int ranks, bool on_gpu) {
+  constexpr double with_spare = 1.125;  // As `Buffer::reserve` and `AllToAll` leave it.
+  constexpr double box_with_spare = 1.25;
+  const BrickCounts brick(md, ranks);
+  const double atoms = brick.atoms();
+  const double ghosts = brick.ghosts();
+  const double vectors = (md.msd_every ? column::count : column::origin) + 3;  // With forces and the listed state.
+  const double sorting = sizeof(int) * (3 * std::max(atoms, ghosts) + 3 * atoms + 2 * ghosts);
+  const double sites = (atoms + ghosts) * brick.real_bytes() * (brick.embeds() ? 5 : 4);
+  const double lists = sizeof(int) * brick.list_entries() + 2 * (sizeof(Index) + sizeof(int)) * atoms / cluster_size;
+  const double arrays = vectors * sizeof(Xyz) * atoms + sizeof(Image) * ghosts + sorting + sites + lists;
+  if (!on_gpu) return arrays + ghosts * 2 * sizeof(Ghost) + atoms * StoredAtoms::bytes_per_atom();
+
+  const auto both_boxes = [](double bytes) { return bytes + gpu_bytes_when_exchanged(bytes); };
+  const double migrants = sizeof(Migrant) * (1024 + (ranks > 1 ? ghosts / 50 : 0));
+  return with_spare * arrays + both_boxes(box_with_spare * sizeof(Ghost) * ghosts) + both_boxes(migrants) +
+         (brick.embeds() ? both_boxes(box_with_spare * sizeof(double) * ghosts) : 0) +
+         (ranks > 1 ? gpu_block_bytes : 0);
+}
+
+/// The costs of an atom, a ghost and an entry are the simulator's counts for a Lennard-Jones liquid.
+Workload md_workload(const MdCase& md, const Layout& layout) {
+  const BrickCounts brick(md, layout.ranks);
+  const double passes = brick.embeds() ? 2 : 1;
+  const double per_entry = (56 + (brick.embeds() ? 400 : 128)) * brick.real_bytes() / sizeof(float);
+  Workload workload{
+      fmt::format("{} bricks", fmt::join(brick.bricks().counts, " x ")),
+      md_bytes(md, layout.ranks, true),
+      (340 + 70 * passes) * brick.atoms() + 140 * brick.ghosts() + (2 + 2 * passes) * brick.list_entries(),
+      per_entry * brick.list_entries(),
+      12 + 4 * passes + 40 * list_builds_per_step,
+      {}};
+  // A step that makes new lists sends its ghosts three times.
+  workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), 1 + 2 * list_builds_per_step));
+  if (brick.embeds())
+    workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(double), 1 + list_builds_per_step));
+  workload.transfers.emplace_back(layout, 1);  // The ranks agree on whether the lists still hold.
+  return workload;
+}
+
+}  // namespace a2

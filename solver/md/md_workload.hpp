@@ -1,0 +1,14 @@
+// Counts for atoms that fill their box evenly.
+#pragma once
+
+#include "solver/md/md_case.hpp"
+#include "solver/method/workload.hpp"
+
+namespace a2 {
+
+/// Of one rank's device.
+double md_bytes(const MdCase& md, int ranks, bool on_gpu);
+
+Workload md_workload(const MdCase& md, const Layout& layout);
+
+}  // namespace a2

@@ -1,0 +1,51 @@
+// What a step asks of the hardware, counted without running it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/range.hpp"
+
+namespace a2 {
+
+/// A GPU for each rank, node after node.
+struct Layout {
+  int ranks = 1;
+  int ranks_per_node = 1;
+
+  int node_of(int rank) const { return rank / ranks_per_node; }
+  int nodes() const { return node_of(ranks - 1) + 1; }
+  Range ranks_on(int node) const {
+    return overlap({Index{node} * ranks_per_node, Index{node + 1} * ranks_per_node}, {0, ranks});
+  }
+};
+
+/// An exchange that each step makes some number of times.
+struct Transfer {
+  Transfer(const Layout& on, double times_a_step, double hiding = 0)
+      : layout(on), times(times_a_step), hiding_share(hiding), over_nvlink(on.ranks), over_network(on.ranks) {}
+
+  void send(int from, int to, double bytes) {
+    if (from != to) (layout.node_of(from) == layout.node_of(to) ? over_nvlink : over_network)[from] += bytes;
+  }
+
+  Layout layout;
+  double times;
+  double hiding_share;  ///< Of the GPU's work, which goes on meanwhile.
+
+  // The bytes that each rank sends, each time.
+  std::vector<double> over_nvlink;
+  std::vector<double> over_network;
+};
+
+/// Of the busiest GPU, but for the transfers.
+struct Workload {
+  std::string decomposition;
+  double memory_bytes = 0;
+  double dram_bytes = 0;
+  double instructions = 0;  ///< Summed over threads, of the kernels that are not bound by memory.
+  double kernels = 0;
+  std::vector<Transfer> transfers;
+};
+
+}  // namespace a2

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "io/files.hpp"
+
+namespace a2 {
+
+struct PlanRequest {
+  static constexpr int most_nodes = 2000;
+
+  Path case_file;
+  std::vector<std::string> overrides;
+  std::string machine;  ///< Empty for all.
+  int nodes = 1;
+  bool spot = false;
+  bool as_json = false;
+  Path machines_file;
+  std::vector<Path> summaries;
+};
+
+/// What `a2solve plan` prints. Throws `InputError`.
+std::string plan(const PlanRequest& request);
+
+}  // namespace a2

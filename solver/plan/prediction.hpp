@@ -1,0 +1,65 @@
+// From a case's counts and a machine's rates to times and prices. docs/planning.md states the model.
+#pragma once
+
+#include "solver/plan/catalogue.hpp"
+#include "solver/run/case.hpp"
+#include "solver/run/checkpoint_timing.hpp"
+
+namespace a2 {
+
+/// Measured over predicted, where a run has told.
+struct Calibration {
+  double gpu_time = 1;
+  double network_time = 1;
+  double dt = 1;
+  std::vector<std::string> notes;
+};
+
+/// The parts of a step, in seconds. The links' are what the GPU's work does not hide.
+struct StepTime {
+  double gpu = 0;
+  double nvlink = 0;
+  double network = 0;
+
+  double total() const { return gpu + nvlink + network; }
+};
+
+struct Bill {
+  double dollars_per_hour = 0;
+  double hours = 0;
+
+  double dollars() const { return hours * dollars_per_hour; }
+};
+
+struct Prediction {
+  std::string machine;
+  int nodes = 1;
+  int gpus = 1;
+  int ranks = 1;
+  std::string decomposition;
+  double bytes_per_gpu = 0;
+  double usable_bytes_per_gpu = 0;
+  double nvlink_bytes_per_step = 0;  ///< Sent by all ranks together, as the next is.
+  double network_bytes_per_step = 0;
+  StepTime step;
+  double steps = 0;
+  CheckpointCost checkpoint{};
+  double checkpoint_interval = 0;
+  Bill on_demand;
+  Bill spot;
+
+  bool fits() const { return bytes_per_gpu <= usable_bytes_per_gpu; }
+};
+
+StepTime time_of_step(const Workload& workload, const Machine& machine, const Assumptions& assumed,
+                      const Calibration& calibration);
+
+/// The mean time that `work` takes if it is saved at each `interval` and preemptions come at random (Daly, 2006). Each
+/// preemption costs `restart` too. All are in seconds.
+double seconds_with_preemptions(double work, double interval, const CheckpointCost& checkpoint, double restart,
+                                double mean_life);
+
+Prediction predict(const Case& run_case, const Machine& machine, int nodes, const Assumptions& assumed,
+                   const Calibration& calibration);
+
+}  // namespace a2

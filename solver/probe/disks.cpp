@@ -1,0 +1,93 @@
+#include "solver/probe/disks.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <latch>
+
+#include "base/errors.hpp"
+#include "base/ticker.hpp"
+#include "solver/probe/pattern.hpp"
+#include "solver/run/local_folder.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr Index row_numbers = 1024;
+
+/// Seconds until it no longer holds on any rank.
+double seconds_while(const Communicator& ranks, const std::function<bool()>& condition) {
+  const Stopwatch stopwatch;
+  while (ranks.sum({condition() ? 1 : 0}).front() > 0) sleep_for(1e-3);
+  return stopwatch.seconds();
+}
+
+/// Of the next rank's shard: its pages are not in this node's cache if it came from another node.
+std::string fault_in(const Checkpoint& checkpoint, const Shard& shard, SharedArray array) {
+  Index wrong = 0;
+  array.rows = shard.rows;
+  array.put = [&](Range rows, std::span<const double> values) {
+    wrong += Pattern{0}.count_wrong(values, rows.begin * row_numbers);
+  };
+  try {
+    Manifest manifest;
+    manifest.shards = {shard};
+    checkpoint.verify(shard);
+    checkpoint.load(manifest, {array});
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return wrong == 0 ? "" : fmt::format("{} numbers in {} read back wrong", wrong, shard.file);
+}
+
+}  // namespace
+
+DiskSpeeds probe_disks(const Communicator& ranks, const Path& folder, const CheckpointPolicy& policy, Index bytes) {
+  const Path scratch = folder / ranks.first_text(fmt::format("a2solve-probe-{}-{}", host_name(), getpid()));
+  const Checkpoint checkpoint(scratch, 0);
+  const Index rows = bytes / row_numbers / Index{sizeof(double)};
+  const auto rows_of = [&](int rank) { return Range{rank * rows, (rank + 1) * rows}; };
+  std::vector<double> state(rows * row_numbers);
+  Pattern{0}.fill(state, rows_of(ranks.rank()).begin * row_numbers);
+  const auto get = [&](Range piece, std::span<double> values) {
+    std::copy_n(&state[piece.begin % rows * row_numbers], values.size(), values.data());
+  };
+  const SharedArray array{"pattern", {rows * ranks.size(), row_numbers}, rows_of(ranks.rank()), get, nullptr};
+
+  std::filesystem::create_directories(scratch);
+  const LocalFolder local(policy, scratch);
+  Shard own;
+  std::latch all_written(1);  // Holds the deliveries back, so that each tier is timed alone.
+  Scribe scribe(scratch, local.for_rank(ranks.rank()));
+  ranks.barrier();
+  scribe.after_delivery([&] { all_written.wait(); });
+  scribe.write([&] {
+    scribe.produce(checkpoint.folder() / Checkpoint::shard_name(ranks.rank()), [&](const Path& path) {
+      own = write_checked_shard(path, ranks.rank(), {array});
+      make_durable(path);
+    });
+  });
+  const double writing = seconds_while(ranks, [&] { return scribe.is_writing(); });
+  all_written.count_down();
+  const double delivering = seconds_while(ranks, [&] { return scribe.is_busy(); });
+
+  const int next = (ranks.rank() + 1) % ranks.size();
+  const Shard next_shard{Checkpoint::shard_name(next), rows_of(next), ranks.gather(own.bytes)[next],
+                         ranks.gather_text(own.checksum)[next]};
+  std::string fault = ranks.first_text(scribe.failure());
+  if (fault.empty()) fault = ranks.first_text(fault_in(checkpoint, next_shard, array));
+  std::error_code another_rank_was_first;
+  std::filesystem::remove_all(scratch, another_rank_was_first);
+  ranks.barrier();
+  if (ranks.is_root()) std::filesystem::remove_all(scratch, another_rank_was_first);
+  if (!fault.empty())
+    throw SimulationError(
+        fmt::format("checkpoints cannot be kept in {}, or not every node sees it: {}", folder.string(), fault));
+
+  const double total = static_cast<double>(own.bytes) * ranks.size();
+  if (ranks.sum({local.for_rank(0) && scribe.local_failure().empty() ? 0 : 1}).front() == 0)
+    return {total / writing, "", total / delivering};
+  return {std::nullopt, ranks.first_text(local.obstacle() + scribe.local_failure()), total / (writing + delivering)};
+}
+
+}  // namespace a2

@@ -1,0 +1,94 @@
+#include "solver/probe/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace a2 {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+
+std::string spread(const std::vector<double>& values, double unit) {
+  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  const auto shown = [&](double value) {
+    return fmt::format(fmt::runtime(value < 100 * unit ? "{:.3g}" : "{:.0f}"), value / unit);
+  };
+  return values.size() == 1 ? shown(*least) : fmt::format("{} to {}", shown(*least), shown(*most));
+}
+
+std::string describe(const std::vector<PairFinding>& pairs) {
+  std::vector<double> latencies;
+  std::vector<double> rates;
+  const PairFinding* slowest = nullptr;
+  for (const PairFinding& pair : pairs) {
+    if (!pair.latency_seconds) continue;
+    latencies.push_back(*pair.latency_seconds);
+    rates.push_back(pair.bytes_per_second);
+    if (slowest == nullptr || pair.bytes_per_second < slowest->bytes_per_second) slowest = &pair;
+  }
+  const std::string count = count_of(std::ssize(pairs), "pair");
+  if (slowest == nullptr) return count;
+  return fmt::format("{}: latency {} us, {} GB/s each way; slowest between ranks {} and {}", count,
+                     spread(latencies, 1e-6), spread(rates, 1e9), slowest->a, slowest->b);
+}
+
+}  // namespace
+
+std::string Findings::as_text() const {
+  std::string text = fmt::format("a2solve probe: {} in {}\n", count_of(ranks, "rank"), count_of(islands, "island"));
+  const auto add = [&](std::string_view label, std::string_view words) {
+    text += fmt::format("  {:<18} {}\n", label, words);
+  };
+  const char* label = "ranks";
+  for (const std::string& node : map) add(std::exchange(label, ""), node);
+  add("device memory", spread(memory_bytes_per_second, 1e9) + " GB/s, read and written");
+
+  std::map<TransportKind, std::vector<PairFinding>> by_transport;
+  std::vector<std::string> grid(ranks, std::string(ranks, '.'));
+  for (const PairFinding& pair : pairs) {
+    by_transport[pair.transport].push_back(pair);
+    grid[pair.a][pair.b] = grid[pair.b][pair.a] = name_of(pair.transport).front();
+  }
+  for (const auto& [transport, its_pairs] : by_transport) add(name_of(transport), describe(its_pairs));
+  label = "transport by pair";
+  for (int rank = 0; rank < ranks && by_transport.size() > 1; ++rank)
+    add(std::exchange(label, ""), fmt::format("{:>3} {}", rank, grid[rank]));
+  if (const auto& rate = network_bytes_per_second) {
+    const auto& rated = rated_network_bytes_per_second;
+    add("network",
+        fmt::format("{:.4g} Gbit/s out of each island, {}", *rate * 8e-9,
+                    rated ? fmt::format("of {:g}", *rated * 8e-9) : "of an unknown rate: name it with --machine"));
+  }
+  add("local disk", disks.local ? format_bytes(*disks.local) + "/s, all ranks together" : "none");
+  add("output folder", format_bytes(disks.durable) + "/s, all ranks together");
+  return text + "Every byte was verified.\n";
+}
+
+std::string Findings::as_json() const {
+  Json json{{"ranks", ranks},
+            {"islands", islands},
+            {"device", device},
+            {"map", map},
+            {"memory_bytes_per_second", memory_bytes_per_second},
+            {"network_bytes_per_second", or_null(network_bytes_per_second)},
+            {"local_bytes_per_second", or_null(disks.local)},
+            {"durable_bytes_per_second", disks.durable},
+            {"warnings", warnings},
+            {"pairs", Json::array()}};
+  for (const PairFinding& pair : pairs) {
+    json["pairs"].push_back({{"ranks", {pair.a, pair.b}},
+                             {"transport", name_of(pair.transport)},
+                             {"latency_seconds", or_null(pair.latency_seconds)},
+                             {"bytes_per_second", pair.latency_seconds ? Json(pair.bytes_per_second) : Json()}});
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace a2

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "solver/comm/topology.hpp"
+#include "solver/probe/disks.hpp"
+
+namespace a2 {
+
+struct PairFinding {
+  int a;
+  int b;
+  TransportKind transport;
+  std::optional<double> latency_seconds;  ///< None for a pair that was only verified.
+  double bytes_per_second = 0;            ///< Each way, both at once.
+};
+
+struct Findings {
+  std::vector<std::string> map;  ///< A line for each node.
+  std::string device;
+  int ranks = 1;
+  int islands = 1;
+  std::vector<double> memory_bytes_per_second;  ///< By rank.
+  std::vector<PairFinding> pairs;
+  std::optional<double> network_bytes_per_second;  ///< Out of each island, with all its ranks sending.
+  std::optional<double> rated_network_bytes_per_second;
+  DiskSpeeds disks;
+  std::vector<std::string> warnings;
+
+  std::string as_text() const;
+  std::string as_json() const;
+};
+
+}  // namespace a2

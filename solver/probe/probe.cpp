@@ -1,0 +1,127 @@
+#include "solver/probe/probe.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "base/text.hpp"
+#include "solver/comm/watchdog.hpp"
+#include "solver/plan/catalogue.hpp"
+#include "solver/probe/findings.hpp"
+#include "solver/probe/links.hpp"
+#include "solver/run/job.hpp"
+#include "solver/run/log.hpp"
+#include "solver/run/output_folder.hpp"
+
+namespace a2 {
+namespace {
+
+/// The first rank with each of its island's, and each rank with the next. That is every GPU and every boundary.
+bool is_timed(const Topology& topology, int a, int b) { return b == a + 1 || a == topology.island_of(b).begin; }
+
+/// Each island sends to the next, rank by rank.
+Routes to_next_island(const Topology& topology, Index senders) {
+  return [&topology, senders](int rank) {
+    const Index place = rank - topology.island_of(rank).begin;
+    const Range next = topology.islands()[(topology.island_index(rank) + 1) % topology.islands().size()];
+    return place < senders ? static_cast<int>(next.begin + place) : -1;
+  };
+}
+
+void measure_links(Team& team, Index bytes, Findings& findings) {
+  const Topology& topology = team.topology();
+  LinkProbe links(team, bytes);
+  findings.memory_bytes_per_second = team.ranks().gather(links.memory_bandwidth());
+  links.verify_all_pairs();
+  for (int a = 0; a < team.size(); ++a) {
+    for (int b = a + 1; b < team.size(); ++b) {
+      PairFinding& pair = findings.pairs.emplace_back(PairFinding{a, b, topology.between(a, b), {}});
+      if (!is_timed(topology, a, b)) continue;
+      pair.latency_seconds = links.latency(between(a, b));
+      pair.bytes_per_second = links.bandwidth(between(a, b));
+    }
+  }
+  if (findings.islands == 1) return;
+  const Index senders = std::ranges::min(topology.islands(), {}, &Range::size).size();
+  findings.network_bytes_per_second = static_cast<double>(senders) * links.bandwidth(to_next_island(topology, senders));
+}
+
+void judge_network(const Machine* machine, Findings& findings) {
+  if (machine == nullptr || !findings.network_bytes_per_second) return;
+  findings.rated_network_bytes_per_second = machine->network_gbit_per_s * 1e9 / 8;
+  const double share = *findings.network_bytes_per_second / *findings.rated_network_bytes_per_second;
+  if (share >= 0.9) return;
+  findings.warnings.push_back(fmt::format(
+      "the network carries {:.0f}% of an {}'s rate, which is under 90%. Check that the nodes have gVNIC, an MTU of "
+      "8896 and "
+      "compact placement. Then set NCCL_SOCKET_NTHREADS=4 and NCCL_NSOCKS_PERTHREAD=4, and give each rank spare cores "
+      "(mpirun --bind-to none).",
+      100 * share, machine->name));
+}
+
+bool is_on_boot_disk(const Path& folder) {
+  struct stat root {};
+  struct stat own {};
+  return stat("/", &root) == 0 && stat(folder.c_str(), &own) == 0 && root.st_dev == own.st_dev;
+}
+
+void judge_local_disk(const Communicator& ranks, const Path& local_dir, Findings& findings) {
+  std::string problem = ranks.first_text(is_on_boot_disk(local_dir) ? "it is on the boot disk of " + host_name() : "");
+  if (!findings.disks.local)
+    problem = findings.disks.local_obstacle.empty() ? "it does not exist" : findings.disks.local_obstacle;
+  if (problem.empty()) return;
+  findings.warnings.push_back(
+      fmt::format("no local SSD is usable at {}: {}. Checkpoints will be slower. Attach SSDs to the nodes and mount "
+                  "them there with "
+                  "mode 1777, as cluster/blueprint.yaml does, or name another disk with checkpoint.local_dir.",
+                  local_dir.string(), problem));
+}
+
+ExitStatus work(Roster& roster, const ProbeRequest& request) {
+  Team team = roster.form_team();
+  const Communicator& ranks = team.ranks();
+  const Index bytes = request.mib << 20;
+  Catalogue catalogue;
+  const Machine* machine = nullptr;
+  ranks.check_together([&] {
+    catalogue = Catalogue::read(request.machines_file);
+    machine = request.machine.empty()
+                  ? catalogue.with(static_cast<int>(team.topology().islands().front().size()), team.device().model())
+                  : &catalogue.named(request.machine);
+    if (const auto obstacle = obstacle_to_writing(request.output))
+      throw InputError(
+          fmt::format("cannot write in {}: {}. Name another folder with --output", request.output.string(), *obstacle));
+    const double needed = 3 * static_cast<double>(bytes) * static_cast<double>(roster.ranks_sharing_memory().size());
+    if (needed > static_cast<double>(team.device().free_bytes()))
+      throw InputError(
+          fmt::format("--mib {} needs {} of memory, which is not free", request.mib, format_bytes(needed)));
+  });
+
+  Findings findings;
+  findings.map = roster.describe();
+  findings.device = team.device().is_gpu() ? "gpu" : "cpu";
+  findings.ranks = team.size();
+  findings.islands = static_cast<int>(team.topology().islands().size());
+  findings.warnings = roster.warnings();
+  measure_links(team, bytes, findings);
+  judge_network(machine, findings);
+  CheckpointPolicy policy;
+  policy.local_dir = request.local_dir;
+  findings.disks = probe_disks(ranks, request.output, policy, bytes);
+  judge_local_disk(ranks, request.local_dir, findings);
+
+  if (ranks.is_root()) fmt::print("{}", request.as_json ? findings.as_json() : findings.as_text());
+  std::fflush(stdout);
+  for (const std::string& warning : findings.warnings) Log(ranks.is_root()).warn(warning);
+  return ExitStatus::finished;
+}
+
+}  // namespace
+
+ExitStatus probe(const Communicator& world, const ProbeRequest& request) {
+  return reporting_errors(world, [&] {
+    return with_roster(world, request.hardware, world.size(), Case().hang_limit,
+                       [&](Roster& roster, Watchdog& /*watchdog*/) { return work(roster, request); });
+  });
+}
+
+}  // namespace a2

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/errors.hpp"
+#include "solver/comm/roster.hpp"
+#include "solver/run/case.hpp"
+
+namespace a2 {
+
+struct ProbeRequest {
+  HardwareRequest hardware;
+  Path output = ".";
+  Path local_dir = CheckpointPolicy().local_dir;
+  Index mib = 128;
+  std::string machine;  ///< Empty to tell by the GPUs.
+  Path machines_file;
+  bool as_json = false;
+};
+
+/// Measures the links and disks of these ranks, and prints what it finds. Collective, as `run_case` is.
+ExitStatus probe(const Communicator& world, const ProbeRequest& request);
+
+}  // namespace a2

@@ -1,0 +1,34 @@
+#include "solver/run/job.hpp"
+
+#include <fmt/core.h>
+
+namespace a2 {
+
+ExitStatus reporting_errors(const Communicator& ranks, const std::function<ExitStatus()>& attempt) {
+  const auto report = [&](const std::exception& error, ExitStatus status) {
+    if (ranks.is_root()) fmt::print(stderr, "a2solve: error: {}\n", error.what());
+    return status;
+  };
+  try {
+    return attempt();
+  } catch (const InputError& error) {
+    return report(error, ExitStatus::bad_input);
+  } catch (const SimulationError& error) {
+    return report(error, ExitStatus::failed);
+  }
+}
+
+ExitStatus with_roster(const Communicator& world, const HardwareRequest& hardware, int most_workers, double hang_limit,
+                       const std::function<ExitStatus(Roster&, Watchdog&)>& work) {
+  std::optional<Watchdog> watchdog(hang_limit);
+  Roster roster(world, hardware, most_workers);
+  ExitStatus status = ExitStatus::finished;
+  if (roster.works()) {
+    status = reporting_errors(roster.ranks(), [&] { return work(roster, *watchdog); });
+  } else {
+    watchdog.reset();
+  }
+  return static_cast<ExitStatus>(world.sleep_until_all_give_largest(static_cast<int>(status)));
+}
+
+}  // namespace a2

@@ -1,0 +1,17 @@
+// What every command that runs on ranks does around its work. Both are collective.
+#pragma once
+
+#include "base/errors.hpp"
+#include "solver/comm/roster.hpp"
+#include "solver/comm/watchdog.hpp"
+
+namespace a2 {
+
+/// Turns the two errors that all ranks share into one message and a status.
+ExitStatus reporting_errors(const Communicator& ranks, const std::function<ExitStatus()>& attempt);
+
+/// Does `work` on the ranks that get a device, under a watchdog, while the rest sleep. All return the same status.
+ExitStatus with_roster(const Communicator& world, const HardwareRequest& hardware, int most_workers, double hang_limit,
+                       const std::function<ExitStatus(Roster&, Watchdog&)>& work);
+
+}  // namespace a2

@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/build.hpp"
+#include "io/hdf5_file.hpp"
+#include "tests/program/program.hpp"
+#include "tests/support/numbers.hpp"
+
+namespace a2::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Probes : public Program {
+ protected:
+  static std::string probe(int ranks, const std::string& arguments) {
+    return fmt::format("'{}' probe --mib 1 --device {} --ranks-per-gpu {} {}", A2SOLVE_PROGRAM,
+                       tests_gpu() ? "gpu" : "cpu", ranks_per_gpu(ranks), arguments);
+  }
+};
+
+/// A2SOLVE_TEST_ISLAND says how many GPUs reach each other, if it is not all.
+class SixteenRanks : public Probes {
+ protected:
+  void SetUp() override {
+    Probes::SetUp();
+    if (!IsSkipped() && tests_gpu() && (gpu_count() < 16 || !with_nccl)) GTEST_SKIP() << "Needs a GPU for each rank";
+  }
+
+  static int island() {
+    const char* size = std::getenv("A2SOLVE_TEST_ISLAND");
+    return size == nullptr ? 16 : std::stoi(size);
+  }
+};
+
+TEST_F(Probes, MeasuresEveryTierAndLeavesNothingBehind) {
+  ASSERT_TRUE(exits(shell("mkdir durable ssd"), 0));
+  const Outcome outcome = shell(mpirun(3) + probe(3, "--output durable --local-dir ssd --json"));
+  ASSERT_TRUE(exits(outcome, 0));
+  const auto found = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(found["pairs"].size(), 3);
+  for (const auto& pair : found["pairs"]) {
+    EXPECT_GT(pair["latency_seconds"], 0);
+    EXPECT_GT(pair["bytes_per_second"], 8 / pair["latency_seconds"].get<double>());
+  }
+  // The bytes took less time than the whole probe.
+  for (const char* tier : {"local_bytes_per_second", "durable_bytes_per_second"})
+    EXPECT_GT(found[tier], 3e6 / outcome.seconds);
+  for (const char* disk : {"durable", "ssd"}) EXPECT_TRUE(std::filesystem::is_empty(path(disk)));
+}
+
+TEST_F(Probes, BadDisksAreNamed) {
+  EXPECT_THAT(shell(probe(1, "--local-dir absent")).err,
+              AllOf(HasSubstr("no local SSD is usable at absent"), HasSubstr("mount")));
+  const Outcome flipped = shell(mpirun(2) + faulty("FAULT=flip FAULTY_FOLDER=durable") + probe(2, "--output durable"));
+  EXPECT_TRUE(exits(flipped, 1));
+  EXPECT_THAT(flipped.err, HasSubstr("read back wrong"));
+}
+
+TEST_F(Probes, GpusThatAreHiddenFromEachOtherAreNamed) {
+  if (!tests_gpu() || gpu_count() < 2) GTEST_SKIP() << "This takes two GPUs";
+  const auto seeing = [](int gpu) { return fmt::format("env CUDA_VISIBLE_DEVICES={} {}", gpu, probe(1, "")); };
+  const Outcome outcome = shell(mpirun(1) + seeing(0) + " : -n 1 " + seeing(1));
+  EXPECT_TRUE(exits(outcome, 0));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cannot see each other's GPUs"), HasSubstr("--gpu-bind=none")));
+}
+
+TEST_F(SixteenRanks, TheProbeNamesEachPairsTransport) {
+  write_file(path("fast.toml"), "machine = [{ name = 'a2-highgpu-8g', network_gbit_per_s = 1e6 }]");
+  const Outcome outcome = shell(mpirun(16) + probe(16, "--json --machine a2-highgpu-8g --machines fast.toml"));
+  ASSERT_TRUE(exits(outcome, 0));
+  const nlohmann::json pairs = nlohmann::json::parse(outcome.out)["pairs"];
+  EXPECT_EQ(pairs.size(), 120);
+  for (const auto& pair : pairs) {
+    const bool are_close = pair["ranks"][0].get<int>() / island() == pair["ranks"][1].get<int>() / island();
+    EXPECT_EQ(pair["transport"], are_close ? "peer" : "nccl") << pair;
+  }
+  EXPECT_EQ(outcome.err.find("under 90%") != std::string::npos, island() < 16);
+}
+
+TEST_F(SixteenRanks, BothMethodsMatchOneRank) {
+  std::filesystem::copy_file(Path(A2SOLVE_CASES) / "lj-melt.toml", path("melt.toml"));
+  for (const auto& [arguments, array] :
+       {std::pair{"small.toml --set 'domain.cells=[10,6,53]' --set time.steps=6", "u"},
+        {R"(melt.toml --set 'system={lattice="fcc", density=0.8, cells=[5,5,6], temperature=4}' --set time.steps=16 )"
+         R"(--set 'md.precision="double"')",
+         "velocity"}}) {
+    const auto state_on = [this, words = std::string(arguments), name = array](int ranks) {
+      EXPECT_TRUE(exits(shell(mpirun(ranks) + on_device(ranks, words + " --fresh --output run")), 0));
+      EXPECT_TRUE(exits(a2solve("export run state.h5"), 0));
+      return Hdf5File(path("state.h5"), Hdf5File::Mode::read).read_array(name);
+    };
+    const std::vector<double> on_one = state_on(1);
+    const double difference = largest_difference(state_on(16), on_one);
+    fmt::print("{}: largest difference {:.1e}\n", array, difference);
+    EXPECT_LT(difference, 1e-11);
+    EXPECT_EQ(summary("run")["ranks"], 16);
+    EXPECT_EQ(summary("run")["transport"], island() < 16 ? "peer+nccl" : "peer");
+  }
+}
+
+}  // namespace
+}  // namespace a2::test

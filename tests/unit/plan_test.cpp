@@ -1,0 +1,177 @@
+#include "solver/plan/plan.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "base/errors.hpp"
+#include "io/summary.hpp"
+#include "solver/flow/slabs.hpp"
+#include "solver/plan/prediction.hpp"
+#include "tests/support/numbers.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace a2::test {
+namespace {
+
+using Json = nlohmann::json;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Path shipped(const char* name) { return Path(A2SOLVE_CASES) / name; }
+
+class Plans : public testing::Test {
+ protected:
+  Plans() {
+    request.case_file = shipped("channel-590.toml");
+    request.machine = "a2-highgpu-8g";
+    request.as_json = true;
+  }
+
+  Json planned() const { return Json::parse(plan(request)); }
+
+  /// Of the case being planned.
+  Path measured_run(int nodes, double seconds_per_step, const std::string& gpu = "NVIDIA A100-SXM4-40GB") const {
+    const Path run = folder.path() / std::to_string(nodes);
+    std::filesystem::create_directories(run);
+    write_file(run / "case.toml", read_file(request.case_file));
+    Summary summary;
+    summary.status = "finished";
+    summary.method = "flow";
+    summary.steps = 2000;
+    summary.time = 10;
+    summary.ranks = 8 * nodes;
+    summary.nodes = nodes;
+    summary.gpu = gpu;
+    summary.seconds_per_step = seconds_per_step;
+    write_summary(run / "summary.json", summary);
+    return run / "summary.json";
+  }
+
+  void change_machines(std::string_view text) { write_file(request.machines_file = folder.path() / "own.toml", text); }
+
+  ScratchFolder folder;
+  PlanRequest request;
+};
+
+TEST_F(Plans, AFlowsLinkBytesAreThoseOfItsRoutes) {
+  Dice dice(5);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Layout layout{dice.between(1, 20), dice.between(1, 8)};
+    const int nx = dice.between(8, 40);
+    const int ny = dice.between(8, 40);
+    const Case run_case =
+        read_case("case.toml", read_file(shipped("channel.toml")), {fmt::format("domain.cells=[{},{},60]", nx, ny)});
+    const auto are_close = [&](int a, int b) { return layout.node_of(a) == layout.node_of(b); };
+    const Topology topology({layout.ranks, true, "", are_close}, std::nullopt);
+    std::array<double, 2> doubles_a_stage{};  // Between nodes, and within them.
+    for (int rank = 0; rank < layout.ranks; ++rank) {
+      if (rank > 0) doubles_a_stage.at(are_close(rank - 1, rank) ? 1 : 0) += 2 * 3 * nx * ny;
+      for (const Tier& tier : tiers_of(rank, topology)) {
+        for (const Route& route : routes_of(rank, tier, Index{2} * ny * (nx / 2 + 1))) {
+          if (route.solver != rank)
+            doubles_a_stage.at(are_close(rank, route.solver) ? 1 : 0) += 4.0 * route.lines.size();
+        }
+      }
+    }
+    std::array<double, 2> planned_bytes{};
+    for (const Transfer& transfer : run_case.problem->workload(layout).transfers) {
+      planned_bytes[0] += transfer.times * std::reduce(transfer.over_network.begin(), transfer.over_network.end());
+      planned_bytes[1] += transfer.times * std::reduce(transfer.over_nvlink.begin(), transfer.over_nvlink.end());
+    }
+    ASSERT_THAT(planned_bytes, testing::ElementsAre(3 * 8 * doubles_a_stage[0], 3 * 8 * doubles_a_stage[1]));
+  }
+}
+
+TEST_F(Plans, LostWorkIsThatOfSimulatedPreemptions) {
+  const double mean_life = 3600;
+  const double interval = 900;
+  const double stall = 40;
+  const double restart = 300;
+  std::mt19937_64 random(1);
+  std::exponential_distribution life(1 / mean_life);
+  const int segments = 200'000;
+  double seconds = 0;
+  for (int segment = 0; segment < segments; ++segment) {
+    double needed = interval + stall;
+    for (double lasted = 0; (lasted = life(random)) < needed; needed = restart + interval + stall) seconds += lasted;
+    seconds += needed;
+  }
+  EXPECT_NEAR(seconds_with_preemptions(segments * interval, interval, {stall, stall}, restart, mean_life) / seconds, 1,
+              0.004);
+}
+
+TEST_F(Plans, NoStepBeatsTheMemorysBandwidthAndDollarsFollowHours) {
+  const Json eight = planned();
+  EXPECT_GT(eight["seconds_per_step"], 838.0 * 768 * 512 * 384 / 8 / 1555e9);
+  EXPECT_GT(eight["hours"], eight["steps"].get<double>() * eight["seconds_per_step"].get<double>() / 3600);
+  EXPECT_DOUBLE_EQ(eight["dollars"], 29.39 * eight["hours"].get<double>());
+  EXPECT_EQ(eight["network_bytes_per_step"], 0);
+  request.spot = true;
+  request.nodes = 2;
+  const Json sixteen = planned();
+  EXPECT_GT(sixteen["hours"], sixteen["on_demand"]["hours"]);
+  EXPECT_DOUBLE_EQ(sixteen["dollars"], 2 * 15.42 * sixteen["hours"].get<double>());
+  EXPECT_GT(sixteen["seconds_per_step"], sixteen["network_bytes_per_step"].get<double>() / 2 / 12.5e9);
+}
+
+TEST_F(Plans, AUsersPricesChangeTheChoiceAmongMachinesThatFit) {
+  request.case_file = shipped("channel-1000.toml");
+  request.machine = "";
+  change_machines(
+      R"(machine = [{ name = "a2-ultragpu-4g", dollars_per_hour = 1 }, { name = "a2-highgpu-1g", dollars_per_hour = 0 }])");
+  const Json all = planned();
+  EXPECT_EQ(all["machines"].size(), 9);
+  EXPECT_EQ(all["cheapest"], "a2-ultragpu-4g");
+  EXPECT_EQ(all["fastest"], "a2-megagpu-16g");
+
+  change_machines("[[machine]]\nname = 'a2-highgpu-8g'\ndollar_per_hour = 1\n[[machine]]\nname = 'new'\n");
+  EXPECT_THAT([&] { planned(); },
+              ThrowsMessage<InputError>(testing::AllOf(HasSubstr("did you mean machine[0].dollars_per_hour?"),
+                                                       HasSubstr("machine[1].gpus: is required"))));
+}
+
+TEST_F(Plans, ACalibratedPlanGivesTheMeasuredRunsBack) {
+  const double uncalibrated = planned()["seconds_per_step"];
+  request.summaries = {measured_run(2, 0.05), measured_run(1, 0.02)};
+  EXPECT_NEAR(planned()["seconds_per_step"], 0.02, 1e-9);
+  EXPECT_EQ(planned()["steps"], 80'000);
+  request.nodes = 2;
+  EXPECT_NEAR(planned()["seconds_per_step"], 0.05, 1e-9);
+
+  request.nodes = 1;
+  request.summaries = {measured_run(1, 9, "")};
+  EXPECT_EQ(planned()["seconds_per_step"], uncalibrated);
+  request.case_file = shipped("lj-liquid.toml");
+  EXPECT_THAT([&] { planned(); }, ThrowsMessage<InputError>(HasSubstr("of method flow")));
+}
+
+TEST_F(Plans, TheAdviceForAVastCaseIsTheFewestNodesAndComesAtOnce) {
+  for (const auto& [name, size] : {std::pair{"channel.toml", "domain.cells=[8192,4096,3072]"},
+                                   {"lj-liquid.toml", "system.cells=[2900,2900,2900]"}}) {
+    request = {shipped(name), {size}, "", 1, false, false, {}, {}};
+    const std::clock_t start = std::clock();
+    const std::string text = plan(request);
+    EXPECT_LT(std::clock() - start, CLOCKS_PER_SEC / 2);
+    constexpr std::string_view advice = "fit with --machine a2-ultragpu-8g --nodes ";
+    ASSERT_THAT(text, HasSubstr(advice));
+    request.machine = "a2-ultragpu-8g";
+    request.as_json = true;
+    request.nodes = std::stoi(text.substr(text.find(advice) + advice.size()));
+    EXPECT_TRUE(planned()["fits"]);
+    --request.nodes;
+    EXPECT_FALSE(planned()["fits"]);
+  }
+}
+
+TEST_F(Plans, StepsAreNearThoseThatTheChannelTakes) {
+  request.case_file = shipped("channel.toml");
+  EXPECT_NEAR(planned()["steps"].get<double>() / 6680, 1, 0.1);  // The mean of three seeds.
+  request.overrides = {"time.dt=0.1"};
+  EXPECT_EQ(planned()["steps"], 4000);
+}
+
+}  // namespace
+}  // namespace a2::test
