@@ -1,0 +1,121 @@
+"""What a study consists of: its points, the A2 machines that they stand for, and what is predicted of them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from a2tools.solver import ToolError, plan
+from a2tools.study_case import Case
+
+MACHINES_BY_GPUS = {
+    "highgpu": {gpus: f"a2-highgpu-{gpus}g" for gpus in (1, 2, 4, 8)} | {16: "a2-megagpu-16g"},
+    "ultragpu": {gpus: f"a2-ultragpu-{gpus}g" for gpus in (1, 2, 4, 8)},
+}
+SECONDS_PER_HOUR = 3600
+
+
+@dataclass(frozen=True, order=True)
+class Layout:
+    gpus: int
+    nodes: int
+    machine: str
+
+    @staticmethod
+    def parse(text: str, family: str) -> "Layout":
+        """`16` is as few nodes as will do, and `2x8` is two nodes of eight GPUs."""
+        machines = MACHINES_BY_GPUS[family]
+        match = re.fullmatch(r"([1-9][0-9]{0,4})(?:x([0-9]{1,2}))?", text)
+        if match is None:
+            raise ToolError(f"--gpus takes counts such as 8, or nodes times GPUs such as 2x8, and not '{text}'")
+        count = int(match[1])
+        if match[2] is None:
+            per_node = max(size for size in machines if count % size == 0)
+            return Layout(count, count // per_node, machines[per_node])
+        per_node = int(match[2])
+        if per_node not in machines:
+            raise ToolError(f"--gpus {text}: {family} machines have {', '.join(map(str, machines))} GPUs")
+        return Layout(count * per_node, count, machines[per_node])
+
+    @property
+    def gpus_per_node(self) -> int:
+        return self.gpus // self.nodes
+
+    @property
+    def name(self) -> str:
+        return f"{self.nodes}x{self.gpus_per_node}"
+
+    def partition(self, spot: bool) -> str:
+        return self.machine.removeprefix("a2-").replace("-", "") + ("spot" if spot else "")
+
+
+@dataclass(frozen=True)
+class Point:
+    layout: Layout
+    case: Case
+    prediction: dict[str, Any]  # For the case's whole length.
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the point is not worth running."""
+        if not self.prediction["fits"]:
+            return f"does not fit: it needs {self.prediction['bytes_per_gpu'] / 2**30:.3g} GiB on each GPU"
+        if self.prediction["ranks"] < self.layout.gpus:
+            return f"too small: only {self.prediction['ranks']} of {self.layout.gpus} ranks would work"
+        return None
+
+    def dollars_for(self, seconds: float) -> float:
+        return float(seconds / SECONDS_PER_HOUR * self.prediction["dollars_per_hour"])
+
+
+@dataclass(frozen=True)
+class Study:
+    case: Case
+    grown_axes: str | None  # None in a strong study.
+    family: str
+    device: str
+    is_local: bool
+    spot: bool
+    steps: int
+    points: list[Point]
+
+    @property
+    def kind(self) -> str:
+        return "weak" if self.grown_axes else "strong"
+
+    @property
+    def name(self) -> str:
+        """The case's, without what a terminal or a picture could not show."""
+        return "".join(letter if letter.isprintable() else "?" for letter in self.case.path.stem)
+
+    def identity(self) -> dict[str, object]:
+        """What points must share to be compared. More may be added, and a failed one may be tried on other terms."""
+        return {
+            "case": self.case.fingerprint(),
+            "kind": self.kind,
+            "grown axes": self.grown_axes,
+            "family": self.family,
+            "device": self.device,
+            "launcher": "mpirun" if self.is_local else "sbatch",
+            "steps": self.steps,
+        }
+
+
+def read_checked_case(path: Path, settings: Sequence[str], family: str, plan_flags: Sequence[str]) -> Case:
+    """The solver reads it first, since its complaints name the key and the line."""
+    plan(path, MACHINES_BY_GPUS[family][1], arguments=[*plan_flags, *set_flags(settings)])
+    return Case.read(path).changed(settings)
+
+
+def predict_point(
+    layout: Layout, case: Case, settings: Sequence[str], grown_axes: str | None, plan_flags: Sequence[str]
+) -> Point:
+    """`case` already has `settings`, but its file does not."""
+    growth = case.settings_to_grow(layout.gpus, grown_axes) if grown_axes else []
+    prediction = plan(case.path, layout.machine, layout.nodes, [*plan_flags, *set_flags([*settings, *growth])])
+    return Point(layout, case.changed(growth), prediction)
+
+
+def set_flags(settings: Sequence[str]) -> list[str]:
+    return [f"--set={setting}" for setting in settings]
