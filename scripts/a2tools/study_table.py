@@ -82,7 +82,7 @@ def tabulate(points: Sequence[Point], outcomes: Sequence[Outcome]) -> list[Row]:
 
 def is_on_a100(outcome: Outcome) -> bool:
     """Only then do an A2 machine's price and prediction apply to what was measured."""
-    return "A100" in outcome.summary.get("gpu", "")
+    return str(outcome.summary.get("gpu")).startswith("NVIDIA A100")
 
 
 def caveat(rows: Sequence[Row]) -> str:

@@ -196,7 +196,7 @@ def test_only_an_a100_is_priced_and_only_a_gpu_passes_for_one(wrap_solver):
     assert study(*arguments) == 1
     assert {row["note"] for row in table().values()} == {"it ran with device = cpu, and not gpu"}
 
-    for point, gpu in (("1x1", "NVIDIA H100"), ("1x2", "NVIDIA A100-SXM4-40GB")):
+    for point, gpu in (("1x1", "gpusim (simulated A100)"), ("1x2", "NVIDIA A100-SXM4-40GB")):
         summary_file(point).write_text(json.dumps(summary(point) | {"device": "gpu", "gpu": gpu}))
     assert study(*arguments, "--gather") == 0
     plan = planned(CHANNEL, "a2-highgpu-2g", SMALL, "--spot")
