@@ -156,8 +156,10 @@ void Domain::find_ghosts(double range) {
   ghosts_.resize(images_by_rank_);
   find.images = images_.data();
   for_each(device_, atoms_.count, find);
+  ghosts_are_new_ = false;
   start_ghosts();
   finish_ghosts();
+  ghosts_are_new_ = true;
 
   Xyz low = low_corner();
   Xyz with_ghosts = size();
@@ -169,8 +171,13 @@ void Domain::find_ghosts(double range) {
 }
 
 void Domain::start_ghosts() {
+  if (ghosts_are_new_) return;
   for_each(device_, image_count_, PackGhosts{atoms_, box_on_device_, images_.data(), ghosts_.outbox()});
   ghosts_.start();
+}
+
+void Domain::finish_ghosts() {
+  if (!std::exchange(ghosts_are_new_, false)) ghosts_.finish();
 }
 
 }  // namespace a2

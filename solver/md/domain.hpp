@@ -27,9 +27,9 @@ class Domain {
   /// Collective. Sends each atom to its owner, sorts them, and finds the ghosts within `range`. Forces are lost.
   void rebuild(const Box& box, double range);
 
-  /// Collective. Brings the ghosts' positions up to date.
+  /// Collective. Brings the ghosts' positions up to date. The first time after `rebuild` they already are.
   void start_ghosts();
-  void finish_ghosts() { ghosts_.finish(); }
+  void finish_ghosts();
 
   const Atoms& atoms() const { return atoms_; }
   const Xyz* listed_velocities() const { return listed_velocities_.data(); }
@@ -77,6 +77,7 @@ class Domain {
   std::vector<Index> images_by_rank_;
   AllToAll<Migrant> migrants_;
   AllToAll<Ghost> ghosts_;
+  bool ghosts_are_new_ = false;
 };
 
 }  // namespace a2

@@ -77,9 +77,10 @@ Transfer ghost_traffic(const BrickCounts& brick, const Layout& layout, double by
     const std::array reaches{brick.reach(0, own[0]), brick.reach(1, own[1]), brick.reach(2, own[2])};
     for (const auto& [z, along_z] : reaches[2]) {
       for (const auto& [y, along_y] : reaches[1]) {
-        for (const auto& [x, along_x] : reaches[0])
+        for (const auto& [x, along_x] : reaches[0]) {
           transfer.send(rank, brick.bricks().rank_of({x, y, z}),
                         bytes_each * brick.atoms() * along_x * along_y * along_z);
+        }
       }
     }
   }
@@ -120,8 +121,8 @@ Workload md_workload(const MdCase& md, const Layout& layout) {
       per_entry * brick.list_entries(),
       12 + 4 * passes + 40 * list_builds_per_step,
       {}};
-  // A step that makes new lists sends its ghosts three times.
-  workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), 1 + 2 * list_builds_per_step));
+  // A step that makes new lists sends its ghosts twice.
+  workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), 1 + list_builds_per_step));
   if (brick.embeds())
     workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(double), 1 + list_builds_per_step));
   workload.transfers.emplace_back(layout, 1);  // The ranks agree on whether the lists still hold.

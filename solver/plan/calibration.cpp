@@ -18,9 +18,10 @@ struct MeasuredRun {
 MeasuredRun read_run(const Path& given, std::string_view method) {
   const Path path = std::filesystem::is_directory(given) ? given / "summary.json" : given;
   const Summary summary = read_summary(path);
-  if (summary.method != method)
+  if (summary.method != method) {
     throw InputError(
         fmt::format("{} is of a run of method {}, and the case is of {}", path.string(), summary.method, method));
+  }
   if (summary.status == "failed" || !(summary.seconds_per_step > 0))
     throw InputError(fmt::format("{} is of a run that failed or took no step", path.string()));
   const Path as_run = path.parent_path() / "case.as-run.toml";

@@ -80,9 +80,10 @@ DiskSpeeds probe_disks(const Communicator& ranks, const Path& folder, const Chec
   std::filesystem::remove_all(scratch, another_rank_was_first);
   ranks.barrier();
   if (ranks.is_root()) std::filesystem::remove_all(scratch, another_rank_was_first);
-  if (!fault.empty())
+  if (!fault.empty()) {
     throw SimulationError(
         fmt::format("checkpoints cannot be kept in {}, or not every node sees it: {}", folder.string(), fault));
+  }
 
   const double total = static_cast<double>(own.bytes) * ranks.size();
   if (ranks.sum({local.for_rank(0) && scribe.local_failure().empty() ? 0 : 1}).front() == 0)

@@ -33,7 +33,7 @@ std::string describe(const std::vector<PairFinding>& pairs) {
     rates.push_back(pair.bytes_per_second);
     if (slowest == nullptr || pair.bytes_per_second < slowest->bytes_per_second) slowest = &pair;
   }
-  const std::string count = count_of(std::ssize(pairs), "pair");
+  std::string count = count_of(std::ssize(pairs), "pair");
   if (slowest == nullptr) return count;
   return fmt::format("{}: latency {} us, {} GB/s each way; slowest between ranks {} and {}", count,
                      spread(latencies, 1e-6), spread(rates, 1e9), slowest->a, slowest->b);

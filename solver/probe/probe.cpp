@@ -87,13 +87,15 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
     machine = request.machine.empty()
                   ? catalogue.with(static_cast<int>(team.topology().islands().front().size()), team.device().model())
                   : &catalogue.named(request.machine);
-    if (const auto obstacle = obstacle_to_writing(request.output))
+    if (const auto obstacle = obstacle_to_writing(request.output)) {
       throw InputError(
           fmt::format("cannot write in {}: {}. Name another folder with --output", request.output.string(), *obstacle));
+    }
     const double needed = 3 * static_cast<double>(bytes) * static_cast<double>(roster.ranks_sharing_memory().size());
-    if (needed > static_cast<double>(team.device().free_bytes()))
+    if (needed > static_cast<double>(team.device().free_bytes())) {
       throw InputError(
           fmt::format("--mib {} needs {} of memory, which is not free", request.mib, format_bytes(needed)));
+    }
   });
 
   Findings findings;
