@@ -167,7 +167,7 @@ class FlowProblem final : public Problem {
 
   Outline outline() const override {
     const double cells = static_cast<double>(flow_.grid.plane_cells()) * flow_.grid.z.cells();
-    return {"flow", cells, "cell", "domain.cells", state_bytes(flow_.grid.z.cells()), flow_.stepping.fixed_dt == 0};
+    return {"flow", cells, "cell", "domain.cells", state_bytes(flow_.grid.z.cells())};
   }
 
   int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
@@ -178,7 +178,7 @@ class FlowProblem final : public Problem {
   }
 
   Workload workload(const Layout& layout) const override { return flow_workload(flow_, layout); }
-  double expected_dt() const override { return a2::expected_dt(flow_); }
+  ExpectedDt expected_dt() const override { return a2::expected_dt(flow_); }
 
   std::unique_ptr<Method> build(Team& team) const override {
     if ((flow_.grid.x.cells() + Index{2}) * (flow_.grid.y.cells() + 2) > std::numeric_limits<int>::max()) {

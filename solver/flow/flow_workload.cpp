@@ -1,5 +1,8 @@
 #include "solver/flow/flow_workload.hpp"
 
+#include <numbers>
+
+#include "base/errors.hpp"
 #include "kernels/flow/backend.hpp"
 #include "kernels/flow/projection.hpp"
 #include "solver/flow/flow_facts.hpp"
@@ -59,31 +62,42 @@ double turbulent_crossing_rate(const FlowCase& flow, double re_tau) {
   const Axis& z = flow.grid.z;
   const double viscous_length = z.length() / 2 / re_tau;
   const double friction = flow.physics.viscosity / viscous_length;
+  CrossingRate rate(flow.grid.x.resolution(), flow.grid.y.resolution(), 1, 0);
   double largest = 0;
   for (int k = 0; k <= z.cells() / 2; ++k) {
     const double height = z.centre(k) / viscous_length;
     const double mean = friction * std::min(height, 2.44 * std::log(1 + height) + 5.2);
     const double gust = 3.5 * friction * (1 - 0.5 * height / re_tau);
     const double u = std::abs(mean - std::abs(flow.physics.frame_velocity)) + gust * std::min(0.3 * height, 2.2);
-    const CrossingRate rate(flow.grid.x.resolution(), flow.grid.y.resolution(), 1 / z.width(k), 0);
+    rate.per_length.w = 1 / z.width(k);
     largest = std::max(largest, rate(u, gust * std::min(0.12 * height, 1.15), gust * std::min(0.02 * height, 0.9)));
   }
   return largest;
 }
 
+/// A held flow rate makes up what the initial field lacks: between walls, as a parabola.
 double initial_crossing_rate(const FlowCase& flow, const Triple<FieldExpression>& field) {
-  constexpr int samples = 13;
+  constexpr int samples = 4000;
   const Grid& grid = flow.grid;
-  const auto cell = [](const Axis& axis, int n) { return Index{axis.cells()} * (2 * n + 1) / samples / 2; };
+  const Physics& physics = flow.physics;
+  CrossingRate rate(grid.x.resolution(), grid.y.resolution(), 1, physics.frame_velocity);
+  const double held = physics.holds_bulk_velocity ? (grid.z.periodic() ? 1 : 1.5) * physics.bulk_velocity : 0;
   double largest = 0;
-  for (int n = 0; n < samples * samples * samples; ++n) {
-    const Index k = cell(grid.z, n / samples / samples);
-    const auto at = [&](const FieldExpression& component) {
-      return component(grid.x.centre(cell(grid.x, n % samples)), grid.y.centre(cell(grid.y, n / samples % samples)),
-                       grid.z.centre(k));
+  for (int n = 0; n < samples; ++n) {
+    // Irrational strides, so that no wave is sampled only at its nodes.
+    const auto cell = [n](const Axis& axis, double stride) {
+      return static_cast<Index>(std::fmod(n * stride, 1) * axis.cells());
     };
-    const CrossingRate rate(grid.x.resolution(), grid.y.resolution(), 1 / grid.z.width(k), flow.physics.frame_velocity);
-    largest = std::fmax(largest, rate(at(field.u), at(field.v), at(field.w)));
+    const Index k = cell(grid.z, std::numbers::phi);
+    const auto at = [&](const FieldExpression& component, const char* name) {
+      const double value = component(grid.x.centre(cell(grid.x, std::numbers::sqrt2)),
+                                     grid.y.centre(cell(grid.y, std::numbers::sqrt3)), grid.z.centre(k));
+      if (!std::isfinite(value)) throw InputError(std::string(name) + ": is not finite everywhere");
+      return value;
+    };
+    const Vector velocity{at(field.u, "initial.u"), at(field.v, "initial.v"), at(field.w, "initial.w")};
+    rate.per_length.w = 1 / grid.z.width(k);
+    largest = std::max({largest, rate(velocity.u, velocity.v, velocity.w), rate(held, velocity.v, velocity.w)});
   }
   return largest;
 }
@@ -115,15 +129,21 @@ Workload flow_workload(const FlowCase& flow, const Layout& layout) {
   return workload;
 }
 
-double expected_dt(const FlowCase& flow) {
+ExpectedDt expected_dt(const FlowCase& flow) {
+  using Basis = ExpectedDt::Basis;
   constexpr double least_turbulent_re_tau = 65;
+  if (flow.stepping.fixed_dt > 0) return {flow.stepping.fixed_dt, Basis::given};
   const bool is_channel = !flow.grid.z.periodic() && flow.physics.viscosity > 0;
   const double re_tau = is_channel ? expected_scales(flow.physics, flow.grid.z.length() / 2).re_tau : 0;
+  const bool is_turbulent = re_tau >= least_turbulent_re_tau;
+  const FieldExpression at_rest("0");
   Clock clock{};
-  if (re_tau >= least_turbulent_re_tau) clock.crossing_rate = turbulent_crossing_rate(flow, re_tau);
-  if (const auto& field = flow.initial.expressions)
-    clock.crossing_rate = std::max(clock.crossing_rate, initial_crossing_rate(flow, *field));
-  return next_step(clock, step_limits(flow)).allowed_dt;
+  clock.crossing_rate = is_turbulent ? turbulent_crossing_rate(flow, re_tau) : 0;
+  if (flow.initial.expressions || !is_turbulent) {
+    const auto field = flow.initial.expressions.value_or(Triple<FieldExpression>{at_rest, at_rest, at_rest});
+    clock.crossing_rate = std::max(clock.crossing_rate, initial_crossing_rate(flow, field));
+  }
+  return {next_step(clock, step_limits(flow)).allowed_dt, is_turbulent ? Basis::turbulence : Basis::initial_state};
 }
 
 }  // namespace a2

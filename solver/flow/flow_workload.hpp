@@ -1,13 +1,13 @@
 #pragma once
 
 #include "solver/flow/flow_case.hpp"
-#include "solver/method/workload.hpp"
+#include "solver/method/method.hpp"
 
 namespace a2 {
 
 Workload flow_workload(const FlowCase& flow, const Layout& layout);
 
 /// For an adaptive step, an estimate: from the usual turbulence if it is a driven channel, or else the initial field.
-double expected_dt(const FlowCase& flow);
+ExpectedDt expected_dt(const FlowCase& flow);
 
 }  // namespace a2

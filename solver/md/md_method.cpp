@@ -260,18 +260,15 @@ class MdProblem final : public Problem {
   explicit MdProblem(MdCase md) : md_(std::move(md)) {}
 
   Outline outline() const override {
-    return {"md",
-            md_.system.size(),
-            "atom",
-            md_.system.data_file.empty() ? "system.cells" : "system.replicate",
-            StoredAtoms::checkpoint_bytes(md_),
-            false};
+    return {"md", md_.system.size(), "atom", md_.system.data_file.empty() ? "system.cells" : "system.replicate",
+            StoredAtoms::checkpoint_bytes(md_)};
   }
 
   int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
   double bytes_on_rank(int /*rank*/, int ranks, bool on_gpu) const override { return md_bytes(md_, ranks, on_gpu); }
   Workload workload(const Layout& layout) const override { return md_workload(md_, layout); }
-  double expected_dt() const override { return md_.dt; }
+  ExpectedDt expected_dt() const override { return {md_.dt, ExpectedDt::Basis::given}; }
+  std::string caveat() const override { return caveat_on_empty_space(md_.system); }
   std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }
 
   std::unique_ptr<Method> build(Team& team) const override {

@@ -129,4 +129,22 @@ Workload md_workload(const MdCase& md, const Layout& layout) {
   return workload;
 }
 
+std::string caveat_on_empty_space(const System& system) {
+  constexpr double atoms_in_a_bin = 16;
+  const BoxRecord& box = system.cell.box;
+  const Xyz size{box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]};
+  const int bins =
+      std::max(1, static_cast<int>(std::cbrt(static_cast<double>(system.cell.atoms.size()) / atoms_in_a_bin)));
+  const Bricks grid{{box.low, size, {}}, {bins, bins, bins}};
+  std::vector<bool> is_filled(Index{bins} * bins * bins);
+  for (const AtomRecord& atom : system.cell.atoms) is_filled[grid.owner_of(atom.position)] = true;
+  const double filled =
+      static_cast<double>(std::count(is_filled.begin(), is_filled.end(), true)) / static_cast<double>(is_filled.size());
+  if (filled > 0.9) return {};
+  return fmt::format(
+      "The atoms fill only about {:.0f}% of the box, and the plan spreads them evenly. The run will need more memory "
+      "and time.",
+      100 * filled);
+}
+
 }  // namespace a2

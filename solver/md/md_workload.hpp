@@ -11,4 +11,7 @@ double md_bytes(const MdCase& md, int ranks, bool on_gpu);
 
 Workload md_workload(const MdCase& md, const Layout& layout);
 
+/// Empty if there is little.
+std::string caveat_on_empty_space(const System& system);
+
 }  // namespace a2

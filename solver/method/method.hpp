@@ -82,7 +82,13 @@ struct Outline {
   std::string unit;      ///< Of the size: "cell" or "atom".
   std::string size_key;  ///< The dotted key that sets it.
   double checkpoint_bytes;
-  bool adapts_dt;
+};
+
+struct ExpectedDt {
+  enum class Basis : std::uint8_t { given, turbulence, initial_state };
+
+  double value;
+  Basis basis;
 };
 
 /// A case that has been read. It holds next to nothing, so it can be sized before anything is allocated.
@@ -94,7 +100,12 @@ class Problem {
   virtual int most_ranks() const = 0;
   virtual double bytes_on_rank(int rank, int ranks, bool on_gpu) const = 0;
   virtual Workload workload(const Layout& layout) const = 0;
-  virtual double expected_dt() const = 0;
+
+  /// Throws `InputError`.
+  virtual ExpectedDt expected_dt() const = 0;
+
+  /// Why its `workload` may be far off; empty if there is no such reason.
+  virtual std::string caveat() const { return {}; }
 
   /// Those that it reads besides the case file. Empty paths mean nothing.
   virtual std::vector<Path> input_files() const { return {}; }

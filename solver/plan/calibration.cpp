@@ -29,10 +29,12 @@ MeasuredRun read_run(const Path& given, std::string_view method) {
   return {path.string(), summary, read_case(case_file, CaseFile::text_of(case_file), {})};
 }
 
-/// By bisection, since work that hides an exchange makes the time only piecewise linear in a factor.
-double factor_that_gives(double seconds, const std::function<double(double)>& seconds_with) {
-  double low = 1e-2;
-  double high = 1e6;
+/// By bisection, since work that hides an exchange makes the time only piecewise linear in a factor. None if no factor
+/// within reason does.
+std::optional<double> factor_that_gives(double seconds, const std::function<double(double)>& seconds_with) {
+  double low = 0.1;
+  double high = 1000;
+  if (seconds_with(low) > seconds || seconds_with(high) < seconds) return std::nullopt;
   for (int halving = 0; halving < 50; ++halving) {
     const double middle = std::sqrt(low * high);
     (seconds_with(middle) < seconds ? low : high) = middle;
@@ -40,37 +42,51 @@ double factor_that_gives(double seconds, const std::function<double(double)>& se
   return low;
 }
 
+/// Returns what it did.
 std::string calibrate_time(const MeasuredRun& run, const Catalogue& catalogue, Calibration& calibration) {
   const Summary& summary = run.summary;
   const Layout layout{summary.ranks, static_cast<int>(ceil_div(summary.ranks, summary.nodes))};
   const Machine* machine = catalogue.with(layout.ranks_per_node, summary.gpu);
-  if (machine == nullptr) {
-    return fmt::format("no times, since it ran on {}",
-                       summary.gpu.empty() ? "CPUs" : summary.gpu + ", which no machine has");
-  }
+  if (summary.gpu.empty()) return "no times, since it ran on CPUs";
+  if (machine == nullptr)
+    return fmt::format("no times, since no machine has {}", count_of(layout.ranks_per_node, summary.gpu));
+
   const Workload workload = run.run_case.problem->workload(layout);
-  double& factor = summary.nodes > 1 ? calibration.network_time : calibration.gpu_time;
-  factor = factor_that_gives(summary.seconds_per_step, [&](double trial) {
-    factor = trial;
-    return time_of_step(workload, *machine, catalogue.assumptions, calibration).total();
+  const double launching = workload.kernels * catalogue.assumptions.kernel_us * 1e-6;
+  if (time_of_step(workload, *machine, catalogue.assumptions, {}).gpu < 4 * launching)
+    return "no times, since it is too small to fill its GPUs";
+
+  double Calibration::*const scaled = summary.nodes > 1 ? &Calibration::network_time : &Calibration::gpu_time;
+  const std::optional<double> factor = factor_that_gives(summary.seconds_per_step, [&](double value) {
+    Calibration trial = calibration;
+    trial.*scaled = value;
+    return time_of_step(workload, *machine, catalogue.assumptions, trial).total();
   });
-  return fmt::format("{} time x {:.3g}", summary.nodes > 1 ? "network" : "GPU", factor);
+  if (!factor)
+    return summary.nodes > 1 ? "no times, since it needs a run on one node beside it"
+                             : "no times, since it is beyond belief";
+  calibration.*scaled = *factor;
+  return fmt::format("{} time x {:.3g}", summary.nodes > 1 ? "network" : "GPU", *factor);
 }
 
 }  // namespace
 
-Calibration calibrate(const std::vector<Path>& summaries, std::string_view method, const Catalogue& catalogue) {
+Calibration calibrate(const std::vector<Path>& summaries, const Problem& problem, const Catalogue& catalogue) {
   constexpr Index steps_for_a_mean_dt = 1000;  // The first steps say more of the initial field than of the flow.
   std::vector<MeasuredRun> runs;
   runs.reserve(summaries.size());
-  for (const Path& path : summaries) runs.push_back(read_run(path, method));
-  std::ranges::stable_sort(runs, {}, [](const MeasuredRun& run) { return run.summary.nodes > 1; });
+  for (const Path& path : summaries) runs.push_back(read_run(path, problem.outline().method));
+  std::ranges::stable_sort(runs, {}, [](const MeasuredRun& run) {
+    return std::pair(run.summary.nodes > 1, run.run_case.problem->outline().size / run.summary.ranks);
+  });
 
   Calibration calibration;
   for (const MeasuredRun& run : runs) {
     std::string note = fmt::format("{}: {}", run.name, calibrate_time(run, catalogue, calibration));
-    if (run.run_case.problem->outline().adapts_dt && run.summary.steps >= steps_for_a_mean_dt) {
-      calibration.dt = run.summary.time / static_cast<double>(run.summary.steps) / run.run_case.problem->expected_dt();
+    const ExpectedDt expected = run.run_case.problem->expected_dt();
+    if (expected.basis != ExpectedDt::Basis::given && expected.basis == problem.expected_dt().basis &&
+        run.summary.steps >= steps_for_a_mean_dt) {
+      calibration.dt = run.summary.time / static_cast<double>(run.summary.steps) / expected.value;
       note += fmt::format("; dt x {:.3g}", calibration.dt);
     }
     calibration.notes.push_back(note);

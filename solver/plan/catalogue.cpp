@@ -72,6 +72,8 @@ void change(Catalogue& catalogue, const Path& path, std::string_view text) {
     const std::string name = file.text(entry + ".name");
     const auto known = std::ranges::find(catalogue.machines, name, &Machine::name);
     const bool is_new = known == catalogue.machines.end();
+    if (is_new && !file.has(entry + ".gpus"))
+      file.complain(entry + ".name", "is not a known machine, and a new one needs every key");
     Machine& machine = is_new ? catalogue.machines.emplace_back() : *known;
     machine.name = name;
     change(machine, Changes(file, entry + ".", is_new));

@@ -12,8 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string format_hours(double hours) { return hours < 1e6 ? format_duration(3600 * hours) : "never"; }
-std::string format_dollars(const Bill& bill) { return bill.hours < 1e6 ? fmt::format("${:.2f}", bill.dollars()) : "-"; }
+std::string format_hours(const Bill& bill) { return bill.ends() ? format_duration(3600 * bill.hours) : "never"; }
+std::string format_dollars(const Bill& bill) { return bill.ends() ? fmt::format("${:.2f}", bill.dollars()) : "-"; }
 std::string line(std::string_view label, std::string_view text) { return fmt::format("  {:<18} {}\n", label, text); }
 
 class Plan {
@@ -23,17 +23,21 @@ class Plan {
         case_(read_case(request.case_file, CaseFile::text_of(request.case_file), request.overrides)),
         outline_(case_.problem->outline()),
         catalogue_(Catalogue::read(request.machines_file)),
-        calibration_(calibrate(request.summaries, outline_.method, catalogue_)) {
+        calibration_(calibrate(request.summaries, *case_.problem, catalogue_)),
+        dt_(case_.problem->expected_dt()),
+        steps_(count_steps(case_.schedule, dt_.value * calibration_.dt)),
+        caveat_(case_.problem->caveat()) {
     for (const Machine& machine : is_of_one() ? std::vector{catalogue_.named(request.machine)} : catalogue_.machines)
       predictions_.push_back(on(machine, request.nodes));
   }
 
   std::string text() const {
     std::string text = fmt::format("{}: {:.4g} {}s, {}{:.0f} steps, checkpoints of {}\n\n", request_.case_file.string(),
-                                   outline_.size, outline_.unit, outline_.adapts_dt ? "about " : "",
-                                   predictions_.front().steps, format_bytes(outline_.checkpoint_bytes));
+                                   outline_.size, outline_.unit, dt_.basis == ExpectedDt::Basis::given ? "" : "about ",
+                                   steps_, format_bytes(outline_.checkpoint_bytes));
     text += is_of_one() ? details(predictions_.front()) : table();
-    if (cheapest() == nullptr) text += fmt::format("\n{}", advice_on_fitting());
+    if (cheapest() == nullptr) text += fmt::format("\n{}", advice());
+    if (!caveat_.empty()) text += fmt::format("\n{}\n", caveat_);
     text += "\nTimes and dollars are predictions, not measurements.";
     text += calibration_.notes.empty() ? " --calibrate scales them by a real run's summary.json.\n"
                                        : " They are calibrated by:\n";
@@ -56,14 +60,15 @@ class Plan {
     return request_.spot ? prediction.spot : prediction.on_demand;
   }
   Prediction on(const Machine& machine, int nodes) const {
-    return predict(case_, machine, nodes, catalogue_.assumptions, calibration_);
+    return predict(case_, steps_, machine, nodes, catalogue_.assumptions, calibration_);
   }
 
-  /// Of those that fit; null if none does.
+  /// Of those that fit and end; null if none does.
   const Prediction* least(const std::function<double(const Bill&)>& cost) const {
     const Prediction* best = nullptr;
     for (const Prediction& prediction : predictions_) {
-      if (prediction.fits() && (best == nullptr || cost(bill(prediction)) < cost(bill(*best)))) best = &prediction;
+      if (!prediction.fits() || !bill(prediction).ends()) continue;
+      if (best == nullptr || cost(bill(prediction)) < cost(bill(*best))) best = &prediction;
     }
     return best;
   }
@@ -72,8 +77,7 @@ class Plan {
 
   std::string details(const Prediction& p) const {
     const auto priced = [](const Bill& bill) {
-      return fmt::format("{}, {} at ${:.2f} an hour", format_hours(bill.hours), format_dollars(bill),
-                         bill.dollars_per_hour);
+      return fmt::format("{}, {} at ${:.2f} an hour", format_hours(bill), format_dollars(bill), bill.dollars_per_hour);
     };
     return line("machine",
                 fmt::format("{} of {}: {}{}", count_of(p.nodes, "node"), p.machine, count_of(p.gpus, "GPU"),
@@ -107,16 +111,25 @@ class Plan {
       text += row(p.machine, p.gpus, format_bytes(p.bytes_per_gpu), p.fits() ? "yes" : "no",
                   format_bytes(p.nvlink_bytes_per_step), format_bytes(p.network_bytes_per_step),
                   shown(format_duration(p.step.total())), shown(format_duration(p.checkpoint.duration)),
-                  shown(format_duration(p.checkpoint_interval)), shown(format_hours(p.on_demand.hours)),
-                  shown(format_dollars(p.on_demand)), shown(format_hours(p.spot.hours)), shown(format_dollars(p.spot)),
+                  shown(format_duration(p.checkpoint_interval)), shown(format_hours(p.on_demand)),
+                  shown(format_dollars(p.on_demand)), shown(format_hours(p.spot)), shown(format_dollars(p.spot)),
                   p.decomposition);
     }
     if (cheapest() == nullptr) return text;
     const auto recommend = [&](const char* label, const Prediction& p) {
       return fmt::format("{} {}: {}, {} in {}\n", label, request_.spot ? "on Spot" : "on demand", p.machine,
-                         format_dollars(bill(p)), format_hours(bill(p).hours));
+                         format_dollars(bill(p)), format_hours(bill(p)));
     };
     return text + "\n" + recommend("Cheapest", *cheapest()) + recommend("Fastest", *fastest());
+  }
+
+  std::string advice() const {
+    const auto fitting = std::find_if(predictions_.begin(), predictions_.end(), std::mem_fn(&Prediction::fits));
+    if (fitting == predictions_.end()) return advice_on_fitting();
+    if (!fitting->on_demand.ends()) return "It would take over a century.\n";
+    return fmt::format("On Spot it would never end: a checkpoint takes {}, and some node is preempted every {}.\n",
+                       format_duration(fitting->checkpoint.duration),
+                       format_duration(case_.checkpoints.mean_seconds_between_preemptions / request_.nodes));
   }
 
   /// For the machine with the most memory. Halos make a few more nodes necessary than the ratio of sizes says.
@@ -151,7 +164,7 @@ class Plan {
               {"network_bytes_per_step", std::round(p.network_bytes_per_step)},
               {"seconds_per_step", p.step.total()},
               {"step_seconds", {{"gpu", p.step.gpu}, {"nvlink", p.step.nvlink}, {"network", p.step.network}}},
-              {"steps", static_cast<Index>(p.steps)},
+              {"steps", static_cast<Index>(steps_)},
               {"checkpoint_bytes", outline_.checkpoint_bytes},
               {"checkpoint_stall_seconds", p.checkpoint.stall},
               {"checkpoint_seconds", p.checkpoint.duration},
@@ -162,6 +175,7 @@ class Plan {
                  {"on_spot", priced(p.spot)},
                  {"prices", catalogue_.prices},
                  {"times_are", "predicted"},
+                 {"caveat", caveat_},
                  {"calibration", calibration_.notes}});
     return json;
   }
@@ -171,6 +185,9 @@ class Plan {
   Outline outline_;
   Catalogue catalogue_;
   Calibration calibration_;
+  ExpectedDt dt_;
+  double steps_;
+  std::string caveat_;
   std::vector<Prediction> predictions_;
 };
 

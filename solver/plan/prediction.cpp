@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "base/errors.hpp"
+
 namespace a2 {
 namespace {
 
@@ -67,7 +69,15 @@ double seconds_with_preemptions(double work, double interval, const CheckpointCo
   return work / segment * per_segment + checkpoint.duration - checkpoint.stall;
 }
 
-Prediction predict(const Case& run_case, const Machine& machine, int nodes, const Assumptions& assumed,
+double count_steps(const Schedule& schedule, double dt) {
+  const double steps =
+      std::min(static_cast<double>(schedule.last_step), std::max(0.0, std::ceil(schedule.end_time / dt - 1e-6)));
+  if (steps > 1e15)
+    throw InputError("time.end, time.steps: the run would take over 1e15 steps, which is too many to plan");
+  return steps;
+}
+
+Prediction predict(const Case& run_case, double steps, const Machine& machine, int nodes, const Assumptions& assumed,
                    const Calibration& calibration) {
   const Problem& problem = *run_case.problem;
   const Layout layout{std::min(machine.gpus * nodes, problem.most_ranks()), machine.gpus};
@@ -85,15 +95,12 @@ Prediction predict(const Case& run_case, const Machine& machine, int nodes, cons
     prediction.network_bytes_per_step += transfer.times * total(transfer.over_network);
   }
   prediction.step = time_of_step(workload, machine, assumed, calibration);
-  const double dt = problem.expected_dt() * (problem.outline().adapts_dt ? calibration.dt : 1);
-  prediction.steps = std::min(static_cast<double>(run_case.schedule.last_step),
-                              std::ceil(run_case.schedule.end_time / dt - 1e-6) + 0.0);
 
   const CheckpointCost& checkpoint = prediction.checkpoint =
       cost_of_checkpoint(problem.outline().checkpoint_bytes, layout, machine, assumed);
   const double mean_life = run_case.checkpoints.mean_seconds_between_preemptions / nodes;
   const double interval = prediction.checkpoint_interval = best_checkpoint_interval(checkpoint, mean_life);
-  const double work = prediction.steps * prediction.step.total();
+  const double work = steps * prediction.step.total();
   const double undisturbed = work + std::max(0.0, work / interval - 1) * checkpoint.stall + checkpoint.duration;
   prediction.on_demand = {nodes * machine.dollars_per_hour, undisturbed / hour};
   prediction.spot = {

@@ -28,6 +28,8 @@ struct Bill {
   double dollars_per_hour = 0;
   double hours = 0;
 
+  /// Not if preemptions come so much faster than checkpoints that it would take over a century.
+  bool ends() const { return hours < 1e6; }
   double dollars() const { return hours * dollars_per_hour; }
 };
 
@@ -42,7 +44,6 @@ struct Prediction {
   double nvlink_bytes_per_step = 0;  ///< Sent by all ranks together, as the next is.
   double network_bytes_per_step = 0;
   StepTime step;
-  double steps = 0;
   CheckpointCost checkpoint{};
   double checkpoint_interval = 0;
   Bill on_demand;
@@ -59,7 +60,10 @@ StepTime time_of_step(const Workload& workload, const Machine& machine, const As
 double seconds_with_preemptions(double work, double interval, const CheckpointCost& checkpoint, double restart,
                                 double mean_life);
 
-Prediction predict(const Case& run_case, const Machine& machine, int nodes, const Assumptions& assumed,
+/// Throws `InputError` if they are past counting.
+double count_steps(const Schedule& schedule, double dt);
+
+Prediction predict(const Case& run_case, double steps, const Machine& machine, int nodes, const Assumptions& assumed,
                    const Calibration& calibration);
 
 }  // namespace a2

@@ -4,9 +4,11 @@
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <numbers>
 #include <random>
 
 #include "base/errors.hpp"
+#include "io/lammps_data.hpp"
 #include "io/summary.hpp"
 #include "solver/flow/slabs.hpp"
 #include "solver/plan/prediction.hpp"
@@ -141,6 +143,9 @@ TEST_F(Plans, ACalibratedPlanGivesTheMeasuredRunsBack) {
   request.nodes = 2;
   EXPECT_NEAR(planned()["seconds_per_step"], 0.05, 1e-9);
 
+  request.summaries = {measured_run(2, 1e-4)};
+  EXPECT_THAT(planned()["calibration"][0].get<std::string>(), HasSubstr("needs a run on one node"));
+
   request.nodes = 1;
   request.summaries = {measured_run(1, 9, "")};
   EXPECT_EQ(planned()["seconds_per_step"], uncalibrated);
@@ -163,6 +168,40 @@ TEST_F(Plans, TheAdviceForAVastCaseIsTheFewestNodesAndComesAtOnce) {
     EXPECT_TRUE(planned()["fits"]);
     --request.nodes;
     EXPECT_FALSE(planned()["fits"]);
+  }
+}
+
+TEST_F(Plans, StepsFollowTheFastestFluid) {
+  request.case_file = folder.path() / "box.toml";
+  write_file(request.case_file, R"(domain = { size = ["2*pi", 1, 1], cells = [260, 260, 260] }
+    flow = { viscosity = 0 }
+    time = { end = 100, cfl = 1 })");
+  for (const char* unit_speed : {"flow.bulk_velocity=1", R"toml(initial.u="sin(26*pi*y)")toml"}) {
+    request.overrides = {unit_speed};
+    EXPECT_NEAR(planned()["steps"], 100 * 260 / (2 * std::numbers::pi), 60) << unit_speed;
+  }
+  request.overrides = {R"toml(initial.v="sqrt(-1)")toml"};
+  EXPECT_THAT([&] { planned(); }, ThrowsMessage<InputError>(HasSubstr("initial.v: is not finite")));
+}
+
+TEST_F(Plans, NoMachineIsRecommendedForARunThatWouldNeverEnd) {
+  request = {shipped("channel.toml"), {"domain.cells=[8192,4096,3072]"}, "", 40, true, false, {}, {}};
+  EXPECT_THAT(plan(request),
+              testing::AllOf(HasSubstr("On Spot it would never end"), testing::Not(HasSubstr("Cheapest"))));
+}
+
+TEST_F(Plans, EmptySpaceIsPointedOut) {
+  std::vector<AtomRecord> atoms(1000);
+  for (int n = 0; n < 1000; ++n) {
+    const std::array place{n % 10, n / 10 % 10, n / 100};
+    atoms[n] = {n + 1, 1, {}, {place[0] + 0.5, place[1] + 0.5, place[2] + 0.5}, {}};
+  }
+  const Path file = folder.path() / "atoms.data";
+  request.case_file = shipped("lj-liquid.toml");
+  request.overrides = {fmt::format("system={{data_file='{}'}}", file.string())};
+  for (const auto& [height, caveat] : {std::pair{10.0, false}, {30.0, true}}) {
+    LammpsDataWriter(file, {{0, 0, 0}, {10, 10, height}}, 1000, std::array{1.0}).add_positions(atoms);
+    EXPECT_EQ(planned()["caveat"].get<std::string>().find("only about 33%") != std::string::npos, caveat);
   }
 }
 
