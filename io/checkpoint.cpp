@@ -85,9 +85,26 @@ std::vector<Checkpoint> Checkpoint::all_in(const Path& run_folder) {
   return checkpoints;
 }
 
-std::string Checkpoint::shard_name(int rank) { return fmt::format("shard_{:04}.h5", rank); }
+std::vector<Checkpoint> Checkpoint::committed_in(const Path& run_folder) {
+  std::vector<Checkpoint> checkpoints = all_in(run_folder);
+  std::erase_if(checkpoints, [](const Checkpoint& one) { return !std::filesystem::exists(one.manifest_path()); });
+  if (checkpoints.empty()) throw InputError(fmt::format("{} holds no checkpoint", run_folder.string()));
+  return checkpoints;
+}
 
-bool Checkpoint::has_manifest() const { return std::filesystem::exists(manifest_path()); }
+Checkpoint Checkpoint::newest_sound(const Path& run_folder, const std::function<void(const std::string&)>& on_damage) {
+  for (const Checkpoint& checkpoint : committed_in(run_folder)) {
+    try {
+      checkpoint.verify_all();
+      return checkpoint;
+    } catch (const DamagedCheckpoint& damage) {
+      on_damage(fmt::format("the checkpoint of step {} is damaged: {}", checkpoint.step(), damage.what()));
+    }
+  }
+  throw InputError(fmt::format("no checkpoint in {} is sound", run_folder.string()));
+}
+
+std::string Checkpoint::shard_name(int rank) { return fmt::format("shard_{:04}.h5", rank); }
 
 void Checkpoint::commit(const Manifest& manifest) const {
   const std::string body = fmt::format("{} {}}}\n", body_marker, to_json(manifest).dump(1));
@@ -146,6 +163,12 @@ void Checkpoint::verify(const Shard& shard) const {
   } catch (const std::system_error& error) {
     refuse_unreadable(error);
   }
+}
+
+Manifest Checkpoint::verify_all() const {
+  Manifest manifest = read_manifest();
+  for (const Shard& shard : manifest.shards) verify(shard);
+  return manifest;
 }
 
 void Checkpoint::load(const Manifest& manifest, const std::vector<SharedArray>& arrays) const {

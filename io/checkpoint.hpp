@@ -50,11 +50,15 @@ class Checkpoint {
   /// Committed or not, newest first.
   static std::vector<Checkpoint> all_in(const Path& run_folder);
 
+  /// Those with a manifest. Throws `InputError` if there is none.
+  static std::vector<Checkpoint> committed_in(const Path& run_folder);
+
+  /// Tells `on_damage` of each newer one. Throws `InputError` if none is sound.
+  static Checkpoint newest_sound(const Path& run_folder, const std::function<void(const std::string&)>& on_damage);
+
   Index step() const { return step_; }
   const Path& folder() const { return folder_; }
   static std::string shard_name(int rank);
-
-  bool has_manifest() const;
 
   /// Call once every shard is durable.
   void commit(const Manifest& manifest) const;
@@ -67,9 +71,10 @@ class Checkpoint {
   /// The manifest goes first, so a crash cannot leave a committed checkpoint with shards missing.
   void remove() const;
 
-  /// Both throw `DamagedCheckpoint`, or `InputError` for a file that cannot be read or is from a later release.
+  /// These throw `DamagedCheckpoint`, or `InputError` for a file that cannot be read or is from a later release.
   Manifest read_manifest() const;
   void verify(const Shard& shard) const;
+  Manifest verify_all() const;
 
   /// Puts each array's rows, from whichever shards hold them.
   void load(const Manifest& manifest, const std::vector<SharedArray>& arrays) const;

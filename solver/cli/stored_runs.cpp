@@ -8,20 +8,6 @@
 namespace a2 {
 namespace {
 
-std::vector<Checkpoint> committed_checkpoints(const Path& run_folder) {
-  std::vector<Checkpoint> checkpoints = Checkpoint::all_in(run_folder);
-  std::erase_if(checkpoints, [](const Checkpoint& checkpoint) { return !checkpoint.has_manifest(); });
-  if (checkpoints.empty()) throw InputError(fmt::format("{} holds no checkpoint", run_folder.string()));
-  return checkpoints;
-}
-
-/// Throws `DamagedCheckpoint`.
-Manifest verified_manifest(const Checkpoint& checkpoint) {
-  Manifest manifest = checkpoint.read_manifest();
-  for (const Shard& shard : manifest.shards) checkpoint.verify(shard);
-  return manifest;
-}
-
 void check_destination(const Path& run_folder, const Path& destination) {
   const auto whole = [](const Path& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
@@ -46,9 +32,9 @@ void check_destination(const Path& run_folder, const Path& destination) {
 
 ExitStatus inspect_run(const Path& run_folder) {
   ExitStatus status = ExitStatus::finished;
-  for (const Checkpoint& checkpoint : committed_checkpoints(run_folder)) {
+  for (const Checkpoint& checkpoint : Checkpoint::committed_in(run_folder)) {
     try {
-      const Manifest manifest = verified_manifest(checkpoint);
+      const Manifest manifest = checkpoint.verify_all();
       double bytes = 0;
       for (const Shard& shard : manifest.shards) bytes += static_cast<double>(shard.bytes);
       fmt::print("step {}: verified; time {:g}, {} in {}\n", manifest.step, manifest.time, format_bytes(bytes),
@@ -62,19 +48,13 @@ ExitStatus inspect_run(const Path& run_folder) {
 }
 
 ExitStatus export_run(const Path& run_folder, const Path& destination) {
-  for (const Checkpoint& checkpoint : committed_checkpoints(run_folder)) {
-    try {
-      const Manifest manifest = verified_manifest(checkpoint);
-      check_destination(run_folder, destination);
-      export_checkpoint(checkpoint, manifest, destination);
-      fmt::print("wrote step {}, time {:g}, to {}\n", manifest.step, manifest.time, destination.string());
-      return ExitStatus::finished;
-    } catch (const DamagedCheckpoint& damage) {
-      fmt::print(stderr, "a2solve: warning: the checkpoint of step {} is damaged: {}\n", checkpoint.step(),
-                 damage.what());
-    }
-  }
-  throw InputError(fmt::format("no checkpoint in {} is sound", run_folder.string()));
+  const auto warn = [](const std::string& damage) { fmt::print(stderr, "a2solve: warning: {}\n", damage); };
+  const Checkpoint checkpoint = Checkpoint::newest_sound(run_folder, warn);
+  const Manifest manifest = checkpoint.read_manifest();
+  check_destination(run_folder, destination);
+  export_checkpoint(checkpoint, manifest, destination);
+  fmt::print("wrote step {}, time {:g}, to {}\n", manifest.step, manifest.time, destination.string());
+  return ExitStatus::finished;
 }
 
 }  // namespace a2

@@ -68,6 +68,13 @@ Physics read_physics(CaseFile& file, const Face& low, const Face& high) {
 
 InitialField read_initial_field(CaseFile& file, const Physics& physics, bool has_walls) {
   InitialField initial;
+  if (file.has("initial.from")) {
+    initial.earlier_run = file.path("initial.from");
+    for (const char* key : {"initial.u", "initial.v", "initial.w", "initial.preset", "initial.seed"}) {
+      if (file.has(key)) file.complain(key, "initial.from already sets the velocity; give one or the other");
+    }
+    return initial;
+  }
   if (!file.has("initial.preset")) {
     initial.expressions = {file.field("initial.u"), file.field("initial.v"), file.field("initial.w")};
     if (file.has("initial.seed")) file.complain("initial.seed", "only initial.preset takes a seed");

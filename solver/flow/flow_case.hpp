@@ -16,8 +16,9 @@ struct Stepping {
 };
 
 struct InitialField {
-  std::optional<Triple<FieldExpression>> expressions;  ///< Without them, the turbulent-channel preset.
+  std::optional<Triple<FieldExpression>> expressions;  ///< Without them or a run, the turbulent-channel preset.
   Index seed = 1;
+  Path earlier_run;
 };
 
 struct FlowCase {

@@ -4,6 +4,7 @@
 #include "io/snapshots.hpp"
 #include "solver/flow/blow_up.hpp"
 #include "solver/flow/centred_fields.hpp"
+#include "solver/flow/earlier_run.hpp"
 #include "solver/flow/flow_facts.hpp"
 #include "solver/flow/flow_workload.hpp"
 #include "solver/flow/frozen_fields.hpp"
@@ -29,7 +30,11 @@ class FlowMethod final : public Method {
       : team_(team), flow_(flow), solver_(team, flow), average_(flow.averaging) {}
 
   void start() override {
-    team_.ranks().check_together([&] { put_initial_field(flow_, solver_.arrays()); });
+    if (const Path& run = flow_.initial.earlier_run; !run.empty()) {
+      origin_ = put_velocity_of_run(team_.ranks(), run, flow_.grid, solver_.arrays());
+    } else {
+      team_.ranks().check_together([&] { put_initial_field(flow_, solver_.arrays()); });
+    }
     solver_.start();
   }
 
@@ -130,6 +135,7 @@ class FlowMethod final : public Method {
   std::vector<Fact> facts() const override {
     std::vector<Fact> facts = flow_facts(flow_, team_.size());
     facts.push_back({"pressure", solver_.pressure_solver()});
+    if (!origin_.empty()) facts.push_back({"initial field", origin_});
     return facts;
   }
 
@@ -157,6 +163,7 @@ class FlowMethod final : public Method {
   std::optional<std::vector<Moments>> means_;  ///< Of the present step, once measured.
   std::vector<SharedArray> frozen_;            ///< Likewise, once asked for.
   double rate_when_last_asked_ = 0;
+  std::string origin_;  ///< If the field came from another run.
   Path folder_;
   std::optional<SnapshotSeries> snapshots_;
 };
@@ -179,6 +186,11 @@ class FlowProblem final : public Problem {
 
   Workload workload(const Layout& layout) const override { return flow_workload(flow_, layout); }
   ExpectedDt expected_dt() const override { return a2::expected_dt(flow_); }
+
+  std::vector<Path> input_files() const override {
+    const Path& run = flow_.initial.earlier_run;
+    return {run.empty() ? run : run / "checkpoints"};
+  }
 
   std::unique_ptr<Method> build(Team& team) const override {
     if ((flow_.grid.x.cells() + Index{2}) * (flow_.grid.y.cells() + 2) > std::numeric_limits<int>::max()) {

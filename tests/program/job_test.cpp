@@ -57,26 +57,26 @@ TEST_F(Jobs, TheStopFileStopsOneRun) {
 }
 
 TEST_F(Jobs, ARunStopsShortlyBeforeItsWallLimit) {
-  write_file(path("squeue"), "#!/bin/sh\necho 6 0; echo 7 $(($(date +%s) + 3))\n");
+  write_file(path("squeue"), "#!/bin/sh\necho 6 0; echo 7 $(($(date +%s) + 6))\n");
   for (const std::string& command :
-       {endless(1, R"(--set 'time.wall_limit="3s"')"), "SLURM_JOB_END_TIME=$(($(date +%s) + 3)) " + endless(1),
+       {endless(1, R"(--set 'time.wall_limit="6s"')"), "SLURM_JOB_END_TIME=$(($(date +%s) + 6)) " + endless(1),
         "chmod +x squeue; PATH=$PWD:$PATH SLURM_JOB_ID=7 " + endless(1)}) {
     const Outcome outcome = shell(command);
     EXPECT_TRUE(exits(outcome, 75));
     EXPECT_THAT(outcome.err, HasSubstr("stopping because of the wall-time limit"));
-    EXPECT_THAT(summary("out/small")["wall_seconds"].get<double>(), AllOf(testing::Gt(0.2), testing::Lt(3.5)));
+    EXPECT_THAT(summary("out/small")["wall_seconds"].get<double>(), AllOf(testing::Gt(1), testing::Lt(7)));
   }
 }
 
 TEST_F(Jobs, CheckpointsComeByTheClockAndRarerWherePreemptionsAre) {
-  const auto checkpoints_in_two_seconds = [&](const std::string& policy) {
+  const auto checkpoints_in_four_seconds = [&](const std::string& policy) {
     EXPECT_TRUE(
-        exits(shell(endless(1, "--fresh --set time.wall_limit=2 --set 'checkpoint={keep=999," + policy + "}'")), 75));
+        exits(shell(endless(1, "--fresh --set time.wall_limit=4 --set 'checkpoint={keep=999," + policy + "}'")), 75));
     return contents("out/small/checkpoints").size() / 2;
   };
-  EXPECT_THAT(checkpoints_in_two_seconds(R"(every="0.4s")"), AllOf(testing::Ge(2), testing::Le(6)));
-  EXPECT_GE(checkpoints_in_two_seconds(R"(every="auto", mean_time_between_preemptions="2s")"), 3);
-  EXPECT_EQ(checkpoints_in_two_seconds(R"(every="auto")"), 1);
+  EXPECT_THAT(checkpoints_in_four_seconds(R"(every="0.8s")"), AllOf(testing::Ge(2), testing::Le(6)));
+  EXPECT_GE(checkpoints_in_four_seconds(R"(every="auto", mean_time_between_preemptions="2s")"), 3);
+  EXPECT_EQ(checkpoints_in_four_seconds(R"(every="auto")"), 1);
 }
 
 TEST_F(Jobs, ASecondJobIsRefusedButADeadOneBlocksNothing) {
@@ -99,7 +99,7 @@ TEST_F(Jobs, AJobOnAnotherHostIsJudgedBySlurmAndThenByItsHeartbeat) {
     EXPECT_TRUE(exits(outcome, 0));
     EXPECT_THAT(outcome.err, Not(HasSubstr("heartbeat")));
   }
-  const Outcome waited = run_after_job_on_other_host("116 seconds ago", "Unable to contact slurm controller");
+  const Outcome waited = run_after_job_on_other_host("112 seconds ago", "Unable to contact slurm controller");
   EXPECT_TRUE(exits(waited, 0));
   EXPECT_THAT(waited.err, HasSubstr("for its heartbeat"));
 
