@@ -9,7 +9,7 @@ if(A2SOLVE_WITH_NCCL)
   target_link_libraries(a2_comm PRIVATE nccl)
 endif()
 
-add_library(a2_method STATIC method/averaging.cpp)
+add_library(a2_method STATIC method/averaging.cpp method/block_average.cpp method/result_series.cpp)
 target_link_libraries(a2_method PUBLIC a2_comm a2_io)
 
 add_library(a2_flow STATIC flow/blow_up.cpp flow/centred_fields.cpp flow/earlier_run.cpp flow/flow_case.cpp
@@ -19,7 +19,7 @@ add_library(a2_flow STATIC flow/blow_up.cpp flow/centred_fields.cpp flow/earlier
                            flow/time_average.cpp flow/turbulent_channel.cpp)
 target_link_libraries(a2_flow PUBLIC a2_method a2_flow_kernels)
 
-add_library(a2_md STATIC md/block_average.cpp md/domain.cpp md/embedded_atom_case.cpp md/forces.cpp
+add_library(a2_md STATIC md/domain.cpp md/embedded_atom_case.cpp md/forces.cpp
                          md/lennard_jones_case.cpp md/md_case.cpp md/md_facts.cpp md/md_method.cpp md/md_output.cpp
                          md/md_solver.cpp md/md_workload.cpp md/measurements.cpp md/minimiser.cpp md/saved_state.cpp
                          md/stages.cpp md/stored_atoms.cpp md/structure.cpp md/system.cpp)

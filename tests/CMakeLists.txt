@@ -8,9 +8,9 @@ target_compile_definitions(a2_test_support PUBLIC A2SOLVE_CASES="${PROJECT_SOURC
 
 # Logic that needs neither MPI nor a GPU.
 add_executable(unit_tests unit/case_file_test.cpp unit/crash_test.cpp unit/decomposition_test.cpp unit/eam_file_test.cpp
-                          unit/lammps_data_test.cpp unit/md_case_test.cpp unit/plan_test.cpp unit/poisson_test.cpp
-                          unit/regridding_test.cpp unit/schedule_test.cpp unit/size_test.cpp unit/trajectory_test.cpp
-                          readers/lammps_examples_test.cpp)
+                          unit/error_bar_test.cpp unit/lammps_data_test.cpp unit/md_case_test.cpp unit/plan_test.cpp
+                          unit/poisson_test.cpp unit/regridding_test.cpp unit/schedule_test.cpp unit/size_test.cpp
+                          unit/trajectory_test.cpp readers/lammps_examples_test.cpp)
 target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 

@@ -100,10 +100,15 @@ Stepping read_stepping(CaseFile& file, double end_time) {
   return stepping;
 }
 
-std::optional<Averaging> read_averaging(CaseFile& file) {
-  const bool has_start = file.has("statistics.start");
-  if (!file.has("statistics.every") && !has_start) return std::nullopt;
-  return Averaging::read(file, 10);
+std::optional<Averaging> read_averaging(CaseFile& file, bool has_friction) {
+  bool is_asked_for = false;
+  for (const char* key : {"statistics.start", "statistics.every", "statistics.until", "statistics.precision"})
+    is_asked_for = file.has(key) || is_asked_for;
+  if (!is_asked_for) return std::nullopt;
+  std::vector<std::string> results{"bulk_velocity", "kinetic_energy"};
+  if (has_friction)
+    results.insert(results.end(), {"re_tau", "centreline_u_plus", "peak_u_rms_plus", "friction_velocity"});
+  return Averaging::read(file, 10, results);
 }
 
 }  // namespace
@@ -119,7 +124,7 @@ FlowCase read_flow_case(CaseFile& file, double end_time) {
           physics,
           read_stepping(file, end_time),
           read_initial_field(file, physics, low.is_wall()),
-          read_averaging(file)};
+          read_averaging(file, low.is_wall() && physics.viscosity > 0)};
 }
 
 }  // namespace a2

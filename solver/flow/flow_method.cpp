@@ -63,11 +63,14 @@ class FlowMethod final : public Method {
     }
     if (solver_.clock().has_blown_up() || step() < last_step)
       throw SimulationError(describe_blow_up(team_, flow_, solver_));
-    if (average_.is_due(step(), time())) average_.add(means(), solver_.clock().allowed_dt);
+    if (average_.is_due(step(), time()))
+      average_.add(means(), solver_.clock().allowed_dt, profiles_of(means()).results());
   }
 
   Index step() const override { return solver_.clock().step; }
   double time() const override { return solver_.clock().time; }
+
+  bool is_precise_enough() const override { return average_.is_precise_enough(); }
 
   /// A flow that does not vary along its path is stable at any Courant number, so the number must be rising too.
   bool is_running_away() override {
@@ -125,7 +128,12 @@ class FlowMethod final : public Method {
     const Profiles profiles = profiles_of(average_.samples() > 0 ? average_.means() : means());
     if (team_.ranks().is_root())
       scribe.write([this, rows = profiles.table()] { write_table(folder_ / "profiles.csv", rows); });
-    Row results = profiles.results();
+    Row results;
+    for (const auto& [name, value] : profiles.results()) {
+      results.push_back({name, value});
+      if (const BlockAverage series = average_.series().of(name); series.samples() > 1)
+        results.push_back({name + "_error", series.error()});
+    }
     results.push_back({"samples", static_cast<double>(average_.samples())});
     return results;
   }

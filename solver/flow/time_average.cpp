@@ -12,7 +12,8 @@ Index TimeAverage::next_step(Index step, double now) const {
   return has_started(now) ? round_up(step + 1, schedule_->every) : std::numeric_limits<Index>::max();
 }
 
-void TimeAverage::add(const std::vector<Moments>& means, double dt) {
+void TimeAverage::add(const std::vector<Moments>& means, double dt, const Row& results) {
+  series_.add(results);
   sums_.resize(means.size() * moment::count);
   for (std::size_t n = 0; n < sums_.size(); ++n) sums_[n] += dt * means[n / moment::count][n % moment::count];
   weight_ += dt;
@@ -28,6 +29,7 @@ std::vector<Moments> TimeAverage::means() const {
 void TimeAverage::save(Tables& state) const {
   if (samples_ == 0) return;
   schedule_->save(state);
+  series_.save(state);
   state["statistics.samples"] = {static_cast<double>(samples_)};
   state["statistics.weight"] = {weight_};
   state["statistics.sums"] = sums_;
@@ -35,6 +37,7 @@ void TimeAverage::save(Tables& state) const {
 
 void TimeAverage::restore(const Tables& state, double now) {
   if (!schedule_ || !schedule_->continues(state, now)) return;
+  series_.restore(state);
   const auto scalar = [&](const char* name) { return state.at(name).at(0); };
   samples_ = static_cast<Index>(scalar("statistics.samples"));
   weight_ = scalar("statistics.weight");

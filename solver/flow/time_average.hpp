@@ -5,13 +5,14 @@
 #include "io/checkpoint.hpp"
 #include "kernels/flow/moments.hpp"
 #include "solver/flow/flow_case.hpp"
+#include "solver/method/result_series.hpp"
 
 namespace a2 {
 
 /// The plane means, averaged over time. Every rank keeps all planes, so it survives any change of ranks.
 class TimeAverage {
  public:
-  explicit TimeAverage(std::optional<Averaging> schedule) : schedule_(schedule) {}
+  explicit TimeAverage(std::optional<Averaging> schedule) : schedule_(std::move(schedule)) {}
 
   bool is_due(Index step, double time) const;
 
@@ -19,11 +20,14 @@ class TimeAverage {
   double next_time(double now) const;
   Index next_step(Index step, double now) const;
 
-  /// Weighted by the step size, so that spells of short steps do not count for more.
-  void add(const std::vector<Moments>& means, double dt);
+  /// Weighted by the step size, so that spells of short steps do not count for more. `results` are those of this step
+  /// alone.
+  void add(const std::vector<Moments>& means, double dt, const Row& results);
 
   Index samples() const { return samples_; }
   std::vector<Moments> means() const;
+  const ResultSeries& series() const { return series_; }
+  bool is_precise_enough() const { return schedule_ && series_.meets(schedule_->goal); }
 
   void save(Tables& state) const;
 
@@ -33,6 +37,7 @@ class TimeAverage {
   bool has_started(double time) const { return schedule_ && time >= schedule_->start; }
 
   std::optional<Averaging> schedule_;
+  ResultSeries series_;
   Index samples_ = 0;
   double weight_ = 0;
   std::vector<double> sums_;  ///< [plane][moment]

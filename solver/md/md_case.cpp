@@ -25,7 +25,8 @@ std::vector<double> read_masses(CaseFile& file, const MdCase& md) {
 
 void read_measurements(CaseFile& file, MdCase& md) {
   constexpr Bounds counting{.least = 1};
-  md.averaging = Averaging::read(file, 100);
+  md.averaging =
+      Averaging::read(file, 100, {"temperature", "pressure", "potential_energy_per_atom", "number_density", "volume"});
   if (file.has_section("rdf")) {
     md.rdf = {static_cast<int>(file.integer("rdf.bins", {.least = 1, .most = 1e4}, 100)),
               file.number("rdf.range", positive, md.potential.cutoff), file.integer("rdf.every", counting, 100)};

@@ -73,7 +73,9 @@ class MdMethod final : public Method {
       const bool reports = step_ == leg.last_step && leg.reports;
       if (!solver_.take_step(acting, reports || measurements_.averages_at(step_, time(), stage()))) fail();
       team_.device().phases().enter("measuring");
-      if (is_last || stage_is_over() || measurements_.samples_at(step_, time(), stage())) end_step(reports);
+      if (!is_last && !stage_is_over() && !measurements_.samples_at(step_, time(), stage())) continue;
+      end_step(reports);
+      is_last = is_last || is_precise_enough();
     }
     if (leg.times_phases) team_.device().phases().end_sample();
   }
@@ -84,6 +86,8 @@ class MdMethod final : public Method {
     const double time = epoch_.second + static_cast<double>(step_ - epoch_.first) * md_.dt;
     return std::abs(time - md_.end_time) < 1e-6 * md_.dt ? md_.end_time : time;
   }
+
+  bool is_precise_enough() const override { return measurements_.are_precise_enough(); }
 
   /// Each leg ends by checking that the next step is safe.
   bool is_running_away() override { return false; }

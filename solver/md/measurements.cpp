@@ -1,11 +1,6 @@
 #include "solver/md/measurements.hpp"
 
 namespace a2 {
-namespace {
-
-constexpr std::string_view average_prefix = "average.";
-
-}  // namespace
 
 double degrees_of_freedom(const MdCase& md, const Stage& stage) {
   const auto fixed = is_langevin(stage) ? 0 : std::ranges::count(md.system.periodic, true);
@@ -56,22 +51,19 @@ Row Measurements::averaged_quantities(const Row& thermodynamics) const {
 
 void Measurements::sample(MdSolver& solver, Index step, double time, const Stage& stage) {
   has_samples_ = true;
-  if (averages_at(step, time, stage)) {
-    for (const auto& [name, value] : averaged_quantities(thermodynamics(md_, stage, solver.controls())))
-      averages_[name].add(value);
-  }
+  if (averages_at(step, time, stage)) averages_.add(averaged_quantities(thermodynamics(md_, stage, solver.controls())));
   if (md_.rdf && step % md_.rdf->every == 0) rdf_->sample(solver);
   if (md_.msd_every && step % *md_.msd_every == 0) msd_.sample(solver, time, md_.system.size());
 }
 
 Row Measurements::results(const Row& now) const {
-  const double samples = averages_.empty() ? 0 : averages_.begin()->second.samples();
+  const double samples = averages_.of("temperature").samples();
   Row results;
   for (const auto& [name, value] : averaged_quantities(now)) {
-    results.push_back({name, samples > 0 ? averages_.at(name).mean() : value});
+    results.push_back({name, samples > 0 ? averages_.of(name).mean() : value});
     if (samples < 2) continue;
-    results.push_back({name + "_error", averages_.at(name).error()});
-    results.push_back({name + "_std", averages_.at(name).standard_deviation()});
+    results.push_back({name + "_error", averages_.of(name).error()});
+    results.push_back({name + "_std", averages_.of(name).standard_deviation()});
   }
   std::ranges::copy(msd_.results(), std::back_inserter(results));
   results.push_back({"samples", samples});
@@ -87,7 +79,7 @@ void Measurements::write(const Path& folder) const {
 void Measurements::save(Tables& state) const {
   if (!has_samples_) return;
   md_.averaging.save(state);
-  for (const auto& [name, average] : averages_) state[std::string(average_prefix) + name] = average.saved();
+  averages_.save(state);
   if (rdf_) rdf_->save(state);
   msd_.save(state);
 }
@@ -95,9 +87,7 @@ void Measurements::save(Tables& state) const {
 void Measurements::restore(const Tables& state, double now) {
   has_samples_ = md_.averaging.continues(state, now);
   if (!has_samples_) return;
-  for (const auto& [name, saved] : state) {
-    if (name.starts_with(average_prefix)) averages_[name.substr(average_prefix.size())] = BlockAverage(saved);
-  }
+  averages_.restore(state);
   if (rdf_) rdf_->restore(state);
   msd_.restore(state);
 }

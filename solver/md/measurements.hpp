@@ -1,9 +1,7 @@
 #pragma once
 
-#include <map>
-
-#include "solver/md/block_average.hpp"
 #include "solver/md/structure.hpp"
+#include "solver/method/result_series.hpp"
 
 namespace a2 {
 
@@ -19,6 +17,7 @@ class Measurements {
   Measurements(Device& device, const MdCase& md);
 
   bool has_samples() const { return has_samples_; }
+  bool are_precise_enough() const { return averages_.meets(md_.averaging.goal); }
   bool averages_at(Index step, double time, const Stage& stage) const;
   bool samples_at(Index step, double time, const Stage& stage) const;
 
@@ -38,7 +37,7 @@ class Measurements {
 
   const MdCase& md_;
   bool has_samples_ = false;
-  std::map<std::string, BlockAverage> averages_;
+  ResultSeries averages_;
   std::optional<RadialDistribution> rdf_;
   SquaredDisplacement msd_;
 };

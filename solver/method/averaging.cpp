@@ -6,9 +6,15 @@
 
 namespace a2 {
 
-Averaging Averaging::read(CaseFile& file, Index default_every) {
-  return {file.number("statistics.start", non_negative, 0),
-          file.integer("statistics.every", {.least = 1}, default_every)};
+Averaging Averaging::read(CaseFile& file, Index default_every, const std::vector<std::string>& results) {
+  Averaging averaging{file.number("statistics.start", non_negative, 0),
+                      file.integer("statistics.every", {.least = 1}, default_every), std::nullopt};
+  const bool has_result = file.has("statistics.until");
+  if (file.has("statistics.precision") || has_result) {
+    averaging.goal = {file.choice("statistics.until", results),
+                      file.number("statistics.precision", {.least = 0, .most = 1, .excludes_least = true})};
+  }
+  return averaging;
 }
 
 void Averaging::save(Tables& state) const {

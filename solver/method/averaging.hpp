@@ -5,12 +5,20 @@
 
 namespace a2 {
 
+/// The run ends once this result's error bar is no more than this fraction of it.
+struct PrecisionGoal {
+  std::string result;
+  double relative_error;
+};
+
 /// When statistics are sampled: the [statistics] section.
 struct Averaging {
   double start = 0;
   Index every = 1;
+  std::optional<PrecisionGoal> goal;
 
-  static Averaging read(CaseFile& file, Index default_every);
+  /// `results` are those that have error bars.
+  static Averaging read(CaseFile& file, Index default_every, const std::vector<std::string>& results);
 
   /// Call once there are samples.
   void save(Tables& state) const;

@@ -25,7 +25,7 @@ struct Leg {
   bool times_phases;  ///< Some of its steps are a sample for `Device::phases`.
 };
 
-/// A simulation under way. All but `step` and `time` are collective.
+/// A simulation under way. All that is not const is collective.
 class Method {
  public:
   virtual ~Method() = default;
@@ -44,6 +44,9 @@ class Method {
 
   virtual Index step() const = 0;
   virtual double time() const = 0;
+
+  /// Whether the averages meet the case's `PrecisionGoal`. A leg ends at the step where they first do.
+  virtual bool is_precise_enough() const = 0;
 
   /// Whether a blow-up seems to have begun since the last call. Such a state must not displace a good checkpoint.
   virtual bool is_running_away() = 0;

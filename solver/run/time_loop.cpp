@@ -56,6 +56,7 @@ ExitStatus TimeLoop::run() {
     throw;
   }
   close(is_over() ? "finished" : "stopped", results, "");
+  if (method_.is_precise_enough()) log_.line("The result in statistics.until has reached statistics.precision.");
   log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())
                       : "To resume, run the same command again, without --fresh.");
   return is_over() ? ExitStatus::finished : ExitStatus::stopped_early;

@@ -24,7 +24,7 @@ class TimeLoop {
     bool checkpoint = false;
   };
 
-  bool is_over() const { return schedule_.is_over(method_.step(), method_.time()); }
+  bool is_over() const { return schedule_.is_over(method_.step(), method_.time()) || method_.is_precise_enough(); }
   double fraction_done() const;
   void step_and_record();
   Verdict take_leg();

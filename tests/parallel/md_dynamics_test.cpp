@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "solver/md/block_average.hpp"
+#include "solver/method/block_average.hpp"
 #include "tests/parallel/md_run.hpp"
 #include "tests/support/numbers.hpp"
 

@@ -135,6 +135,29 @@ TEST_F(Checkpoints, RunningAgainKeepsTheTimingsAndTheUsersFiles) {
   EXPECT_EQ(read_file(path("own/case.toml")), read_file(path("small.toml")));
 }
 
+TEST_F(Checkpoints, ARunEndsAtTheSamePrecisionWhetherOrNotItWasStopped) {
+  std::filesystem::copy_file(Path(A2SOLVE_CASES) / "lj-melt.toml", path("melt.toml"));
+  for (const auto& [arguments, result] :
+       {std::pair{"small.toml --set 'domain.cells=[12,8,14]' --set 'statistics={start=200, precision=0.02}' --set "
+                  "time.end=1e5",
+                  "re_tau"},
+        {"melt.toml --set 'system.cells=[4,4,4]' --set 'statistics={start=2, every=5, precision=0.02}'", "pressure"}}) {
+    const std::string command = on_device(1, fmt::format(R"({} --set 'statistics.until="{}"' )", arguments, result));
+    ASSERT_TRUE(exits(shell(command + "--fresh --set time.steps=1e6 --output whole"), 0));
+    const nlohmann::json whole = summary("whole");
+    const std::string error = std::string(result) + "_error";
+    EXPECT_LT(whole["steps"], 1e6);
+    EXPECT_THAT(whole["results"][error].get<double>() / whole["results"][result].get<double>(),
+                AllOf(testing::Gt(0), testing::Lt(0.0201)));
+    ASSERT_TRUE(exits(
+        shell(fmt::format("{} --fresh --set time.steps={} --output pieces", command, whole["steps"].get<int>() - 13)),
+        0));
+    ASSERT_TRUE(exits(shell(command + "--set time.steps=1e6 --output pieces"), 0));
+    EXPECT_EQ(summary("pieces")["steps"], whole["steps"]);
+    EXPECT_EQ(summary("pieces")["results"][error], whole["results"][error]);
+  }
+}
+
 TEST_F(Checkpoints, ALaterStartBeginsTheAveragesAnew) {
   ASSERT_TRUE(exits(run(1, "--set 'time={dt=0.25,steps=8}' --set 'statistics={start=0,every=1}'"), 0));
   ASSERT_TRUE(exits(run(1, "--set 'time={dt=0.25,steps=12}' --set 'statistics={start=2.4,every=1}'"), 0));

@@ -1,4 +1,4 @@
-#include "solver/md/block_average.hpp"
+#include "solver/method/block_average.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -47,6 +47,13 @@ double BlockAverage::error() const {
   double scatter = 0;
   for (const double block : blocks_) scatter += (block - mean) * (block - mean);
   return std::sqrt(scatter / (count - 1) * block_size_ / samples_);
+}
+
+bool BlockAverage::error_is_honest() const {
+  constexpr double least_independent_samples_in_a_block = 3;
+  if (block_size_ < least_independent_samples_in_a_block) return false;
+  const double variance_of_blocks = error() * error() * samples_ / block_size_;
+  return least_independent_samples_in_a_block * variance_of_blocks <= standard_deviation() * standard_deviation();
 }
 
 }  // namespace a2

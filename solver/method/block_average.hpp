@@ -21,6 +21,10 @@ class BlockAverage {
   /// NaN with fewer than two samples.
   double error() const;
 
+  /// Whether the blocks have outgrown the series' memory, as they have once their means scatter far less than its
+  /// values.
+  bool error_is_honest() const;
+
  private:
   // Sums are of departures from the first value, so that a small variance is not lost to cancellation.
   double first_ = 0;

@@ -1,0 +1,36 @@
+#include "solver/method/result_series.hpp"
+
+#include <cmath>
+
+namespace a2 {
+namespace {
+
+constexpr std::string_view prefix = "average.";
+
+}  // namespace
+
+void ResultSeries::add(const Row& sample) {
+  for (const auto& [name, value] : sample) series_[name].add(value);
+}
+
+BlockAverage ResultSeries::of(const std::string& name) const {
+  return series_.contains(name) ? series_.at(name) : BlockAverage();
+}
+
+bool ResultSeries::meets(const std::optional<PrecisionGoal>& goal) const {
+  if (!goal) return false;
+  const BlockAverage series = of(goal->result);
+  return series.error_is_honest() && series.error() <= goal->relative_error * std::abs(series.mean());
+}
+
+void ResultSeries::save(Tables& state) const {
+  for (const auto& [name, series] : series_) state[std::string(prefix) + name] = series.saved();
+}
+
+void ResultSeries::restore(const Tables& state) {
+  for (const auto& [name, saved] : state) {
+    if (name.starts_with(prefix)) series_[name.substr(prefix.size())] = BlockAverage(saved);
+  }
+}
+
+}  // namespace a2

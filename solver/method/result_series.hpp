@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/table.hpp"
+#include "solver/method/averaging.hpp"
+#include "solver/method/block_average.hpp"
+
+namespace a2 {
+
+/// The samples of each named result, for its error bar.
+class ResultSeries {
+ public:
+  void add(const Row& sample);
+
+  /// Without samples if there were none of that name.
+  BlockAverage of(const std::string& name) const;
+
+  bool meets(const std::optional<PrecisionGoal>& goal) const;
+
+  void save(Tables& state) const;
+  void restore(const Tables& state);
+
+ private:
+  std::map<std::string, BlockAverage> series_;
+};
+
+}  // namespace a2
