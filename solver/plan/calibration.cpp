@@ -62,9 +62,10 @@ std::string calibrate_time(const MeasuredRun& run, const Catalogue& catalogue, C
     trial.*scaled = value;
     return time_of_step(workload, *machine, catalogue.assumptions, trial).total();
   });
-  if (!factor)
+  if (!factor) {
     return summary.nodes > 1 ? "no times, since it needs a run on one node beside it"
                              : "no times, since it is beyond belief";
+  }
   calibration.*scaled = *factor;
   return fmt::format("{} time x {:.3g}", summary.nodes > 1 ? "network" : "GPU", *factor);
 }
