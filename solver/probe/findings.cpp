@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "solver/run/log.hpp"
 
 namespace a2 {
 namespace {
@@ -43,9 +44,7 @@ std::string describe(const std::vector<PairFinding>& pairs) {
 
 std::string Findings::as_text() const {
   std::string text = fmt::format("a2solve probe: {} in {}\n", count_of(ranks, "rank"), count_of(islands, "island"));
-  const auto add = [&](std::string_view label, std::string_view words) {
-    text += fmt::format("  {:<18} {}\n", label, words);
-  };
+  const auto add = [&](std::string_view label, std::string_view words) { text += format_fact(label, words) + '\n'; };
   const char* label = "ranks";
   for (const std::string& node : map) add(std::exchange(label, ""), node);
   add("device memory", spread(memory_bytes_per_second, 1e9) + " GB/s, read and written");

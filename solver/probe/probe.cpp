@@ -52,9 +52,8 @@ void judge_network(const Machine* machine, Findings& findings) {
   if (share >= 0.9) return;
   findings.warnings.push_back(fmt::format(
       "the network carries {:.0f}% of an {}'s rate, which is under 90%. Check that the nodes have gVNIC, an MTU of "
-      "8896 and "
-      "compact placement. Then set NCCL_SOCKET_NTHREADS=4 and NCCL_NSOCKS_PERTHREAD=4, and give each rank spare cores "
-      "(mpirun --bind-to none).",
+      "8896 and compact placement. Then set NCCL_SOCKET_NTHREADS=4 and NCCL_NSOCKS_PERTHREAD=4, and give each rank "
+      "spare cores (mpirun --bind-to none).",
       100 * share, machine->name));
 }
 
@@ -71,8 +70,8 @@ void judge_local_disk(const Communicator& ranks, const Path& local_dir, Findings
   if (problem.empty()) return;
   findings.warnings.push_back(
       fmt::format("no local SSD is usable at {}: {}. Checkpoints will be slower. Attach SSDs to the nodes and mount "
-                  "them there with "
-                  "mode 1777, as cluster/blueprint.yaml does, or name another disk with checkpoint.local_dir.",
+                  "them there with mode 1777, as cluster/blueprint.yaml does, or name another disk with "
+                  "checkpoint.local_dir.",
                   local_dir.string(), problem));
 }
 

@@ -30,6 +30,10 @@ void show(std::FILE* stream, std::string_view text) noexcept {
 
 }  // namespace
 
+std::string format_fact(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<18} {}", label, text);
+}
+
 Log::Log(bool speaks) : speaks_(speaks), on_terminal_(speaks && user_has_terminal()) {}
 
 void Log::clear_bar() noexcept {
@@ -42,7 +46,7 @@ void Log::line(std::string_view text) {
   if (speaks_) show(stdout, fmt::format("{}\n", text));
 }
 
-void Log::fact(std::string_view label, std::string_view text) { line(fmt::format("  {:<18} {}", label, text)); }
+void Log::fact(std::string_view label, std::string_view text) { line(format_fact(label, text)); }
 
 void Log::notice(std::string_view text) {
   clear_bar();

@@ -6,6 +6,9 @@
 
 namespace a2 {
 
+/// A label and its text in two columns, without a line end.
+std::string format_fact(std::string_view label, std::string_view text);
+
 /// What the user reads. Only one rank speaks.
 class Log {
  public:

@@ -39,8 +39,9 @@ void Recorder::write_history(const Row& row) {
     scribe_.write([this, step = method_.step(), time = method_.time(), row] { history_->append(step, time, row); });
 }
 
-void Recorder::flush_history() {
+void Recorder::secure_appended_files() {
   if (history_) scribe_.write([this] { history_->flush(); });
+  method_.secure_output(scribe_);
 }
 
 void Recorder::write_snapshot() {
@@ -52,8 +53,7 @@ void Recorder::write_checkpoint() {
   if (std::exchange(checkpointed_step_, method_.step()) == method_.step()) return;
   wait_while([&] { return checkpointer_.is_under_way(); });
   make_room_for_state();
-  flush_history();
-  method_.secure_output(scribe_);
+  secure_appended_files();
   checkpointer_.begin(method_, scribe_);
 }
 
@@ -62,8 +62,7 @@ void Recorder::make_room_for_state() {
 }
 
 void Recorder::finish() {
-  flush_history();
-  method_.secure_output(scribe_);
+  secure_appended_files();
   wait_while([&] { return activity_.is_busy || checkpointer_.is_under_way(); });
 }
 

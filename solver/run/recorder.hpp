@@ -46,7 +46,7 @@ class Recorder {
   void gather_activity();
   void wait_while(const std::function<bool()>& condition);
   void make_room_for_state();
-  void flush_history();
+  void secure_appended_files();
   void warn_of_local_disk(const std::string& own_problem);
   [[noreturn]] void fail();
 
