@@ -10,6 +10,7 @@ vars:
   zone: us-central1-a
   node_count_dynamic_max: 4 # In each partition. No node exists until a job needs it.
   resume_timeout: 1200 # A new node installs Ansible and formats its SSDs before it joins.
+  suspend_timeout: 600 # Slurm reuses a node's name after this, so its VM must be gone. GPU VMs are slow to delete.
   allow_automatic_updates: false
 
   local_ssds:
@@ -160,12 +161,17 @@ deployment_groups:
       - {<<: *nodeset, id: ultragpu4gspot, settings: {<<: [*ultragpu4g, *spot]}}
       - {<<: *nodeset, id: ultragpu8gspot, settings: {<<: [*ultragpu8g, *spot]}}
 
-      # a2solve-study relies on these names. None is the default, so that no job rents a machine by accident.
+      - {<<: *nodeset, id: cpu, settings: {machine_type: n2-standard-4, enable_placement: false}}
+
+      # The default has no GPUs, so a job that names no partition cannot rent one: Slurm refuses it if it asks for any.
       - &partition
-        id: p_highgpu1g
+        id: p_cpu
         source: community/modules/compute/schedmd-slurm-gcp-v6-partition
-        use: [highgpu1g]
-        settings: {partition_name: highgpu1g}
+        use: [cpu]
+        settings: {partition_name: cpu, is_default: true}
+
+      # a2solve-study relies on these names.
+      - {<<: *partition, id: p_highgpu1g, use: [highgpu1g], settings: {partition_name: highgpu1g}}
       - {<<: *partition, id: p_highgpu2g, use: [highgpu2g], settings: {partition_name: highgpu2g}}
       - {<<: *partition, id: p_highgpu4g, use: [highgpu4g], settings: {partition_name: highgpu4g}}
       - {<<: *partition, id: p_highgpu8g, use: [highgpu8g], settings: {partition_name: highgpu8g}}
@@ -192,7 +198,7 @@ deployment_groups:
       - id: controller
         source: community/modules/scheduler/schedmd-slurm-gcp-v6-controller
         use: [
-          network, controller_account, home, login,
+          network, controller_account, home, login, p_cpu,
           p_highgpu1g, p_highgpu2g, p_highgpu4g, p_highgpu8g, p_megagpu16g,
           p_ultragpu1g, p_ultragpu2g, p_ultragpu4g, p_ultragpu8g,
           p_highgpu1gspot, p_highgpu2gspot, p_highgpu4gspot, p_highgpu8gspot, p_megagpu16gspot,

@@ -45,7 +45,7 @@ def test_modules_refer_only_to_earlier_ones():
 
 def test_the_toolkit_would_not_shorten_a_nodeset_name():
     names = [module["settings"].get("name", module["id"]) for module in of_kind("-nodeset")]
-    assert len(set(names)) == len(deployed_partitions()) == 2 * len(MACHINES)
+    assert len(set(names)) == len(deployed_partitions()) == 2 * len(MACHINES) + 1
     assert [name for name in names if not re.fullmatch("[a-z0-9]{1,14}", name)] == []
 
 
@@ -64,6 +64,29 @@ def test_each_machine_has_its_partition(machine, suffix):
     assert len(added_ssds) == (0 if machine["local_ssds_included"] else min(machine["gpus"], MOST_LOCAL_SSDS))
     (setup,) = of_kind("startup-script", used_by(nodeset))
     assert setting(setup, "local_ssd_filesystem")["mountpoint"] == "/mnt/localssd"
+
+
+def test_the_default_partition_rents_no_gpu():
+    (default,) = [module for module in deployed_partitions().values() if setting(module, "is_default")]
+    (nodeset,) = used_by(default)
+    assert re.fullmatch("n2-standard-[24]", setting(nodeset, "machine_type"))
+    assert not setting(nodeset, "guest_accelerator")
+    assert not setting(nodeset, "node_count_static")
+
+
+def test_every_partition_gives_a_vm_time_to_be_deleted():
+    # The Toolkit writes a timeout for each partition, 120 s unless told, and that overrides the controller's.
+    for name, partition in deployed_partitions().items():
+        assert setting(partition, "suspend_timeout", BLUEPRINT["vars"].get("suspend_timeout", 120)) >= 600, name
+
+
+@pytest.mark.parametrize("page", ["slurm.md", "google-cloud.md"])
+def test_the_manual_submits_to_partitions_that_exist(page):
+    text = (CLUSTER.parent / "docs" / page).read_text().replace("\\\n", "")
+    examples = re.findall(r"^sbatch --.*", text, re.MULTILINE)
+    assert examples
+    for example in examples:
+        assert any(f"--partition={name}" in example.split() for name in deployed_partitions()), example
 
 
 def test_staged_files_exist():
