@@ -18,12 +18,12 @@ ask_ranks_to_stop() {
 trap ask_ranks_to_stop USR1 TERM INT
 
 job=${SLURM_JOB_ID:?submit this script with sbatch}
-restarts=${SLURM_RESTART_COUNT:-0}
+requeues=${SLURM_RESTART_COUNT:-0} # Also counts the times that a cloud had no machine or quota to start the job on.
 most_restarts=${A2SOLVE_MAX_RESTARTS:-100}
 most_stalls=${A2SOLVE_MAX_STALLS:-5}
 solver=${A2SOLVE:-$(command -v a2solve || echo build/a2solve)}
 read -ra launcher <<<"${A2SOLVE_LAUNCHER:-mpirun}"
-starts=.a2solve-job-$job # A line for each start of this job: the checkpoints that it found.
+starts=.a2solve-job-$job # A line for each start of this script: the requeues so far, and the checkpoints that it found.
 
 say() { echo "a2solve.sbatch: $*" >&2; }
 end_job() {
@@ -47,22 +47,27 @@ for argument; do
   previous=$argument
 done
 
+# A job's requeues only grow, so a file that has as many was left by an earlier job with the same id.
+read -r requeues_before _ < <(tail -n 1 "$starts" 2>/dev/null)
+[[ $requeues_before =~ ^(0|[1-9][0-9]*)$ && $requeues_before -lt $requeues ]] || rm -f "$starts"
+
 # The bounds are applied here because a start that loses its node never reaches the end of the script.
-((restarts > 0)) || rm -f "$starts"
 checkpoints=$(cat -- "$output"/checkpoints/*/manifest.json 2>/dev/null | cksum)
-echo "$checkpoints" >>"$starts" || end_job 1 "cannot write in $PWD"
-read -r same_in_a_row _ < <(uniq --count "$starts" | tail -n 1)
-((restarts <= most_restarts)) || end_job 1 "giving up after $most_restarts restarts (A2SOLVE_MAX_RESTARTS)"
+echo "$requeues $checkpoints" >>"$starts" || end_job 1 "cannot write in $PWD"
+start=$(wc --lines <"$starts")
+read -r same_in_a_row _ < <(uniq --count --skip-fields=1 "$starts" | tail -n 1)
+((start - 1 <= most_restarts)) || end_job 1 "giving up after $most_restarts restarts (A2SOLVE_MAX_RESTARTS)"
 ((same_in_a_row <= most_stalls)) ||
   end_job 1 "giving up after $most_stalls starts in a row without a new checkpoint (A2SOLVE_MAX_STALLS)"
 
 # --fresh holds until it has acted: a job can be restarted before the earlier run was set aside.
-[[ $checkpoints == "$(head -n 1 "$starts")" ]] || fresh=()
+read -r _ first_checkpoints <"$starts"
+[[ $checkpoints == "$first_checkpoints" ]] || fresh=()
 
 # --kill-on-bad-exit would take the first rank's 75 for a fault. --wait still ends ranks that have lost a peer.
 [[ ${launcher[0]##*/} != srun ]] || launcher=("${launcher[0]}" --kill-on-bad-exit=0 --wait=30 "${launcher[@]:1}")
 
-say "start $((restarts + 1)) of job $job on ${SLURM_JOB_NODELIST:-}, $(date)"
+say "start $start of job $job on ${SLURM_JOB_NODELIST:-}, $(date)"
 errors=$(mktemp) || end_job 1 "cannot make a temporary file"
 trap 'rm -f "$errors"' EXIT
 exec 3> >(trap '' USR1 TERM INT && exec tee "$errors" >&2)
@@ -72,15 +77,33 @@ launcher_pid=$!
 exec 3>&-
 [[ -z $signalled ]] || ask_ranks_to_stop
 
-# A trapped signal cuts a wait short.
-wait_for() {
-  while kill -0 "$1" 2>/dev/null; do wait "$1"; done
-  wait "$1"
+is_running() { kill -0 "$1" 2>/dev/null; }
+pause() { # In the background, so that a signal is passed on at once.
+  sleep "$1" &
+  wait $!
 }
-wait_for "$launcher_pid"
-status=$?
-launcher_pid=''
-wait_for "$tee_pid"
+ends_within() {
+  local tenths
+  for ((tenths = 0; tenths < 10 * $2; tenths++)); do
+    is_running "$1" || return 0
+    pause 0.1
+  done
+  return 1
+}
+
+# When a rank gives up on a lost node, its launcher would wait for that node too: srun a minute, and mpirun far longer.
+while is_running "$launcher_pid" && ! grep -q 'a2solve: error on rank ' "$errors"; do pause 0.5; done
+if ends_within "$launcher_pid" 3; then
+  wait "$launcher_pid"
+  status=$?
+  launcher_pid=''
+  ends_within "$tee_pid" 30 # The launcher's helpers may hold the pipe open.
+else
+  say "a rank has failed and ${launcher[0]} has not ended, so it is killed"
+  disown "$launcher_pid" # Or bash would report it too.
+  kill -KILL "$launcher_pid"
+  status=1 launcher_pid=''
+fi
 
 # A launcher's status does not tell a blow-up from a lost rank, but the solver's words do.
 ((status != 0)) || end_job 0 "finished"
@@ -94,7 +117,7 @@ trap '' TERM # A requeue sends it to the whole job, scontrol included.
 # Leaving ends the job for good, so outlast a controller that is briefly away. Requeueing would revive a cancelled job.
 for _ in {1..10}; do
   if state=$(squeue --noheader --states=all --jobs="$job" --Format=State,RestartCnt); then
-    if [[ ${state// /} != "RUNNING$restarts" ]]; then
+    if [[ ${state// /} != "RUNNING$requeues" ]]; then
       say "Slurm has ended this start with status $status, and decides what follows"
       exit "$status"
     fi

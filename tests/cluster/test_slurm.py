@@ -1,27 +1,20 @@
 """The batch script and the shutdown hook, under a real Slurm."""
 
 import json
-import os
 import re
 import secrets
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import suppress
-from pathlib import Path
 
-import h5py
 import pytest
-from local_slurm import NODE, local_slurm, wait_until
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+from batch_job import RANKS, Job, final_state, is_alive, send, status_of
+from local_slurm import NODE, SOLD_OUT, local_slurm, wait_until
 
 from launch import CHANNEL, ROOT, SOLVER, mpirun, output_of
 
-BATCH_SCRIPT = ROOT / "cluster" / "a2solve.sbatch"
 HOOK = ROOT / "cluster" / "shutdown-hook"
-RANKS = 2
 CASE = [
     CHANNEL,
     "--device=cpu",
@@ -35,99 +28,17 @@ ENDLESS = [*CASE, "--set=time={steps=1000000000}"]
 with_each_launcher = pytest.mark.parametrize("launcher", ["mpirun", "srun"])
 
 
-class Job:
-    """One sbatch, in a folder of its own."""
-
-    def __init__(self, slurm, folder, arguments, launcher="mpirun", ranks=RANKS, **variables):
-        self.slurm, self.folder, self.output = slurm, folder, folder / "out" / "channel"
-        (folder / "local").mkdir(parents=True, exist_ok=True)
-        # The hook signals by name, so these ranks must share theirs with nothing else on the machine.
-        self.solver = folder / f"a2-{secrets.token_hex(6)}"
-        self.solver.symlink_to(SOLVER.resolve())
-        variables = {"A2SOLVE": str(self.solver), "A2SOLVE_LAUNCHER": launcher} | variables
-        sbatch = ["sbatch", "--parsable", f"--ntasks={ranks}", "--time=60", "--output=log"]
-        self.id = slurm.run(*sbatch, BATCH_SCRIPT, *arguments, cwd=folder, variables=variables)
-
-    def field(self, name):
-        return re.search(rf"\b{name}=(\S+)", self.slurm.run("scontrol", "show", "job", self.id))[1]
-
-    def update(self, setting):
-        self.slurm.run("scontrol", "update", f"JobId={self.id}", setting)
-
-    def log(self):
-        return (self.folder / "log").read_text() if (self.folder / "log").exists() else ""
-
-    def has_ended(self):
-        return self.field("JobState") not in ("PENDING", "RUNNING", "COMPLETING", "REQUEUED")
-
-    def outcome(self):
-        """Waits for the end. Returns the state, the script's status and the number of restarts."""
-        wait_until(self.has_ended, "the job's end")
-        return self.field("JobState"), int(self.field("ExitCode").split(":")[0]), int(self.field("Restarts"))
-
-    def wait_for(self, condition, what):
-        def holds():
-            assert not self.has_ended(), f"the job ended before {what}"
-            return condition()
-
-        return wait_until(holds, what)
-
-    def saved_step(self):
-        manifests = self.output.glob("checkpoints/step_*/manifest.json")
-        return max((int(path.parent.name.removeprefix("step_")) for path in manifests), default=0)
-
-    def wait_for_progress(self, start):
-        """Until the job's `start`th start has written a checkpoint."""
-        self.wait_for(lambda: f"a2solve.sbatch: start {start} " in self.log(), f"start {start}")
-        earlier = self.saved_step()
-        self.wait_for(lambda: self.saved_step() > earlier, f"a checkpoint of start {start}")
-
-    def processes(self):
-        _header, *rows = self.slurm.run("scontrol", "listpids", self.id).splitlines()
-        return sorted({int(row.split()[0]) for row in rows} - {-1})
-
-    def ranks(self):
-        ranks = [pid for pid in self.processes() if status_of(pid, "Name") == self.solver.name]
-        assert len(ranks) == RANKS
-        return ranks
-
-    def freeze(self):
-        """Holds the run still, so that it cannot finish however long Slurm takes to act."""
-        return send(signal.SIGSTOP, self.ranks())
-
-
-def send(number, pids):
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, number)
-    return pids
-
-
-def status_of(pid, name):
-    with suppress(FileNotFoundError, ProcessLookupError):
-        return re.search(rf"^{name}:\s*(\S+)", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)[1]
-
-
-def is_alive(pid):
-    return status_of(pid, "State") not in (None, "Z")
-
-
 def has_usr1_pending(pid):
     return int(status_of(pid, "ShdPnd"), 16) >> (signal.SIGUSR1 - 1) & 1
-
-
-def final_state(output):
-    output_of([SOLVER, "export", output, output.parent / "state.h5"])
-    with h5py.File(output.parent / "state.h5") as file:
-        arrays = {name: array[()].tobytes() for name, array in file.items()}
-    return arrays | {name: (output / name).read_bytes() for name in ("history.csv", "profiles.csv")}
 
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
     (folder / "local").mkdir()
-    output_of([*mpirun(RANKS), "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1", SOLVER, *CASE], folder)
+    # In a session of their own, as under Slurm, ranks yield to each other rather than to the other tests.
+    launcher = ["setsid", "--wait", *mpirun(RANKS), "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
+    output_of([*launcher, SOLVER, *CASE], folder)
     return final_state(folder / "out" / "channel")
 
 
@@ -318,6 +229,23 @@ def test_retries_are_bounded(submit, stand_in):
         assert job.outcome() == ("FAILED", 1, 2)
         assert len(calls_of(job)) == 2
         assert reason in job.log()
+
+
+def test_a_start_that_found_no_machine_does_not_count(slurm, submit, stand_in):
+    solver = stand_in("save('out/case'); sys.exit(1)")
+    job = submit(["case.toml", "--fresh"], flags=["--hold"], A2SOLVE_MAX_RESTARTS="1", **solver)
+    # Nor do the starts of an earlier job that had this id.
+    (job.folder / f".a2solve-job-{job.id}").write_text("0 1 1\n1 2 2\n2 3 3\n")
+    job.update(f"Partition={SOLD_OUT}")
+    slurm.run("scontrol", "release", job.id)
+    slurm.start_after_stock_outs(job.id, 2)
+
+    state, status, requeues = job.outcome()
+    assert (state, status) == ("FAILED", 1)
+    assert requeues >= 4
+    assert re.findall(r"a2solve.sbatch: start (\d+) ", job.log()) == ["1", "2"]
+    assert calls_of(job) == [["case.toml", "--fresh"], ["case.toml"]]
+    assert "giving up after 1 restarts" in job.log()
 
 
 def test_arguments_stay_text_and_fresh_holds_until_it_has_acted(submit, stand_in):

@@ -6,12 +6,10 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from local_slurm import local_slurm, wait_until
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+from a2tools.study_launch import MOST_RESTARTS
+from local_slurm import SOLD_OUT, local_slurm, wait_until
 
 from launch import CHANNEL, ROOT, SOLVER
 
@@ -99,6 +97,15 @@ def test_a_refused_job_is_a_failed_point(study):
     assert study.column("status") == ["failed"]
     assert "partition" in study.column("note")[0].lower()
     assert not [*study.home.rglob("trap")]
+
+
+def test_a_point_outlasts_more_stock_outs_than_it_may_have_restarts(slurm, study):
+    assert study.run("--gpus", "1", "--no-wait", f"--partition={SOLD_OUT}") == 0
+    (job,) = study.queue()
+    slurm.start_after_stock_outs(job, MOST_RESTARTS + 1)
+    wait_until(lambda: not study.queue(), "the job to end")
+    assert study.run("--gpus", "1", "--gather") == 0
+    assert study.column("status") == ["done"]
 
 
 def test_a_requeued_point_is_timed_over_all_its_steps(study):
