@@ -24,19 +24,20 @@ class Host:
         self.name, self.folder, self.local = name, folder, folder / "local"
         self.number = NAMES.index(name) + 1
         self.address = SUBNET.replace("0/24", str(self.number))
-        self.holder = None
+        self.is_head = name == NAMES[0]  # The head has the machine's process ids, so that it can enter the nodes.
+        self.holder = self.pid = None
 
-    def create(self, own_processes):
+    def create(self):
         """The namespaces last while the shell reads its input. As a host's first process, it also reaps orphans."""
         unshare = ["unshare", "--net", "--uts", "--mount"]
-        if own_processes:
+        if not self.is_head:
             unshare += ["--pid", "--mount-proc", "--kill-child"]
         shell = ["bash", "-c", "echo ready; read"]
         self.holder = subprocess.Popen([*unshare, *shell], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         if not self.holder.stdout.readline():
             raise RuntimeError(f"cannot make the namespaces of {self.name}")
         self.pid = self.holder.pid
-        if own_processes:
+        if not self.is_head:
             self.pid = int(subprocess.check_output(["pgrep", "--parent", str(self.holder.pid)]))
         self.run("hostname", self.name)
         self.run("ip", "link", "set", "lo", "up")
@@ -49,11 +50,14 @@ class Host:
         """When a host's first process ends, the kernel kills all its others."""
         if self.holder:
             self.holder.communicate()
-            self.holder = None
+            self.holder = self.pid = None
 
     def enter(self, cwd="/"):
         """What to put before a command to run it here."""
-        return ["nsenter", f"--target={self.pid}", "--net", "--uts", "--mount", "--pid", "env", f"--chdir={cwd}"]
+        nsenter = ["nsenter", f"--target={self.pid}", "--net", "--uts", "--mount"]
+        # Either way, the command dies with the test.
+        tie = ["setpriv", "--pdeathsig=KILL"] if self.is_head else ["--pid"]
+        return [*nsenter, *tie, "env", f"--chdir={cwd}"]
 
     def run(self, *command):
         return subprocess.run([*self.enter(), *command], stdout=subprocess.PIPE, text=True, check=True).stdout
@@ -77,13 +81,12 @@ class Network:
         (folder / "nsswitch.conf").write_text("passwd: files\ngroup: files\nhosts: files\n")
 
     def start_head(self):
-        # The head sees the nodes' processes, as it must to start commands among them.
-        self.head.create(own_processes=False)
+        self.head.create()
         self.head.run("ip", "link", "add", "switch", "address", "02:00:00:00:00:01", "up", "type", "bridge")
         self.head.run("ip", "address", "add", f"{self.head.address}/24", "dev", "switch")
 
     def boot(self, node):
-        node.create(own_processes=True)
+        node.create()
         # A fixed address keeps the others' ARP entries true after a reboot.
         peer = ["name", "eth0", "address", f"02:00:00:00:00:0{node.number}", "netns", str(node.pid)]
         self.head.run("ip", "link", "add", node.name, "master", "switch", "up", "type", "veth", "peer", *peer)

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -63,6 +64,10 @@ class Slurm:
     def start_slurmd(self, node):
         """Returns a function that waits for a condition, unless the daemon ends."""
         return self.daemons.enter_context(daemon(self, node, "slurmd", "-D", "-N", node.name))
+
+    def has_messages_to_deliver(self):
+        counts = re.findall(r"^Agent (?:queue size|count): +(\d+)", self.run("sdiag"), re.MULTILINE)
+        return counts != ["0", "0"]
 
     def start_after_stock_outs(self, job, count):
         """Waits until a job in the sold-out partition has been requeued so often, and then gives it a real node."""

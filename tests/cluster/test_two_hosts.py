@@ -5,6 +5,8 @@ import re
 import shlex
 import subprocess
 import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -100,6 +102,24 @@ def test_the_hosts_share_no_name_and_no_local_folder(network):
     assert one.run("ls", network.local) == ""
 
 
+def test_a_failed_test_leaves_nothing_behind(tmp_path):
+    def network_of(process):
+        with suppress(OSError):
+            return (process / "ns" / "net").readlink()
+
+    with ExitStack() as held:
+        with pytest.raises(InterruptedError), two_hosts() as network, slurm_on(network) as slurm:
+            hosts = [Path(f"/proc/{host.pid}") for host in (network.head, *network.nodes)]
+            for host in hosts:  # So that no other namespace gets the same number.
+                held.enter_context((host / "ns" / "net").open())
+            networks = set(map(network_of, hosts))
+            case = with_checkpoints(write_case(tmp_path, "flow", ENDLESS), network)
+            submit(slurm, tmp_path, case, "mpirun", ranks_per_node=1).wait_for_progress(start=1)
+            raise InterruptedError
+        wait_until(lambda: networks.isdisjoint(map(network_of, Path("/proc").glob("[0-9]*"))), "every process to end")
+    assert not network.folder.exists() and not slurm.folder.exists()
+
+
 @pytest.mark.parametrize("method", CASE_FILES)
 def test_two_hosts_agree_with_one_rank(network, tmp_path, method):
     case = short_case(tmp_path, method)
@@ -169,6 +189,8 @@ def test_one_sbatch_outlasts_a_cut_link_and_the_loss_of_each_host(network, slurm
         slurm.run("scontrol", "update", f"NodeName={node.name}", "State=DOWN", "Reason=preempted")
         network.boot(node)
         slurm.start_slurmd(node)
+        # With so short a wait between starts, a late order to end the last one would hit the next.
+        wait_until(lambda: not slurm.has_messages_to_deliver(), "the controller's orders to arrive")
         slurm.run("scontrol", "update", f"NodeName={node.name}", "State=RESUME")
 
     # Slurm takes minutes to miss a node, so the job must notice these two by itself.
