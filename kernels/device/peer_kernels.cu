@@ -16,18 +16,33 @@ __global__ void meet(const PeerMeeting* meetings, int count) {
   }
   __syncthreads();  // Announce to all before waiting for any, or a ring of GPUs could wait for each other.
   for (int n = threadIdx.x; n < count; n += blockDim.x) {
-    while (Counter(*meetings[n].listen).load(cuda::memory_order_acquire) < *meetings[n].arrivals) {
+    const Counter announced(*meetings[n].listen);
+    const std::uint64_t arrivals = *meetings[n].arrivals;
+    // An acquiring load empties the multiprocessor's L1, which that work is using, so only the last load acquires.
+    while (announced.load(cuda::memory_order_relaxed) < arrivals) {
     }
+    announced.load(cuda::memory_order_acquire);
   }
 }
 
-__global__ void push(const PeerCopy* copies) {
+constexpr int push_threads = 256;
+constexpr int loads_in_flight = 8;
+
+/// A thread issues all the loads of a batch before its first store, which the compiler would not move them past.
+__global__ __launch_bounds__(push_threads) void push(const PeerCopy* copies) {
+  constexpr int batch = loads_in_flight * push_threads;
   const PeerCopy copy = copies[blockIdx.y];
-  const double* __restrict__ from = copy.from;
-  double* __restrict__ to = copy.to;
-  const Index stride = static_cast<Index>(gridDim.x) * blockDim.x;
-#pragma unroll 4
-  for (Index n = item_of_thread(); n < copy.count; n += stride) to[n] = __ldg(from + n);
+  for (Index first = Index{blockIdx.x} * batch + threadIdx.x; first < copy.count; first += Index{gridDim.x} * batch) {
+    double values[loads_in_flight];
+#pragma unroll
+    for (int n = 0; n < loads_in_flight; ++n) {
+      if (const Index at = first + n * push_threads; at < copy.count) values[n] = __ldg(copy.from + at);
+    }
+#pragma unroll
+    for (int n = 0; n < loads_in_flight; ++n) {
+      if (const Index at = first + n * push_threads; at < copy.count) copy.to[at] = values[n];
+    }
+  }
   __threadfence_system();
 }
 
@@ -39,10 +54,9 @@ void meet_peers(cudaStream_t stream, std::span<const PeerMeeting> meetings) {
 
 void copy_to_peers(cudaStream_t stream, std::span<const PeerCopy> copies, Index longest_count) {
   // Enough loads in flight to fill NVLink, on few enough blocks to leave most of the GPU to the interior.
-  constexpr int threads = 256;
   constexpr Index most_blocks_per_copy = 32;
-  const Index blocks = std::min(ceil_div(longest_count, 4 * threads), most_blocks_per_copy);
-  launch(push, {dim3(blocks, copies.size()), threads}, stream, copies.data());
+  const Index blocks = std::min(ceil_div(longest_count, loads_in_flight * push_threads), most_blocks_per_copy);
+  launch(push, {dim3(blocks, copies.size()), push_threads}, stream, copies.data());
 }
 
 }  // namespace a2

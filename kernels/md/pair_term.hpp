@@ -22,11 +22,13 @@ struct PairTerm {
   V coulomb_energy{};  ///< On top of `energy`.
 };
 
-/// A row of a potential's table.
+/// A row of a potential's table, aligned so that a GPU loads 16 bytes of it at once. Of two `alignas` on a class, GCC
+/// and nvcc heed only the last.
 template <class V>
-struct alignas(16) alignas(V) Coefficients {
+struct alignas(alignof(V) > 16 ? alignof(V) : 16) Coefficients {
   V a, b, c, d;
 };
+static_assert(alignof(Coefficients<float>) == 16 && alignof(Coefficients<double>) == 16);
 
 /// A row of a table so short that a CPU can hold it in registers.
 inline constexpr int few_types = 16;
