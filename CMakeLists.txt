@@ -5,6 +5,7 @@ option(A2SOLVE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(A2SOLVE_NCCL "Use NCCL between nodes if it is found" ON)
 option(A2SOLVE_TESTS "Build the tests" ON)
 option(A2SOLVE_WERROR "Treat compiler warnings as errors" OFF)
+option(A2SOLVE_CHECKED "Check the bounds of field views and of the standard containers, which is slow" OFF)
 set(A2SOLVE_CPU native CACHE STRING "The -march to compile for; cascadelake suits A2 nodes")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -1,5 +1,5 @@
-// The error policy. The two exceptions here are thrown by every working rank together, so the job can unwind and say
-// one thing once. Any other exception is one rank's alone: nothing catches it, and the job is aborted on the spot.
+// The error policy. `InputError` and `SimulationError` are thrown by every working rank together, so the job can
+// unwind and say one thing once. Any other exception is one rank's alone: nothing catches it, and the job is aborted.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,11 @@ struct InputError : std::runtime_error {
 
 /// The simulation cannot go on, and every rank knows it.
 struct SimulationError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One rank's device is full. At start-up that is bad input, which another try would not cure.
+struct OutOfMemory : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 

@@ -11,6 +11,10 @@ target_include_directories(a2_options INTERFACE ${PROJECT_SOURCE_DIR})
 configure_file(base/build.hpp.in generated/base/build.hpp)
 target_include_directories(a2_options INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
+if(A2SOLVE_CHECKED)
+  target_compile_definitions(a2_options INTERFACE A2SOLVE_CHECKED $<$<COMPILE_LANGUAGE:CXX>:_GLIBCXX_ASSERTIONS>)
+endif()
+
 # Not CMAKE_CXX_STANDARD: CUDA would inherit it, and CMake before 3.25.2 does not know the CUDA20 dialect.
 target_compile_options(a2_options INTERFACE -std=c++20)
 

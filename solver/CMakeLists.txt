@@ -1,6 +1,6 @@
 add_library(a2_comm STATIC comm/assignment.cpp comm/communicator.cpp comm/exchange.cpp comm/mpi_session.cpp
                            comm/mpi_transport.cpp comm/reduction.cpp comm/roster.cpp comm/team.cpp comm/topology.cpp
-                           comm/watchdog.cpp)
+                           comm/versions.cpp comm/watchdog.cpp)
 target_link_libraries(a2_comm PUBLIC a2_device MPI::MPI_CXX)
 if(A2SOLVE_WITH_CUDA)
   target_sources(a2_comm PRIVATE comm/peer_transport.cpp comm/staged_mpi_transport.cpp)
@@ -42,7 +42,8 @@ configure_file(plan/built_in_machines.hpp.in ${PROJECT_BINARY_DIR}/generated/sol
 add_library(a2_plan STATIC plan/calibration.cpp plan/catalogue.cpp plan/plan.cpp plan/prediction.cpp)
 target_link_libraries(a2_plan PUBLIC a2_run PRIVATE nlohmann_json::nlohmann_json)
 
-add_library(a2_probe STATIC probe/disks.cpp probe/findings.cpp probe/links.cpp probe/probe.cpp)
+add_library(a2_probe STATIC probe/check_cases.cpp probe/disks.cpp probe/findings.cpp probe/links.cpp probe/probe.cpp
+                            probe/rates_file.cpp probe/self_check.cpp)
 target_link_libraries(a2_probe PUBLIC a2_plan PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(a2solve cli/command_line.cpp cli/main.cpp cli/stored_runs.cpp)

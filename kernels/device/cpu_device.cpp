@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <limits>
-#include <system_error>
 
+#include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "kernels/device/device.hpp"
@@ -63,9 +62,9 @@ class CpuDevice final : public Device {
     const std::size_t length = stagger + bytes;
     void* pages = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) {
-      const int cause = errno;
-      throw std::system_error(cause, std::generic_category(),
-                              fmt::format("allocating {} for {}", format_bytes(static_cast<double>(bytes)), name));
+      throw OutOfMemory(
+          fmt::format("out of memory while allocating {} for {}: the node has {} free, and ulimit may allow less",
+                      format_bytes(bytes), name, format_bytes(free_bytes())));
     }
     madvise(pages, length, MADV_HUGEPAGE);  // A hint: small pages work too.
     return {static_cast<char*>(pages) + stagger, [pages, length](void* /*start*/) { munmap(pages, length); }};

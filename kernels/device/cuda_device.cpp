@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "base/errors.hpp"
 #include "base/text.hpp"
 
 namespace a2 {
@@ -39,6 +40,16 @@ class CudaPhaseTimer final : public PhaseTimer {
 
 }  // namespace
 
+void throw_out_of_gpu_memory(std::string_view action) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  const bool has_context = cudaMemGetInfo(&free, &total) == cudaSuccess;
+  throw OutOfMemory(fmt::format("out of memory while {}: {}", action,
+                                has_context
+                                    ? fmt::format("the GPU has {} free of {}", format_bytes(free), format_bytes(total))
+                                    : "the GPU has no room for another process"));
+}
+
 CudaDevice::CudaDevice(int ordinal) {
   check(cudaSetDevice(ordinal), fmt::format("opening GPU {}", ordinal));
   cudaDeviceProp properties{};
@@ -50,7 +61,8 @@ CudaDevice::CudaDevice(int ordinal) {
   detour_.emplace(aside_.stream.get());
   mark_ = make_event();
   phases_ = std::make_unique<CudaPhaseTimer>(stream());
-  for (Queue* queue : {&main_, &aside_}) queue->scratch.emplace_back(*this, "scratch space", Index{1} << 17);
+  for (Queue* queue : {&main_, &aside_})
+    queue->scratch.emplace_back(*this, "scratch space", Index{gpu_scratch_bytes / 2});
 }
 
 std::size_t CudaDevice::free_bytes() const {

@@ -11,10 +11,13 @@
 
 namespace a2 {
 
+/// Throws `OutOfMemory`, with the GPU's sizes.
+[[noreturn]] void throw_out_of_gpu_memory(std::string_view action);
+
 inline void check(cudaError_t status, std::string_view action) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error("CUDA failed while " + std::string(action) + ": " + cudaGetErrorString(status));
-  }
+  if (status == cudaSuccess) return;
+  if (status == cudaErrorMemoryAllocation) throw_out_of_gpu_memory(action);
+  throw std::runtime_error("CUDA failed while " + std::string(action) + ": " + cudaGetErrorString(status));
 }
 
 /// Releases a handle. Unchecked: a destructor cannot report, and the next checked call sees any lasting error.

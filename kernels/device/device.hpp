@@ -21,6 +21,9 @@ enum class Placement : std::uint8_t {
 /// CUDA shares memory between processes in blocks of this size. Counters and the like share one.
 inline constexpr std::size_t gpu_block_bytes = 2 << 20;
 
+/// What a GPU's two queues hold from the start, for the partial results of reductions and scans.
+inline constexpr std::size_t gpu_scratch_bytes = 256 << 10;
+
 inline double gpu_bytes_when_exchanged(double bytes) { return std::ceil(bytes / gpu_block_bytes) * gpu_block_bytes; }
 
 using Memory = std::unique_ptr<void, std::function<void(void*)>>;
@@ -49,7 +52,7 @@ class Device {
   virtual std::string model() const { return {}; }
   virtual std::size_t free_bytes() const = 0;
 
-  /// Zeroed memory, which must not outlive the device.
+  /// Zeroed memory, which must not outlive the device. Throws `OutOfMemory`.
   virtual Memory allocate(std::string_view name, std::size_t bytes, Placement placement) = 0;
 
   /// Queues a copy between any two places.

@@ -29,4 +29,10 @@ GpuSurvey survey_gpus();
 GpuSurvey survey_cuda_runtime();
 bool gpu_reaches_peer(int ordinal, int peer_ordinal);
 
+/// The CUDA runtime that is loaded, as "12.4".
+std::string cuda_version();
+
+/// NVIDIA's driver and the newest CUDA that it serves, as "550.90.07, for CUDA 12.4"; or "none".
+std::string gpu_driver_version();
+
 }  // namespace a2

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "kernels/device/cuda_handles.hpp"
 #include "kernels/device/gpu_survey.hpp"
@@ -10,6 +11,8 @@ namespace a2 {
 namespace {
 
 constexpr int oldest_architecture = 8;
+
+std::string format_version(int code) { return fmt::format("{}.{}", code / 1000, code % 1000 / 10); }
 
 GpuSurvey explain(cudaError_t failure) {
   cudaGetLastError();  // Clears the error, which is dealt with here.
@@ -20,8 +23,8 @@ GpuSurvey explain(cudaError_t failure) {
   std::string obstacle = fmt::format("CUDA says: {}", cudaGetErrorString(failure));
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (failure == cudaErrorInsufficientDriver) {
-    obstacle = fmt::format("the driver supports CUDA {}.{}, but this a2solve was built with {}.{}", driver / 1000,
-                           driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+    obstacle = fmt::format("the driver supports CUDA {}, but this a2solve was built with {}", format_version(driver),
+                           format_version(CUDART_VERSION));
   } else if (visible != nullptr) {
     obstacle += fmt::format(", with CUDA_VISIBLE_DEVICES=\"{}\"", visible);
   }
@@ -56,6 +59,21 @@ bool gpu_reaches_peer(int ordinal, int peer_ordinal) {
   int reaches = 0;
   check(cudaDeviceCanAccessPeer(&reaches, ordinal, peer_ordinal), "asking about peer access");
   return reaches != 0;
+}
+
+std::string cuda_version() {
+  int code = CUDART_VERSION;  // Without a driver, the runtime may refuse to say.
+  if (cudaRuntimeGetVersion(&code) != cudaSuccess) cudaGetLastError();
+  return format_version(code);
+}
+
+std::string gpu_driver_version() {
+  int code = 0;
+  check(cudaDriverGetVersion(&code), "asking for the driver's version");
+  if (code == 0) return "none";
+  std::string release = "of unknown release";
+  std::ifstream("/sys/module/nvidia/version") >> release;
+  return fmt::format("{}, for CUDA {}", release, format_version(code));
 }
 
 }  // namespace a2

@@ -1,6 +1,7 @@
 #include "kernels/flow/backend.hpp"
 
 #include "base/build.hpp"
+#include "kernels/device/fft_work_area.hpp"
 #include "kernels/flow/scalar.hpp"
 #include "kernels/poisson/line_solver.hpp"
 
@@ -52,9 +53,9 @@ FlowBackend::FlowBackend(Device& device, const FlowModel& model, Range planes, M
 
   const auto component = [&] { return allocate_transported("the velocity", prediction_shift); };
   const auto [u, v, w] = Triple<Transported>{component(), component(), component()};
-  slab_.velocity = {{u.now.values, v.now.values, w.now.values}, strides_};
-  slab_.predicted = {{u.predicted.values, v.predicted.values, w.predicted.values}, strides_};
-  slab_.tendency = {{u.tendency.values, v.tendency.values, w.tendency.values}, strides_};
+  slab_.velocity = {{u.now.values, v.now.values, w.now.values}, u.now.strides};
+  slab_.predicted = {{u.predicted.values, v.predicted.values, w.predicted.values}, u.predicted.strides};
+  slab_.tendency = {{u.tendency.values, v.tendency.values, w.tendency.values}, u.tendency.strides};
   if (model.implicit_z) slab_.pressure = allocate("the pressure", {-1, slab_.nz + 1}, Placement::exchanged);
   if (model.varying_force) {
     const auto part = [&](int n) {
@@ -80,28 +81,35 @@ FlowBackend::FlowBackend(Device& device, const FlowModel& model, Range planes, M
 Field FlowBackend::allocate(std::string_view name, Range planes, Placement placement) {
   const Index margin = device_.is_gpu() ? 0 : cache_line;  // A vector loop reads just before its row.
   double* values = arrays_.emplace_back(device_, name, margin + planes.size() * strides_.plane, placement).data();
-  return {values + margin + layout_.lead - planes.begin * strides_.plane, strides_};
+  return {values + margin + layout_.lead - planes.begin * strides_.plane, strides_over(planes)};
+}
+
+/// Along x a view always reaches one cell beyond the row, which a vector loop reads even where the row wraps.
+Strides FlowBackend::strides_over(Range planes) const {
+  const int ghost_rows = slab_.y_is_bounded ? 1 : 0;
+  return strides_.within({{-1, slab_.nx + 1}, {-ghost_rows, slab_.ny + ghost_rows}, planes});
 }
 
 Transported FlowBackend::allocate_transported(std::string_view name, int prediction_shift) {
-  const Field now = allocate(name, {-1 - prediction_shift, slab_.nz + 1}, Placement::exchanged);
-  return {now,
-          prediction_shift > 0 ? Field{now.plane(-prediction_shift), strides_} : allocate(name, {-1, slab_.nz + 1}),
+  const Range with_halos{-1, slab_.nz + 1};
+  const Field array = allocate(name, {with_halos.begin - prediction_shift, with_halos.end}, Placement::exchanged);
+  const auto from_plane = [&](int k) { return Field{array.plane(k), strides_over(with_halos)}; };
+  return {from_plane(0), prediction_shift > 0 ? from_plane(-prediction_shift) : allocate(name, with_halos),
           allocate(name, {0, slab_.nz})};
 }
 
 Field FlowBackend::upload(std::string_view name, const Distribution& distribution, const Lattice& lattice) {
   const Table table = tabulate(distribution, lattice, {true, false, false});
   return {arrays_.emplace_back(device_, name, table.values).data(),
-          {static_cast<int>(table.strides[1]), table.strides[2]}};
+          Strides{static_cast<int>(table.strides[1]), table.strides[2]}.within(own_cells())};
 }
 
 std::vector<Transported> FlowBackend::transported() const {
   std::vector<Transported> fields;
   for (const auto component : {&Triple<double*>::u, &Triple<double*>::v, &Triple<double*>::w}) {
-    fields.push_back({{slab_.velocity.values.*component, strides_},
-                      {slab_.predicted.values.*component, strides_},
-                      {slab_.tendency.values.*component, strides_}});
+    fields.push_back({{slab_.velocity.values.*component, slab_.velocity.strides},
+                      {slab_.predicted.values.*component, slab_.predicted.strides},
+                      {slab_.tendency.values.*component, slab_.tendency.strides}});
   }
   fields.insert(fields.end(), scalars_.begin(), scalars_.end());
   return fields;
@@ -160,8 +168,10 @@ double flow_bytes(const FlowModel& model, Index planes, bool on_gpu) {
   // Each field's values, tendency and prediction. A CPU predicts in place if it can.
   double total = model.transported_fields() * (exchanged(with_halos) + bytes(cells, 0) +
                                                (on_gpu || model.implicit_z ? with_halos : bytes(cells, 2 - planes)));
-  // The spectrum and its pivots. Then cuFFT's work area with the ring's leaks, or scratch planes.
-  total += exchanged(bytes(lines, 1)) + bytes(pivots, 0) + bytes(lines, on_gpu ? 2 : 9 - planes);
+  // The spectrum and its pivots. Then the ring's leaks with cuFFT's work area, or scratch planes.
+  const double spectrum = bytes(lines, 1 - planes);
+  total += exchanged(bytes(lines, 1)) + bytes(pivots, 0) +
+           (on_gpu ? spectrum + fft_work_area_bytes(spectrum, planes + 1) : 9 * spectrum);
   if (model.implicit_z)
     total += exchanged(with_halos) + exchanged(model.transported_fields() * bytes(cells, 2 - planes));
   if (!model.implicit_z && on_gpu && modes.has_cosines()) total += bytes(cells, 0);

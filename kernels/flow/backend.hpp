@@ -64,6 +64,7 @@ class FlowBackend {
               int prediction_shift);
 
   Field allocate(std::string_view name, Range planes, Placement placement = Placement::device);
+  Extent own_cells() const { return {{0, slab_.nx}, {0, slab_.ny}, {0, slab_.nz}}; }
   void predict_scalars(RkStage stage, Range planes);
 
   /// Once their velocity is corrected: the scalars take their predicted values, and the ghosts are filled.
@@ -73,6 +74,7 @@ class FlowBackend {
   Slab slab_{};
 
  private:
+  Strides strides_over(Range planes) const;
   Transported allocate_transported(std::string_view name, int prediction_shift);
   Field upload(std::string_view name, const Distribution& distribution, const Lattice& lattice);
 

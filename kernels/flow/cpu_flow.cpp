@@ -71,7 +71,7 @@ class CpuFlow final : public FlowBackend {
         work_spectrum_(cpu, "a scratch spectrum", modes().lines()),
         load_(cpu, "a scratch plane", scratch_strides_.plane),
         pressures_(cpu, "two scratch planes", cache_line + scratch_strides_.row + 2 * scratch_strides_.plane) {
-    if (!model.implicit_z) slab_.pressure = {spectrum(0), {slab_.nx, spectrum_stride_}};
+    if (!model.implicit_z) slab_.pressure = {spectrum(0), Strides{slab_.nx, spectrum_stride_}.within(own_cells())};
   }
 
   void predict(RkStage stage, const PredictionHooks& hooks) override {
@@ -92,7 +92,7 @@ class CpuFlow final : public FlowBackend {
     }
     slab_.controls->bulk_velocity = flow_rate * slab_.inv_volume;
     on_bulk_velocity();
-    std::fill_n(slab_.predicted.shifted(slab_.nz).values.w, Index{slab_.ny} * slab_.predicted.strides.row, 0.0);
+    std::fill_n(slab_.predicted.plane(slab_.nz).w, Index{slab_.ny} * slab_.predicted.strides.row, 0.0);
     boundaries().fill_end(Boundaries::Of::prediction, 1);
     load_plane(span, slab_.nz - 1);
   }
@@ -135,7 +135,9 @@ class CpuFlow final : public FlowBackend {
   double* spectrum(int k) const { return spectra_.data() + (k + 1) * spectrum_stride_; }
 
   /// A field whose every plane is this one.
-  Field scratch_plane(double* values) const { return {values, {scratch_strides_.row, 0}}; }
+  Field scratch_plane(double* values) const {
+    return {values, Strides{scratch_strides_.row, 0}.within({.i = {-1, slab_.nx}, .j = {-1, slab_.ny}})};
+  }
 
   void predict_plane(RkStage stage, int k) {
     device_.phases().enter("momentum");
@@ -230,7 +232,7 @@ class CpuFlow final : public FlowBackend {
 
   /// Only for a periodic x, whose plane is one run.
   double sum_of_predicted_u(int k) const {
-    const double* const u = slab_.predicted.shifted(k).values.u;
+    const double* const u = slab_.predicted.plane(k).u;
     const Index count = run_length();
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -239,7 +241,7 @@ class CpuFlow final : public FlowBackend {
   }
 
   double largest_crossing_rate(int k) const {
-    const Triple<double*> plane = slab_.velocity.shifted(k).values;
+    const Triple<double*> plane = slab_.velocity.plane(k);
     const CrossingRate rate(slab_, k);
     double largest = 0;
     for (int run = 0; run < (slab_.x_is_bounded ? slab_.ny : 1); ++run) {

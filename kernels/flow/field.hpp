@@ -2,6 +2,8 @@
 // cells.
 #pragma once
 
+#include <limits>
+
 #include "kernels/device/portable.hpp"
 
 namespace a2 {
@@ -12,12 +14,38 @@ struct Cell {
   int west, east, south, north;
 };
 
+/// The cells that a view may touch. A build with `A2SOLVE_CHECKED` holds every access on the host to them.
+struct Extent {
+  static constexpr Range any{std::numeric_limits<int>::min(), std::numeric_limits<int>::max()};
+  Range i = any, j = any, k = any;
+
+  /// Ends the program, naming the cell and the bounds.
+  [[noreturn]] void abort_at(int cell_i, int cell_j, int cell_k) const;
+};
+
 /// A plane holds fewer than 2^31 numbers; a slab may hold more.
 struct Strides {
   int row;
   Index plane;
+#ifdef A2SOLVE_CHECKED
+  Extent extent{};
+#endif
 
-  A2_FORMULA Index offset(int i, int j, int k) const { return k * plane + in_plane(i, j); }
+  /// The same strides, for a view of just these cells.
+  Strides within([[maybe_unused]] const Extent& cells) const {
+    Strides bounded = *this;
+#ifdef A2SOLVE_CHECKED
+    bounded.extent = cells;
+#endif
+    return bounded;
+  }
+
+  A2_FORMULA Index offset(int i, int j, int k) const {
+#if defined(A2SOLVE_CHECKED) && !defined(__CUDA_ARCH__)
+    if (!(extent.i.contains(i) && extent.j.contains(j) && extent.k.contains(k))) extent.abort_at(i, j, k);
+#endif
+    return k * plane + in_plane(i, j);
+  }
 
   A2_FORMULA Index in_plane(int i, int j) const {
 #ifdef __CUDA_ARCH__
@@ -50,7 +78,7 @@ struct Field {
   Strides strides;
 
   A2_FORMULA Stencil around(const Cell& cell) const { return {values, strides, cell}; }
-  A2_FORMULA double* plane(int k) const { return values + k * strides.plane; }
+  A2_FORMULA double* plane(int k) const { return values + strides.offset(0, 0, k); }
 };
 
 template <class T>
@@ -81,9 +109,9 @@ struct VectorField {
     w() = value.w;
   }
 
-  A2_FORMULA VectorField shifted(int planes) const {
-    const Index shift = planes * strides.plane;
-    return {{values.u + shift, values.v + shift, values.w + shift}, strides};
+  A2_FORMULA Triple<double*> plane(int k) const {
+    const Index shift = strides.offset(0, 0, k);
+    return {values.u + shift, values.v + shift, values.w + shift};
   }
 };
 

@@ -45,7 +45,7 @@ class Feeder {
   }
 
   __device__ void fetch_velocity(int k) const {
-    const Triple<double*> plane = (is_uncorrected(k) ? in_.from : slab_.velocity).shifted(k).values;
+    const Triple<double*> plane = (is_uncorrected(k) ? in_.from : slab_.velocity).plane(k);
 #pragma unroll
     for (int n = 0; n < rounds; ++n) {
       if (!has_velocity(place(n))) continue;

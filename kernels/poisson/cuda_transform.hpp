@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/device/cufft_handles.hpp"
+#include "kernels/device/cufft_batch.hpp"
 #include "kernels/poisson/cosines.hpp"
 
 namespace a2 {
@@ -22,9 +22,9 @@ class CudaTransform {
  private:
   int planes_;
   Cosines cosines_;
-  Buffer<std::byte> work_;
-  CufftPlan forward_;
-  CufftPlan inverse_;
+  CufftBatch forward_;
+  CufftBatch inverse_;
+  Buffer<std::byte> work_area_;
 };
 
 }  // namespace a2

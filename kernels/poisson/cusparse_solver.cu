@@ -9,9 +9,9 @@ namespace a2 {
 namespace {
 
 void check(cusparseStatus_t status, std::string_view action) {
-  if (status != CUSPARSE_STATUS_SUCCESS) {
-    throw std::runtime_error("cuSPARSE failed while " + std::string(action) + ": " + cusparseGetErrorString(status));
-  }
+  if (status == CUSPARSE_STATUS_SUCCESS) return;
+  if (status == CUSPARSE_STATUS_ALLOC_FAILED) throw_out_of_gpu_memory("cuSPARSE was " + std::string(action));
+  throw std::runtime_error("cuSPARSE failed while " + std::string(action) + ": " + cusparseGetErrorString(status));
 }
 
 /// cuSPARSE wants each line contiguous: arrays here are [line][inner plane].

@@ -1,5 +1,4 @@
-#include "kernels/device/cuda_device.hpp"
-#include "kernels/device/cufft_handles.hpp"
+#include "kernels/device/cufft_batch.hpp"
 #include "kernels/statistics/line_transform.hpp"
 
 namespace a2 {
@@ -7,18 +6,16 @@ namespace {
 
 class CudaLineTransform final : public LineTransform {
  public:
-  CudaLineTransform(Device& gpu, int length, Index count) : LineTransform(gpu, length, count) {
-    check(cufftPlan1d(&plan_, length, CUFFT_D2Z, static_cast<int>(count)), "planning spectra");
-    check(cufftSetStream(plan_, as_cuda(gpu).stream()), "choosing a stream");
-  }
-  ~CudaLineTransform() override { cufftDestroy(plan_); }
+  CudaLineTransform(Device& gpu, int length, Index count)
+      : LineTransform(gpu, length, count),
+        batch_(gpu, {CUFFT_D2Z, {length}, FftLayout::packed({length}), FftLayout::packed({length / 2 + 1}), count}),
+        work_area_(CufftBatch::work_area_for(gpu, {&batch_})) {}
 
-  void run() override {
-    check(cufftExecD2Z(plan_, lines(), reinterpret_cast<cufftDoubleComplex*>(modes())), "transforming lines");
-  }
+  void run() override { batch_.run(work_area_, lines(), modes()); }
 
  private:
-  cufftHandle plan_ = 0;
+  CufftBatch batch_;
+  Buffer<std::byte> work_area_;
 };
 
 }  // namespace

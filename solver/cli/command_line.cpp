@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/build.hpp"
+#include "solver/comm/versions.hpp"
 
 namespace a2 {
 namespace {
@@ -60,7 +61,8 @@ CLI::App* add_plan(CLI::App& parent, PlanRequest& plan) {
 }
 
 CLI::App* add_probe(CLI::App& parent, ProbeRequest& probe) {
-  CLI::App& app = *parent.add_subcommand("probe", "Under mpirun: measure and verify this allocation's links and disks");
+  CLI::App& app = *parent.add_subcommand(
+      "probe", "Under mpirun: measure an allocation's links and disks, and check the solver on it");
   add_hardware_options(app, probe.hardware);
   app.add_option("--output", probe.output, "A folder on the disk that runs will write to (default: this one)")
       ->type_name("DIR");
@@ -71,6 +73,9 @@ CLI::App* add_probe(CLI::App& parent, ProbeRequest& probe) {
   app.add_option("--machine", probe.machine, "The nodes' type, for their network's rate (default: by the GPUs)")
       ->type_name("TYPE");
   app.add_option("--machines", probe.machines_file, "Changes to the machines")->type_name("FILE");
+  app.add_option("--rates", probe.rates_file, "The file for plan --machines (default: probe-machines.toml in --output)")
+      ->type_name("FILE");
+  app.add_flag("--no-self-check", probe.skips_self_check, "Only measure");
   app.add_flag("--json", probe.as_json, "Print JSON");
   return &app;
 }
@@ -79,7 +84,7 @@ CLI::App* add_probe(CLI::App& parent, ProbeRequest& probe) {
 
 Command parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Turbulence and molecular dynamics on GPUs and CPUs. Start it with mpirun to use several.", "a2solve");
-  app.set_version_flag("--version", std::string("a2solve ") + version);
+  app.set_version_flag("--version", [] { return std::string("a2solve ") + version + '\n' + library_versions(); });
   app.footer("Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early (run it again).");
   app.require_subcommand(0, 1);
   RunRequest run;

@@ -9,7 +9,7 @@ namespace a2 {
 
 Communicator::Communicator(MPI_Comm handle)
     : handle_(new MPI_Comm(handle), [](MPI_Comm* owned) {
-        if (*owned != MPI_COMM_WORLD) MPI_Comm_free(owned);
+        if (*owned != MPI_COMM_WORLD && *owned != MPI_COMM_SELF) MPI_Comm_free(owned);
         delete owned;
       }) {
   check_mpi(MPI_Comm_rank(handle, &rank_), "asking for a rank");
@@ -17,6 +17,7 @@ Communicator::Communicator(MPI_Comm handle)
 }
 
 Communicator Communicator::world() { return Communicator(MPI_COMM_WORLD); }
+Communicator Communicator::self() { return Communicator(MPI_COMM_SELF); }
 
 std::optional<Communicator> Communicator::subgroup(bool join, int key) const {
   MPI_Comm group = MPI_COMM_NULL;

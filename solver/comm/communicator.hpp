@@ -21,6 +21,7 @@ namespace a2 {
 class Communicator {
  public:
   static Communicator world();
+  static Communicator self();
 
   int rank() const { return rank_; }
   int size() const { return size_; }

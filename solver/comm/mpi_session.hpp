@@ -19,8 +19,9 @@ class MpiSession {
   MpiSession& operator=(const MpiSession&) = delete;
   ~MpiSession();
 
-  /// For the message of such an abort.
+  /// Such an abort names the last step; or before the first, the activity.
   static void note_step(Index step);
+  static void note_activity(std::string words);
 };
 
 /// Ends this process at once, from any thread. The launcher then ends the others.

@@ -1,6 +1,7 @@
 // NCCL: one group of sends and receives for each exchange, all on one stream.
 #include <fmt/core.h>
 #include <nccl.h>
+#include <unistd.h>
 
 #include "base/ticker.hpp"
 #include "kernels/device/cuda_device.hpp"
@@ -9,11 +10,20 @@
 namespace a2 {
 namespace {
 
+std::string open_file_advice() {
+  return fmt::format("A rank may open {} files (ulimit -Hn), and NCCL takes some 34 for each peer on another node. ",
+                     sysconf(_SC_OPEN_MAX));
+}
+
 void check(ncclResult_t status, std::string_view action) {
   if (status == ncclSuccess) return;
+  const std::string_view cause = ncclGetLastError(nullptr);  // Only these words tell a full GPU from other faults.
+  const auto says = [&](std::string_view words) { return cause.find(words) != std::string_view::npos; };
+  if (status == ncclUnhandledCudaError && (says("out of memory") || says("Failed to CUDA")))
+    throw_out_of_gpu_memory(fmt::format("NCCL was {} ({})", action, cause));
   throw std::runtime_error(
-      fmt::format("NCCL failed while {}: {}. NCCL_DEBUG=WARN says more, and --transport mpi does without NCCL", action,
-                  ncclGetErrorString(status)));
+      fmt::format("NCCL failed while {}: {}. {}\n{}NCCL_DEBUG=WARN says more, and --transport mpi does without NCCL",
+                  action, ncclGetErrorString(status), cause, status == ncclSystemError ? open_file_advice() : ""));
 }
 
 /// When a link breaks, NCCL's kernels wait for ever, and only this call tells.
@@ -78,6 +88,12 @@ class NcclTransport final : public Transport {
 };
 
 }  // namespace
+
+std::string nccl_version() {
+  int code = 0;
+  check(ncclGetVersion(&code), "asking for its version");
+  return fmt::format("{}.{}.{}", code / 10000, code / 100 % 100, code % 100);
+}
 
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, Device& gpu) {
   return std::make_unique<NcclTransport>(ranks, as_cuda(gpu));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "base/build.hpp"
@@ -32,6 +33,11 @@ std::size_t count_gpus(const std::vector<Candidate>& candidates) {
   return gpus.size();
 }
 
+bool slurm_allocated_gpus() {
+  const char* count = std::getenv("SLURM_GPUS_ON_NODE");
+  return count != nullptr && std::strtol(count, nullptr, 10) > 0;
+}
+
 }  // namespace
 
 Roster::Roster(const Communicator& world, const HardwareRequest& request, int most_workers) : request_(request) {
@@ -39,10 +45,17 @@ Roster::Roster(const Communicator& world, const HardwareRequest& request, int mo
   const std::vector<Candidate> candidates = gather_candidates(world, survey_);
   const std::size_t gpus = count_gpus(candidates);
 
-  const bool expected_gpu = survey_.gpus_present || request.device == DeviceKind::gpu;
+  const bool were_allocated = world.sum({!request.device && slurm_allocated_gpus() ? 1 : 0}).front() > 0;
+  const bool expected_gpu = survey_.gpus_present || were_allocated || request.device == DeviceKind::gpu;
   const std::string obstacle =
       world.first_text(expected_gpu && !survey_.obstacle.empty() ? host_name() + ": " + survey_.obstacle : "");
   if (gpus == 0 && request.device == DeviceKind::gpu) throw InputError("--device gpu: no GPU is usable on " + obstacle);
+  if (gpus == 0 && were_allocated) {
+    throw InputError(fmt::format(
+        "Slurm has allocated GPUs (SLURM_GPUS_ON_NODE), but none is usable on {}. To run on CPUs all the same, give "
+        "--device cpu",
+        obstacle));
+  }
   if (!obstacle.empty()) {
     warnings_.push_back(fmt::format("GPUs ARE PRESENT BUT UNUSABLE on {}. The run goes on {}.", obstacle,
                                     gpus == 0 ? "on CPUs, far more slowly" : "without them"));
@@ -106,11 +119,14 @@ Team Roster::form_team() {
   if (connectivity.on_gpus && topology.islands().size() > 1 && !request_.transport && !nccl_obstacle().empty()) {
     warnings_.push_back(fmt::format("messages between islands go through the hosts, since {}.", nccl_obstacle()));
   }
+  return {*ranks_, open_device(), std::move(topology)};
+}
 
+std::unique_ptr<Device> Roster::open_device() const {
   if constexpr (with_cuda) {
-    if (const Gpu* gpu = visible(own())) return {*ranks_, make_cuda_device(gpu->ordinal), std::move(topology)};
+    if (const Gpu* gpu = visible(own())) return make_cuda_device(gpu->ordinal);
   }
-  return {*ranks_, make_cpu_device(), std::move(topology)};
+  return make_cpu_device();
 }
 
 std::vector<std::string> Roster::describe() const {

@@ -30,6 +30,9 @@ class Roster {
   const Communicator& ranks() const { return *ranks_; }
   Team form_team();
 
+  /// This rank's device, with a queue and memory of its own.
+  std::unique_ptr<Device> open_device() const;
+
   /// A line for each node, with its ranks and their GPUs.
   std::vector<std::string> describe() const;
 

@@ -23,6 +23,10 @@ Team::Team(Communicator ranks, std::unique_ptr<Device> device, Topology topology
   for (const TransportKind kind : topology_.transports()) transports_[kind] = make_transport(kind, ranks_, *device_);
 }
 
+Team Team::of_one(std::unique_ptr<Device> device) {
+  return {Communicator::self(), std::move(device), Topology({}, std::nullopt)};
+}
+
 bool Team::exchanges_stay_on_device() const {
   return !transports_.contains(TransportKind::nccl) && !transports_.contains(TransportKind::mpi);
 }

@@ -13,6 +13,9 @@ class Team {
   /// Collective.
   Team(Communicator ranks, std::unique_ptr<Device> device, Topology topology);
 
+  /// This rank alone.
+  static Team of_one(std::unique_ptr<Device> device);
+
   const Communicator& ranks() const { return ranks_; }
   int rank() const { return ranks_.rank(); }
   int size() const { return ranks_.size(); }

@@ -62,5 +62,6 @@ std::unique_ptr<Transport> make_peer_transport(const Communicator& ranks, Device
 
 /// Only `with_nccl`.
 std::unique_ptr<Transport> make_nccl_transport(const Communicator& ranks, Device& gpu);
+std::string nccl_version();
 
 }  // namespace a2

@@ -220,10 +220,10 @@ class FlowProblem final : public Problem {
 
   int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
 
-  double bytes_on_rank(int rank, int ranks, bool on_gpu) const override {
+  double bytes_on_cpu(int rank, int ranks) const override {
     const Index planes = planes_of(rank, ranks, flow_.grid.z.cells()).size();
-    const double being_written = on_gpu ? 0 : state_bytes(planes);
-    return flow_bytes(flow_, planes, on_gpu) + statistics_bytes(planes) + being_written;
+    const double being_written = state_bytes(planes);
+    return flow_bytes(flow_, planes, false) + statistics_bytes(planes) + being_written;
   }
 
   Workload workload(const Layout& layout) const override {

@@ -287,9 +287,7 @@ class MdProblem final : public Problem {
   }
 
   int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
-  double bytes_on_rank(int /*rank*/, int ranks, bool on_gpu) const override {
-    return md_bytes(md_, ranks, ranks, on_gpu);
-  }
+  double bytes_on_cpu(int /*rank*/, int ranks) const override { return md_bytes(md_, ranks, ranks, false); }
   Workload workload(const Layout& layout) const override { return md_workload(md_, layout); }
   ExpectedDt expected_dt() const override { return {md_.dt, ExpectedDt::Basis::given}; }
   std::string caveat() const override { return caveat_on_empty_space(md_.system); }

@@ -1,5 +1,6 @@
 #include "solver/md/mesh_workload.hpp"
 
+#include "kernels/device/fft_work_area.hpp"
 #include "kernels/mesh/transforms.hpp"
 #include "solver/md/mesh_routes.hpp"
 
@@ -60,8 +61,11 @@ Transfer transposes(const MeshSizes& sizes, const Layout& layout) {
 double mesh_bytes(const MeshPlan& mesh, int island, bool on_gpu) {
   const MeshSizes sizes(mesh, {0, island});
   const auto exchanged = [&](double bytes) { return on_gpu ? gpu_bytes_when_exchanged(bytes) : bytes; };
-  const double work_area = on_gpu ? std::max(sizes.plane_modes, sizes.lines) : 0;
-  return sizes.slab + sizes.plane_modes + work_area +
+  const double z_line = 2 * sizes.real * sizes.slabs.points[2];
+  const double work_area =
+      std::max(fft_work_area_bytes(sizes.row_of_modes * sizes.slabs.points[1], sizes.slabs.per_rank(2)),
+               fft_work_area_bytes(z_line, sizes.lines / z_line));
+  return sizes.slab + sizes.plane_modes + (on_gpu ? work_area : 0) +
          (sizes.is_alone ? sizes.window : exchanged(sizes.window) + exchanged(sizes.copies)) +
          (sizes.slabs.transposes() ? exchanged(sizes.plane_modes) + exchanged(sizes.lines) : 0);
 }

@@ -107,7 +107,7 @@ class Problem {
 
   virtual Outline outline() const = 0;
   virtual int most_ranks() const = 0;
-  virtual double bytes_on_rank(int rank, int ranks, bool on_gpu) const = 0;
+  virtual double bytes_on_cpu(int rank, int ranks) const = 0;
   virtual Workload workload(const Layout& layout) const = 0;
 
   /// Throws `InputError`.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/range.hpp"
+#include "kernels/device/device.hpp"
 
 namespace a2 {
 
@@ -46,6 +47,13 @@ struct Workload {
   double instructions = 0;  ///< Summed over threads, of the kernels that are not bound by memory.
   double kernels = 0;
   std::vector<Transfer> transfers;
+
+  /// What `plan` reports and a run insists on. The margin is for small tables, and for what cuFFT's plans, NCCL and
+  /// graphs allocate themselves.
+  double memory_needed() const {
+    constexpr double margin = 0.03;
+    return (1 + margin) * memory_bytes + gpu_scratch_bytes;
+  }
 };
 
 }  // namespace a2

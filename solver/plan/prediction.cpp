@@ -88,7 +88,7 @@ Prediction predict(const Case& run_case, double steps, const Machine& machine, i
   prediction.gpus = machine.gpus * nodes;
   prediction.ranks = layout.ranks;
   prediction.decomposition = workload.decomposition;
-  prediction.bytes_per_gpu = workload.memory_bytes;
+  prediction.bytes_per_gpu = workload.memory_needed();
   prediction.usable_bytes_per_gpu = (machine.gpu_gib - assumed.reserved_gib) * gib;
   for (const Transfer& transfer : workload.transfers) {
     prediction.nvlink_bytes_per_step += transfer.times * total(transfer.over_nvlink);

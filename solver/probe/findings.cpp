@@ -40,6 +40,31 @@ std::string describe(const std::vector<PairFinding>& pairs) {
                      spread(latencies, 1e-6), spread(rates, 1e9), slowest->a, slowest->b);
 }
 
+std::string describe(const SelfCheck& check) {
+  std::string text =
+      format_fact("self-check", fmt::format("{} in {}. Differences from one CPU rank:",
+                                            check.passed() ? "passed" : "FAILED", format_duration(check.seconds))) +
+      '\n';
+  for (const CheckedPart& part : check.parts) {
+    text +=
+        format_fact("", fmt::format("{:<7.0e}{}{}", part.difference, part.name, part.fault.empty() ? "" : ": FAILED")) +
+        '\n';
+  }
+  return text;
+}
+
+Json json_of(const SelfCheck& check) {
+  Json json{{"passed", check.passed()}, {"seconds", check.seconds}};
+  for (const CheckedPart& part : check.parts) {
+    json["parts"].push_back({{"name", part.name},
+                             {"passed", part.fault.empty()},
+                             {"difference", part.difference},
+                             {"tolerance", part.tolerance},
+                             {"fault", part.fault}});
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string Findings::as_text() const {
@@ -47,6 +72,8 @@ std::string Findings::as_text() const {
   const auto add = [&](std::string_view label, std::string_view words) { text += format_fact(label, words) + '\n'; };
   const char* label = "ranks";
   for (const std::string& node : map) add(std::exchange(label, ""), node);
+  label = "libraries";
+  for (const std::string& versions : libraries) add(std::exchange(label, ""), versions);
   add("device memory", spread(memory_bytes_per_second, 1e9) + " GB/s, read and written");
 
   std::map<TransportKind, std::vector<PairFinding>> by_transport;
@@ -67,7 +94,9 @@ std::string Findings::as_text() const {
   }
   add("local disk", disks.local ? format_bytes(*disks.local) + "/s, all ranks together" : "none");
   add("output folder", format_bytes(disks.durable) + "/s, all ranks together");
-  return text + "Every byte was verified.\n";
+  if (self_check) text += describe(*self_check);
+  if (!rates_file.empty()) add("rates", fmt::format("in {}, for plan --machines", rates_file.string()));
+  return text + (self_check && !self_check->passed() ? "" : "Every byte was verified.\n");
 }
 
 std::string Findings::as_json() const {
@@ -75,10 +104,13 @@ std::string Findings::as_json() const {
             {"islands", islands},
             {"device", device},
             {"map", map},
+            {"libraries", libraries},
             {"memory_bytes_per_second", memory_bytes_per_second},
             {"network_bytes_per_second", or_null(network_bytes_per_second)},
             {"local_bytes_per_second", or_null(disks.local)},
             {"durable_bytes_per_second", disks.durable},
+            {"self_check", self_check ? json_of(*self_check) : Json()},
+            {"rates_file", rates_file.empty() ? Json() : Json(rates_file.string())},
             {"warnings", warnings},
             {"pairs", Json::array()}};
   for (const PairFinding& pair : pairs) {

@@ -2,6 +2,7 @@
 
 #include "solver/comm/topology.hpp"
 #include "solver/probe/disks.hpp"
+#include "solver/probe/self_check.hpp"
 
 namespace a2 {
 
@@ -9,20 +10,27 @@ struct PairFinding {
   int a;
   int b;
   TransportKind transport;
+  bool crosses_islands;
   std::optional<double> latency_seconds;  ///< None for a pair that was only verified.
   double bytes_per_second = 0;            ///< Each way, both at once.
 };
 
 struct Findings {
   std::vector<std::string> map;  ///< A line for each node.
+  std::vector<std::string> libraries;
   std::string device;
   int ranks = 1;
+  int nodes = 1;
   int islands = 1;
+  double largest_message_bytes = 0;
   std::vector<double> memory_bytes_per_second;  ///< By rank.
   std::vector<PairFinding> pairs;
   std::optional<double> network_bytes_per_second;  ///< Out of each island, with all its ranks sending.
   std::optional<double> rated_network_bytes_per_second;
   DiskSpeeds disks;
+  bool has_local_ssd = false;
+  std::optional<SelfCheck> self_check;
+  Path rates_file;  ///< Empty if none was written.
   std::vector<std::string> warnings;
 
   std::string as_text() const;

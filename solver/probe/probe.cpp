@@ -4,10 +4,12 @@
 #include <sys/stat.h>
 
 #include "base/text.hpp"
+#include "solver/comm/versions.hpp"
 #include "solver/comm/watchdog.hpp"
 #include "solver/plan/catalogue.hpp"
 #include "solver/probe/findings.hpp"
 #include "solver/probe/links.hpp"
+#include "solver/probe/rates_file.hpp"
 #include "solver/run/job.hpp"
 #include "solver/run/log.hpp"
 #include "solver/run/output_folder.hpp"
@@ -34,7 +36,8 @@ void measure_links(Team& team, Index bytes, Findings& findings) {
   links.verify_all_pairs();
   for (int a = 0; a < team.size(); ++a) {
     for (int b = a + 1; b < team.size(); ++b) {
-      PairFinding& pair = findings.pairs.emplace_back(PairFinding{a, b, topology.between(a, b), {}});
+      PairFinding& pair = findings.pairs.emplace_back(
+          PairFinding{a, b, topology.between(a, b), !topology.island_of(a).contains(b), {}});
       if (!is_timed(topology, a, b)) continue;
       pair.latency_seconds = links.latency(between(a, b));
       pair.bytes_per_second = links.bandwidth(between(a, b));
@@ -67,7 +70,8 @@ void judge_local_disk(const Communicator& ranks, const Path& local_dir, Findings
   std::string problem = ranks.first_text(is_on_boot_disk(local_dir) ? "it is on the boot disk of " + host_name() : "");
   if (!findings.disks.local)
     problem = findings.disks.local_obstacle.empty() ? "it does not exist" : findings.disks.local_obstacle;
-  if (problem.empty()) return;
+  findings.has_local_ssd = problem.empty();
+  if (findings.has_local_ssd) return;
   findings.warnings.push_back(
       fmt::format("no local SSD is usable at {}: {}. Checkpoints will be slower. Attach SSDs to the nodes and mount "
                   "them there with mode 1777, as cluster/blueprint.yaml does, or name another disk with "
@@ -75,10 +79,34 @@ void judge_local_disk(const Communicator& ranks, const Path& local_dir, Findings
                   local_dir.string(), problem));
 }
 
+void check_rates_file(const Path& file) {
+  std::optional<std::string> obstacle = "it is not a plain file";
+  if (!std::filesystem::exists(file) || std::filesystem::is_regular_file(file))
+    obstacle = obstacle_to_writing(std::filesystem::absolute(file).parent_path());
+  if (obstacle)
+    throw InputError(fmt::format("cannot write {}: {}. Name another file with --rates", file.string(), *obstacle));
+}
+
+/// On the root. A failure loses only the file, since the findings are printed too.
+void save_rates(const Path& file, const Machine* machine, Findings& findings) {
+  try {
+    if (const auto kept = write_keeping_earlier(file, rates_as_toml(findings, machine)))
+      findings.warnings.push_back(fmt::format("the earlier {} is now {}.", file.string(), kept->string()));
+    findings.rates_file = file;
+  } catch (const std::system_error& error) {
+    findings.warnings.push_back(fmt::format("the rates were not saved: {}.", error.what()));
+  }
+  if (findings.largest_message_bytes < 64 << 20) {
+    findings.warnings.emplace_back(
+        "under --mib 64, latency and caches distort the rates, so they would mislead plan --machines.");
+  }
+}
+
 ExitStatus work(Roster& roster, const ProbeRequest& request) {
   Team team = roster.form_team();
   const Communicator& ranks = team.ranks();
   const Index bytes = request.mib << 20;
+  const Path rates_file = request.rates_file.empty() ? request.output / "probe-machines.toml" : request.rates_file;
   Catalogue catalogue;
   const Machine* machine = nullptr;
   ranks.check_together([&] {
@@ -90,6 +118,7 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
       throw InputError(
           fmt::format("cannot write in {}: {}. Name another folder with --output", request.output.string(), *obstacle));
     }
+    if (ranks.is_root()) check_rates_file(rates_file);
     const double needed = 3 * static_cast<double>(bytes) * static_cast<double>(roster.ranks_sharing_memory().size());
     if (needed > static_cast<double>(team.device().free_bytes())) {
       throw InputError(
@@ -100,7 +129,10 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
   Findings findings;
   findings.map = roster.describe();
   findings.device = team.device().is_gpu() ? "gpu" : "cpu";
+  findings.libraries = library_versions_on(ranks);
   findings.ranks = team.size();
+  findings.nodes = ranks.count_nodes();
+  findings.largest_message_bytes = static_cast<double>(bytes);
   findings.islands = static_cast<int>(team.topology().islands().size());
   findings.warnings = roster.warnings();
   measure_links(team, bytes, findings);
@@ -109,10 +141,14 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
   policy.local_dir = request.local_dir;
   findings.disks = probe_disks(ranks, request.output, policy, bytes);
   judge_local_disk(ranks, request.local_dir, findings);
+  if (!request.skips_self_check) findings.self_check = run_self_check(roster, team);
+  const std::string faults = findings.self_check ? findings.self_check->faults() : "";
+  if (ranks.is_root() && faults.empty()) save_rates(rates_file, machine, findings);
 
   if (ranks.is_root()) fmt::print("{}", request.as_json ? findings.as_json() : findings.as_text());
   std::fflush(stdout);
   for (const std::string& warning : findings.warnings) Log(ranks.is_root()).warn(warning);
+  if (!faults.empty()) throw SimulationError("the self-check failed. Do not trust runs on this allocation" + faults);
   return ExitStatus::finished;
 }
 
@@ -120,7 +156,7 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
 
 ExitStatus probe(const Communicator& world, const ProbeRequest& request) {
   return reporting_errors(world, [&] {
-    return with_roster(world, request.hardware, world.size(), Case().hang_limit,
+    return with_roster(world, request.hardware, std::numeric_limits<int>::max(), Case().hang_limit,
                        [&](Roster& roster, Watchdog& /*watchdog*/) { return work(roster, request); });
   });
 }

@@ -13,10 +13,13 @@ struct ProbeRequest {
   Index mib = 128;
   std::string machine;  ///< Empty to tell by the GPUs.
   Path machines_file;
+  Path rates_file;  ///< Empty for probe-machines.toml in `output`.
+  bool skips_self_check = false;
   bool as_json = false;
 };
 
-/// Measures the links and disks of these ranks, and prints what it finds. Collective, as `run_case` is.
+/// Measures the links and disks of these ranks, checks the solver on them, and prints what it finds. Collective, as
+/// `run_case` is.
 ExitStatus probe(const Communicator& world, const ProbeRequest& request);
 
 }  // namespace a2

@@ -4,6 +4,7 @@
 
 #include "base/build.hpp"
 #include "base/text.hpp"
+#include "solver/comm/versions.hpp"
 #include "solver/run/folder_claim.hpp"
 #include "solver/run/job.hpp"
 #include "solver/run/output_folder.hpp"
@@ -29,9 +30,13 @@ Case read_case_together(const Communicator& world, const RunRequest& request) {
 std::string check_memory(const Team& team, const Roster& roster, const Problem& problem) {
   const bool on_gpu = team.device().is_gpu();
   const char* where = on_gpu ? "GPU" : "node";
+  const Layout layout{team.size(), static_cast<int>(team.topology().islands().front().size())};
   double needed = 0;
-  for (const int rank : roster.ranks_sharing_memory()) needed += problem.bytes_on_rank(rank, team.size(), on_gpu);
-  const auto available = static_cast<double>(team.device().free_bytes());
+  auto available = static_cast<double>(team.device().free_bytes());
+  for (const int rank : roster.ranks_sharing_memory()) {
+    needed += on_gpu ? problem.workload(layout).memory_needed() : problem.bytes_on_cpu(rank, team.size());
+    available += on_gpu ? gpu_scratch_bytes : 0;  // Which is part of the need, and has been taken already.
+  }
   team.ranks().check_together([&] {
     if (needed <= available) return;
     throw InputError(
@@ -63,6 +68,8 @@ void log_hardware(Log& log, const Team& team, const Roster& roster, const std::s
   const Index islands = std::ssize(team.topology().islands());
   log.fact("transport",
            team.topology().transport_names() + (islands > 1 ? fmt::format(", over {} islands", islands) : ""));
+  label = "libraries";
+  for (const std::string& versions : library_versions_on(team.ranks())) log.fact(std::exchange(label, ""), versions);
 }
 
 ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request, Stopwatch started,

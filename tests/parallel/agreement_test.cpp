@@ -11,6 +11,7 @@ namespace a2::test {
 namespace {
 
 using Agreement = OnDevice;
+const Suite agreement_suite("Agreement", {.ranks = 5});
 
 constexpr std::string_view channel = R"(
 domain = { size = [6, 3, 2], cells = [13, 7, 17], stretch = 1.2 }

@@ -9,6 +9,7 @@ namespace a2::test {
 namespace {
 
 using AnyBoundaries = OnDevice;
+const Suite any_boundaries_suite("AnyBoundaries", {.ranks = 5});
 
 /// From the arrays as a user gets them, with none of the solver's own stencils.
 double largest_divergence(Simulation& flow) {

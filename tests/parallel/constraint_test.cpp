@@ -35,8 +35,10 @@ class Constraints : public OnDevice {
 
   ScratchFolder folder_;
 };
+const Suite constraints_suite("Constraints", {.ranks = 3});
 
 using RigidEnsembles = Constraints;
+const Suite rigid_ensembles_suite("RigidEnsembles", {.devices = Devices::cpu});
 
 Xyz vector_at(const std::vector<double>& values, Index atom) {
   return {values[3 * atom], values[3 * atom + 1], values[3 * atom + 2]};

@@ -6,6 +6,7 @@ namespace a2::test {
 namespace {
 
 using Exchanges = OnDevice;
+const Suite exchanges_suite("Exchanges", {.ranks = 5});
 
 /// Says where a misplaced value came from.
 double label(int round, int from, int to, Index position) {

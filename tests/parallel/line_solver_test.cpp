@@ -7,6 +7,7 @@ namespace a2::test {
 namespace {
 
 using LineSolvers = OnDevice;
+const Suite line_solvers_suite("LineSolvers", {.devices = Devices::gpu});
 
 /// The loads that a solver leaves on the ends, then every plane's pressure with `end_pressures` on the ends.
 template <class Make>

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "solver/comm/communicator.hpp"
+#include "tests/support/suites.hpp"
 
 int main(int argc, char** argv) {
+  if (a2::test::lists_suites(argc, argv)) return 0;
   const a2::MpiSession session;
   // An exception must abort the job, as in the program: the other ranks would wait for ever.
   GTEST_FLAG_SET(catch_exceptions, false);

@@ -36,7 +36,9 @@ class MdTest : public OnDevice {
 };
 
 using Dynamics = MdTest;
+const Suite dynamics_suite("Dynamics", {.ranks = 8});
 using Ensembles = MdTest;
+const Suite ensembles_suite("Ensembles", {.devices = Devices::cpu});
 
 TEST_F(Dynamics, AreThoseOfOneCpuRankThroughEveryKindOfStage) {
   const std::vector<std::string> staged{"md.precision='double'",     "minimise.iterations=4", "time={dt=0.005}",

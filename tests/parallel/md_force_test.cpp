@@ -177,6 +177,7 @@ class PairForces : public OnDevice {
   ScratchFolder folder_;
   std::map<std::string, double> worst_;
 };
+const Suite pair_forces_suite("PairForces", {.ranks = 8});
 
 TEST_F(PairForces, OfAMixture) {
   crystal({7, 8, 9}, {7, 8, 9}, 3);

@@ -12,6 +12,7 @@ namespace a2::test {
 namespace {
 
 using Meshes = OnDevice;
+const Suite meshes_suite("Meshes", {.ranks = 8});
 
 /// Of all ranks.
 struct MeshResult {

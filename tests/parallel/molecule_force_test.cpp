@@ -146,6 +146,7 @@ class MoleculeForces : public OnDevice {
 
   ScratchFolder folder_;
 };
+const Suite molecule_forces_suite("MoleculeForces", {.ranks = 8});
 
 TEST_F(MoleculeForces, EnergiesAreAsDefined) {
   // The box is less than two cutoffs wide, so an atom meets images of atoms that it excludes. It has a net charge.

@@ -74,6 +74,7 @@ class Restoring : public OnDevice {
 
   Log log{false};
 };
+const Suite restoring_suite("Restoring", {.ranks = 8});
 
 TEST_F(Restoring, OnOtherRanksAndTheOtherDevice) {
   for (const std::string_view text : {channel, liquid}) {

@@ -30,6 +30,7 @@ class BadDisks : public Program {
       EXPECT_EQ(read_file(path("durable") / file), read_file(path("whole") / file));
   }
 };
+const Suite bad_disks_suite("BadDisks", {.devices = Devices::cpu});
 
 TEST_F(BadDisks, AFullOrAbsentLocalDiskIsBypassed) {
   write_file(path("no-disk"), "");

@@ -10,6 +10,7 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 
 using BadInput = Program;
+const Suite bad_input_suite("BadInput", {.devices = Devices::cpu});
 using Failure = Program;
 
 /// Generous, since a simulated GPU compiles its kernels on first use.

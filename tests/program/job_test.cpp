@@ -35,6 +35,7 @@ class Jobs : public Program {
                              before, small_channel(1, "--set time.steps=1")));
   }
 };
+const Suite jobs_suite("Jobs", {.devices = Devices::cpu});
 
 using LostRanks = Jobs;
 

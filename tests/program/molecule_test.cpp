@@ -33,6 +33,7 @@ class MoleculeRuns : public Program {
 };
 
 using BadMolecules = MoleculeRuns;
+const Suite bad_molecules_suite("BadMolecules", {.devices = Devices::cpu});
 
 TEST_F(MoleculeRuns, StoppingChangesNoBit) {
   const std::string arguments = staged_ + R"(--set 'md.precision="mixed"' )";

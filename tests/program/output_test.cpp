@@ -15,6 +15,7 @@ using testing::Not;
 
 using Output = Program;
 using GpuUse = Program;
+const Suite gpu_use_suite("GpuUse", {.devices = Devices::gpu});
 
 TEST_F(Output, ARunLeavesWhatTheInterfacePromises) {
   const Outcome outcome = run(2, "--set time.steps=25");

@@ -4,6 +4,7 @@
 
 #include "base/build.hpp"
 #include "io/hdf5_file.hpp"
+#include "solver/plan/catalogue.hpp"
 #include "tests/program/program.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -16,8 +17,7 @@ using testing::HasSubstr;
 class Probes : public Program {
  protected:
   static std::string probe(int ranks, const std::string& arguments) {
-    return fmt::format("'{}' probe --mib 1 --device {} --ranks-per-gpu {} {}", A2SOLVE_PROGRAM,
-                       tests_gpu() ? "gpu" : "cpu", ranks_per_gpu(ranks), arguments);
+    return Program::probe(ranks, "--no-self-check " + arguments);
   }
 };
 
@@ -34,8 +34,9 @@ class SixteenRanks : public Probes {
     return size == nullptr ? 16 : std::stoi(size);
   }
 };
+const Suite sixteen_ranks_suite("SixteenRanks", {.devices = Devices::gpu});
 
-TEST_F(Probes, MeasuresEveryTierAndLeavesNothingBehind) {
+TEST_F(Probes, MeasuresEveryTierAndLeavesOnlyItsRates) {
   ASSERT_TRUE(exits(shell("mkdir durable ssd"), 0));
   const Outcome outcome = shell(mpirun(3) + probe(3, "--output durable --local-dir ssd --json"));
   ASSERT_TRUE(exits(outcome, 0));
@@ -48,7 +49,33 @@ TEST_F(Probes, MeasuresEveryTierAndLeavesNothingBehind) {
   // The bytes took less time than the whole probe.
   for (const char* tier : {"local_bytes_per_second", "durable_bytes_per_second"})
     EXPECT_GT(found[tier], 3e6 / outcome.seconds);
+  EXPECT_TRUE(std::filesystem::remove(path("durable/probe-machines.toml")));
   for (const char* disk : {"durable", "ssd"}) EXPECT_TRUE(std::filesystem::is_empty(path(disk)));
+}
+
+TEST_F(Probes, ThePlanTakesTheMeasuredRates) {
+  write_file(path("rates.toml"), "prices = 'my own'");
+  const Outcome outcome = shell(mpirun(2) + probe(2, "--json --machine a2-highgpu-2g --rates rates.toml"));
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_EQ(read_file(path("rates.1.toml")), "prices = 'my own'");
+
+  // The file has four digits. A CPU's rates say nothing of a GPU's.
+  const auto found = nlohmann::json::parse(outcome.out);
+  const Assumptions usual = Catalogue::read("").assumptions;
+  const Assumptions measured = Catalogue::read(path("rates.toml")).assumptions;
+  const auto expect_close = [](double a, double b) { EXPECT_NEAR(a, std::max(b, 1e-3), 1e-3 * a); };
+  expect_close(measured.durable_mib_per_s, found["durable_bytes_per_second"].get<double>() / (1 << 20));
+  const nlohmann::json pair = found["pairs"][0];
+  const bool is_nvlink = pair["transport"] == "peer";
+  expect_close(measured.nvlink_gb_per_s,
+               is_nvlink ? pair["bytes_per_second"].get<double>() / 1e9 : usual.nvlink_gb_per_s);
+  expect_close(measured.nvlink_latency_us,
+               is_nvlink ? pair["latency_seconds"].get<double>() * 1e6 : usual.nvlink_latency_us);
+  const double slowest_memory = std::ranges::min(found["memory_bytes_per_second"].get<std::vector<double>>());
+  expect_close(measured.memory_efficiency,
+               tests_gpu() ? std::min(1.0, slowest_memory / 1555e9) : usual.memory_efficiency);
+  EXPECT_TRUE(exits(a2solve("plan small.toml --machines rates.toml"), 0));
+  EXPECT_TRUE(exits(shell(probe(1, "--rates .")), 2));
 }
 
 TEST_F(Probes, BadDisksAreNamed) {
@@ -78,6 +105,9 @@ TEST_F(SixteenRanks, TheProbeNamesEachPairsTransport) {
     EXPECT_EQ(pair["transport"], are_close ? "peer" : "nccl") << pair;
   }
   EXPECT_EQ(outcome.err.find("under 90%") != std::string::npos, island() < 16);
+  const double assumed_latency = Catalogue::read("").assumptions.network_latency_us;
+  EXPECT_EQ(Catalogue::read(path("probe-machines.toml")).assumptions.network_latency_us != assumed_latency,
+            island() < 16);
 }
 
 TEST_F(SixteenRanks, BothMethodsMatchOneRank) {

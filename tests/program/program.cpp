@@ -44,6 +44,11 @@ std::string Program::small_channel(int ranks, const std::string& arguments) {
   return on_device(ranks, "--set 'domain.cells=[12,8,14]' small.toml " + arguments);
 }
 
+std::string Program::probe(int ranks, const std::string& arguments) {
+  return fmt::format("'{}' probe --mib 1 --device {} --ranks-per-gpu {} {}", A2SOLVE_PROGRAM,
+                     tests_gpu() ? "gpu" : "cpu", ranks_per_gpu(ranks), arguments);
+}
+
 Outcome Program::a2solve(const std::string& arguments) const {
   return shell(fmt::format("'{}' {}", A2SOLVE_PROGRAM, arguments));
 }

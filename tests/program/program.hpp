@@ -30,12 +30,13 @@ class Program : public OnDevice {
   Path path(const Path& relative) const { return folder_.path() / relative; }
   Outcome shell(const std::string& command) const;
 
-  /// The shell's words for the program on the device under test; and for that on small.toml, shrunk.
+  /// The shell's words for the program on the device under test; for that on small.toml, shrunk; and for a probe.
   static std::string on_device(int ranks, const std::string& arguments);
   static std::string small_channel(int ranks, const std::string& arguments);
+  static std::string probe(int ranks, const std::string& arguments);
   static std::string mpirun(int ranks);
 
-  /// What goes before a command to make its disks or NCCL fail. tests/support/faults.cpp has the variables.
+  /// What goes before a command to make its disks, network or GPU fail. tests/support/faults.cpp has the variables.
   static std::string faulty(const std::string& variables);
 
   /// Shell that waits for a condition, while the last background job lives.

@@ -13,6 +13,7 @@ using testing::HasSubstr;
 
 using Resume = Program;
 using Checkpoints = Program;
+const Suite checkpoints_suite("Checkpoints", {.devices = Devices::cpu});
 
 TEST_F(Resume, StoppingChangesNoBit) {
   // Averaging starts between steps 6 and 10, so the stops fall before it, at it and after, on and off the history's

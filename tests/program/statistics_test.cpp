@@ -43,6 +43,7 @@ class Statistics : public Program {
 };
 
 using BadStatistics = Statistics;
+const Suite bad_statistics_suite("BadStatistics", {.devices = Devices::cpu});
 
 const std::string waves_in_a_channel = R"toml(
   domain = { size = ["2*pi", "pi", 2], cells = [10, 8, 12], stretch = 1.2 }

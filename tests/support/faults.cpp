@@ -1,4 +1,4 @@
-// A library to preload, which makes disks and NCCL fail as they do on a cluster. Variables say how:
+// A library to preload, which makes disks, networks and GPUs fail as they do on a cluster. Variables say how:
 //   FAULTY_FOLDER   the disk is every path that holds this text
 //   FAULT           full: writes fail, once the process has written FAULT_AFTER bytes there
 //                   read-only: so does making or removing anything
@@ -6,11 +6,18 @@
 //                   gate: writes to HDF5 files wait while the file FAULT_GATE is there
 //                   flip: one byte of each long write is changed
 //                   nccl: communicators report a remote error
+//                   sockets: a new NCCL communicator needs 300 more open files
+//                   short-message: MPI loses the last number of each message of FAULT_LENGTH
+//                   gpu-memory: the GPU has no room for an array of over 1 MiB
+//                   cufft: complex transforms in single precision all go forwards
+//                   cusparse: tridiagonal systems stay unsolved
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <mpi.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -90,6 +97,39 @@ int ncclCommGetAsyncError(void* ranks, int* state) {
   const int status = unless(0, "ncclCommGetAsyncError", ranks, state);
   if (setting("FAULT") == "nccl") *state = remote_error;
   return status;
+}
+
+struct NcclId {
+  std::array<char, 128> bytes;
+};
+
+int ncclCommInitRank(void* ranks, int size, NcclId id, int rank) {
+  constexpr int system_error = 2;
+  for (int n = 0; n < (setting("FAULT") == "sockets" ? 300 : 0); ++n) {
+    if (dup(STDERR_FILENO) < 0) return system_error;
+  }
+  return unless(0, "ncclCommInitRank", ranks, size, id, rank);
+}
+
+int MPI_Isend(const void* values, int count, MPI_Datatype type, int peer, int tag, MPI_Comm ranks,
+              MPI_Request* request) {
+  const bool is_cut = setting("FAULT") == "short-message" && setting("FAULT_LENGTH") == std::to_string(count);
+  return unless(0, "MPI_Isend", values, is_cut ? count - 1 : count, type, peer, tag, ranks, request);
+}
+
+int cudaMalloc(void** address, size_t bytes) {
+  constexpr int no_memory = 2;
+  return setting("FAULT") == "gpu-memory" && bytes > 1 << 20 ? no_memory : unless(0, "cudaMalloc", address, bytes);
+}
+
+int cufftExecC2C(int plan, void* from, void* to, int direction) {
+  return unless(0, "cufftExecC2C", plan, from, to, setting("FAULT") == "cufft" ? -1 : direction);
+}
+
+int cusparseDgtsv2StridedBatch(void* handle, int rows, const double* lower, const double* diagonal, const double* upper,
+                               double* values, int count, int stride, void* work) {
+  if (setting("FAULT") == "cusparse") return 0;
+  return unless(0, "cusparseDgtsv2StridedBatch", handle, rows, lower, diagonal, upper, values, count, stride, work);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)

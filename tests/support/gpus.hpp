@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/support/suites.hpp"
+
 namespace a2::test {
 
 /// Whether A2SOLVE_TEST_DEVICE asks for the GPU.

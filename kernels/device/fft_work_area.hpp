@@ -1,0 +1,16 @@
+// The bound on cuFFT's work area, which `CufftBatch` keeps to and `plan` counts.
+#pragma once
+
+#include <algorithm>
+
+namespace a2 {
+
+/// The work area allowed to `count` transforms with spectra of `spectrum_bytes` each. cuFFT may want several spectra
+/// for every transform that it takes at once. At the cap, a chunk's kernels still run far longer than their launches.
+inline double fft_work_area_bytes(double spectrum_bytes, double count) {
+  constexpr double cap = 512 << 20;
+  constexpr double spectra_for_one_transform = 4;
+  return std::max(spectra_for_one_transform * spectrum_bytes, std::min(count * spectrum_bytes, cap));
+}
+
+}  // namespace a2

@@ -1,0 +1,142 @@
+#include "solver/probe/self_check.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <map>
+
+#include "base/errors.hpp"
+#include "base/stopwatch.hpp"
+#include "solver/probe/check_cases.hpp"
+#include "solver/run/case.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+using Quantities = std::map<std::string, std::vector<double>>;
+
+/// This rank's own copy of the EAM table, since no folder need be shared.
+class EamFile {
+ public:
+  EamFile() { write_file(path_, check_eam_table(), File::Mode::create_new); }
+  EamFile(const EamFile&) = delete;
+  EamFile& operator=(const EamFile&) = delete;
+  ~EamFile() {
+    std::error_code already_gone;
+    std::filesystem::remove(path_, already_gone);
+  }
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_ = std::filesystem::temp_directory_path() /
+               fmt::format("a2solve-probe-{}-{}-{}.eam", host_name(), getpid(), std::time(nullptr));
+};
+
+/// The whole of each quantity after the case's last step, on every rank.
+Quantities run_to_end(const CheckCase& wanted, Team& team) {
+  const Case run_case = read_case("self-check.toml", wanted.text, {});
+  const std::unique_ptr<Method> method = run_case.problem->build(team);
+  method->start();
+  const Leg leg{
+      .last_step = run_case.schedule.last_step, .until_time = infinity, .reports = true, .times_phases = false};
+  while (method->step() < leg.last_step) method->advance(leg);
+
+  Quantities found;
+  const Row row = method->history_row();
+  for (const std::string& column : wanted.columns) found[column] = {value_of(row, column)};
+  const std::vector<SharedArray> arrays = method->arrays();
+  for (const std::string& name : wanted.arrays) {
+    const SharedArray& array = arrays.at(std::ranges::find(arrays, name, &SharedArray::name) - arrays.begin());
+    std::vector<double> own(array.rows.size() * row_size(array.shape));
+    array.get(array.rows, own);
+    found[name] = team.ranks().concatenate<double>(own);
+  }
+  return found;
+}
+
+double relative_difference(const std::vector<double>& found, const std::vector<double>& expected) {
+  double difference = 0;
+  double magnitude = 0;
+  for (std::size_t n = 0; n < expected.size(); ++n) {
+    const double off = std::abs(found.at(n) - expected[n]);
+    if (!std::isfinite(off)) return infinity;
+    difference = std::max(difference, off);
+    magnitude = std::max(magnitude, std::abs(expected[n]));
+  }
+  return difference == 0 ? 0 : difference / magnitude;
+}
+
+/// The root's CPU is the reference, and its verdict is every rank's.
+CheckedPart compare_with_cpu(const CheckCase& wanted, Team& team) {
+  CheckedPart part{wanted.name, infinity, wanted.tolerance, ""};
+  Quantities found;
+  try {
+    found = run_to_end(wanted, team);
+  } catch (const SimulationError& error) {
+    part.fault = error.what();
+  } catch (const InputError& error) {  // Wrong arithmetic can make a sound start look impossible.
+    part.fault = error.what();
+  }
+  if (team.ranks().is_root() && part.fault.empty()) {
+    Team cpu = Team::of_one(make_cpu_device());
+    part.difference = 0;
+    for (const auto& [name, expected] : run_to_end(wanted, cpu)) {
+      const double difference = relative_difference(found.at(name), expected);
+      if (difference > std::max(part.difference, part.tolerance)) {
+        part.fault = fmt::format("{} differs from one CPU rank's by {:.1e} of its size, and {:.0e} is allowed", name,
+                                 difference, part.tolerance);
+      }
+      part.difference = std::max(part.difference, difference);
+    }
+  }
+  part.difference = team.ranks().gather(part.difference).front();
+  part.fault = team.ranks().first_text(part.fault);
+  return part;
+}
+
+/// Tells a faulty device from a faulty exchange, by a case that each rank takes alone.
+std::string place_fault(const CheckCase& for_one_rank, const Roster& roster, const Team& team) {
+  Team alone = Team::of_one(roster.open_device());
+  const bool fails = !compare_with_cpu(for_one_rank, alone).fault.empty();
+  std::vector<std::string> failing =
+      team.ranks().gather_text(fails ? fmt::format("rank {} ({})", team.rank(), host_name()) : "");
+  std::erase(failing, "");
+  if (failing.empty())
+    return fmt::format("Each rank alone is right, so suspect the exchanges ({})", team.topology().transport_names());
+  if (std::ssize(failing) == team.size()) return "It fails on every rank alone too";
+  return fmt::format("It fails alone on {}", fmt::join(failing, ", "));
+}
+
+}  // namespace
+
+bool SelfCheck::passed() const { return faults().empty(); }
+
+std::string SelfCheck::faults() const {
+  std::string text;
+  for (const CheckedPart& part : parts)
+    text += part.fault.empty() ? "" : fmt::format("\n  {}: {}", part.name, part.fault);
+  return text;
+}
+
+SelfCheck run_self_check(const Roster& roster, Team& team) {
+  const Stopwatch stopwatch;
+  const EamFile eam;
+  const std::vector<CheckCase> cases = check_cases(team.size(), eam.path());
+  SelfCheck check;
+  for (std::size_t n = 0; n < cases.size(); ++n) {
+    MpiSession::note_activity(fmt::format("checking \"{}\"", cases[n].name));
+    CheckedPart& part = check.parts.emplace_back(compare_with_cpu(cases[n], team));
+    if (!part.fault.empty() && team.size() > 1)
+      part.fault += ". " + place_fault(check_cases(1, eam.path())[n], roster, team);
+  }
+  MpiSession::note_activity("finishing the probe");
+  check.seconds = stopwatch.seconds();
+  return check;
+}
+
+}  // namespace a2

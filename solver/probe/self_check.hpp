@@ -1,0 +1,28 @@
+// The probe's self-check: a few steps of small cases on the allocation's devices and transports, against one CPU rank.
+#pragma once
+
+#include "solver/comm/roster.hpp"
+
+namespace a2 {
+
+struct CheckedPart {
+  std::string name;
+  double difference = 0;  ///< The largest, over the magnitude of its quantity. Infinite if the case did not finish.
+  double tolerance = 0;
+  std::string fault;  ///< What differs, and whether a device or the exchanges are to blame. Empty if it passed.
+};
+
+struct SelfCheck {
+  std::vector<CheckedPart> parts;
+  double seconds = 0;
+
+  bool passed() const;
+
+  /// A line for each part that failed.
+  std::string faults() const;
+};
+
+/// Collective, and the same on every rank but for the time.
+SelfCheck run_self_check(const Roster& roster, Team& team);
+
+}  // namespace a2
