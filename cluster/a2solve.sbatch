@@ -117,6 +117,7 @@ trap '' TERM # A requeue sends it to the whole job, scontrol included.
 # Leaving ends the job for good, so outlast a controller that is briefly away. Requeueing would revive a cancelled job.
 for _ in {1..10}; do
   if state=$(squeue --noheader --states=all --jobs="$job" --Format=State,RestartCnt); then
+    state=${state/SIGNALING/RUNNING} # As Slurm shows a running job while its time-limit signal is on the way.
     if [[ ${state// /} != "RUNNING$requeues" ]]; then
       say "Slurm has ended this start with status $status, and decides what follows"
       exit "$status"

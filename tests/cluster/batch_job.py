@@ -39,7 +39,7 @@ class Job:
         return (self.folder / "log").read_text() if (self.folder / "log").exists() else ""
 
     def has_ended(self):
-        return self.field("JobState") not in ("PENDING", "RUNNING", "COMPLETING", "REQUEUED")
+        return self.field("JobState") not in ("PENDING", "RUNNING", "SIGNALING", "COMPLETING", "REQUEUED")
 
     def outcome(self):
         """Waits for the end. Returns the state, the script's status and the number of restarts."""

@@ -196,6 +196,16 @@ def test_the_solver_finds_the_time_limit_itself(submit, tmp_path):
     assert "stopping because of the wall-time limit" in job.log()
 
 
+def test_a_job_that_slurm_is_signalling_is_requeued(slurm, submit, stand_in, tmp_path):
+    # Slurm shows that state only while its time-limit signal is on the way, so squeue is made to show it for good.
+    squeue = tmp_path / "squeue"
+    squeue.write_text(f'#!/bin/sh\n{shutil.which("squeue")} "$@" | sed s/RUNNING/SIGNALING/\n')
+    squeue.chmod(0o755)
+    solver = stand_in("sys.exit(0 if restarts else 75)")
+    job = submit(["case.toml"], PATH=f"{tmp_path}:{slurm.environment['PATH']}", **solver)
+    assert job.outcome() == ("COMPLETED", 0, 1)
+
+
 @with_each_launcher
 def test_the_hook_stops_a_run_and_waits_for_it(submit, launcher):
     job = submit(ENDLESS, launcher)
@@ -234,8 +244,8 @@ def test_retries_are_bounded(submit, stand_in):
 def test_a_start_that_found_no_machine_does_not_count(slurm, submit, stand_in):
     solver = stand_in("save('out/case'); sys.exit(1)")
     job = submit(["case.toml", "--fresh"], flags=["--hold"], A2SOLVE_MAX_RESTARTS="1", **solver)
-    # Nor do the starts of an earlier job that had this id.
-    (job.folder / f".a2solve-job-{job.id}").write_text("0 1 1\n1 2 2\n2 3 3\n")
+    # Nor do the starts of an earlier job that had this id, and more requeues.
+    (job.folder / f".a2solve-job-{job.id}").write_text("0 1 1\n1 2 2\n50 3 3\n")
     job.update(f"Partition={SOLD_OUT}")
     slurm.run("scontrol", "release", job.id)
     slurm.start_after_stock_outs(job.id, 2)
