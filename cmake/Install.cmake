@@ -5,7 +5,7 @@ set(share share/a2solve)
 install(DIRECTORY scripts/a2tools cases cluster DESTINATION ${share} USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE)
 install(FILES environment.yml DESTINATION ${share}) # cluster/blueprint.yaml stages it.
-install(FILES README.md DESTINATION share/doc/a2solve)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/a2solve)
 install(DIRECTORY docs DESTINATION share/doc/a2solve)
 
 # A command imports a2tools from beside its resolved path, so bin holds only a link to it.

@@ -10,9 +10,11 @@ struct AtomStyle {
   std::string_view name;
   std::size_t type;
   std::size_t position;
+  // NOLINTBEGIN(readability-redundant-member-init): with {}, GCC lets an initialiser list leave these out.
   std::optional<std::size_t> molecule{};
   std::optional<std::size_t> charge{};
   std::string_view lookalikes{};  ///< Unsupported styles with as many columns, for messages.
+  // NOLINTEND(readability-redundant-member-init)
 
   bool fits(std::size_t columns) const { return columns == position + 3 || columns == position + 6; }
 };

@@ -38,7 +38,7 @@ auto read_expression(const std::string& text, const Compile& compile) {
   }
 }
 
-double to_number(const toml::node& node, Bounds bounds) {
+double number_in(const toml::node& node, Bounds bounds) {
   if (!node.is_number() && !node.is_string()) refuse(node, "a number");
   double value = node.value_or(0.0);
   if (const auto* whole = node.as_integer()) value = static_cast<double>(whole->get());
@@ -50,9 +50,9 @@ double to_number(const toml::node& node, Bounds bounds) {
   return value;
 }
 
-Index to_integer(const toml::node& node, Bounds bounds) {
+Index integer_in(const toml::node& node, Bounds bounds) {
   constexpr double largest_exact = 0x1p53;
-  const double value = to_number(
+  const double value = number_in(
       node, {std::max(bounds.least, -largest_exact), std::min(bounds.most, largest_exact), bounds.excludes_least});
   if (value != std::floor(value)) refuse(node, "a whole number");
   return static_cast<Index>(value);
@@ -86,7 +86,7 @@ auto to_list(const toml::node& node, const Convert& convert) {
 }
 
 double to_seconds(const toml::node& node) {
-  if (!node.is_string()) return to_number(node, positive);
+  if (!node.is_string()) return number_in(node, positive);
   std::istringstream text(to_text(node));
   double count = 0;
   std::string unit;
@@ -142,27 +142,27 @@ bool CaseFile::has_section(const std::string& key) {
 }
 
 double CaseFile::number(const std::string& key, Bounds bounds, std::optional<double> fallback) {
-  return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return to_number(node, bounds); });
+  return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return number_in(node, bounds); });
 }
 
 Index CaseFile::integer(const std::string& key, Bounds bounds, std::optional<Index> fallback) {
-  return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return to_integer(node, bounds); });
+  return read(*this, key, document_->find(key), fallback, [&](const auto& node) { return integer_in(node, bounds); });
 }
 
 std::array<double, 3> CaseFile::numbers(const std::string& key, Bounds bounds,
                                         std::optional<std::array<double, 3>> fallback) {
   return read(*this, key, document_->find(key), fallback,
-              [&](const toml::node& node) { return to_triple(node, bounds, to_number); });
+              [&](const toml::node& node) { return to_triple(node, bounds, number_in); });
 }
 
 std::array<Index, 3> CaseFile::integers(const std::string& key, Bounds bounds) {
   return read<std::array<Index, 3>>(*this, key, document_->find(key), std::nullopt,
-                                    [&](const toml::node& node) { return to_triple(node, bounds, to_integer); });
+                                    [&](const toml::node& node) { return to_triple(node, bounds, integer_in); });
 }
 
 std::vector<double> CaseFile::number_list(const std::string& key, Bounds bounds) {
   return read<std::vector<double>>(*this, key, document_->find(key), std::nullopt, [&](const toml::node& node) {
-    return to_list(node, [&](const toml::node& item) { return to_number(item, bounds); });
+    return to_list(node, [&](const toml::node& item) { return number_in(item, bounds); });
   });
 }
 
@@ -248,14 +248,14 @@ std::optional<double> CaseFile::seconds_or_auto(const std::string& key, double f
 FieldExpression CaseFile::field(const std::string& key) {
   return FieldExpression(read<std::string>(*this, key, document_->find(key), "0", [](const toml::node& node) {
     if (varies(node)) return to_text(node);
-    const double value = to_number(node, any_number);
+    const double value = number_in(node, any_number);
     return node.is_string() ? to_text(node) : fmt::format("{}", value);
   }));
 }
 
 std::array<FieldExpression, 3> CaseFile::fields(const std::string& key) {
   const auto to_part = [](const toml::node& node, Bounds bounds) {
-    return varies(node) ? to_text(node) : toml_text(to_number(node, bounds));
+    return varies(node) ? to_text(node) : toml_text(number_in(node, bounds));
   };
   const std::array<std::string, 3> parts =
       read(*this, key, document_->find(key), std::optional(std::array<std::string, 3>{"0.0", "0.0", "0.0"}),

@@ -64,6 +64,7 @@ void lay_out(Hdf5File& file, const TrajectoryLayout& layout) {
   if (layout.labels.charge) file.create_array(in_particles("charge"), {layout.atoms}, Precision::full);
 
   std::vector<std::string> boundary;
+  boundary.reserve(layout.periodic.size());
   for (const bool periodic : layout.periodic) boundary.emplace_back(periodic ? "periodic" : "none");
   file.set_attribute(in_particles("box"), "dimension", Index{3});
   file.set_attribute_list(in_particles("box"), "boundary", boundary);

@@ -6,7 +6,7 @@
 namespace a2 {
 namespace {
 
-struct Settings {
+struct DriverInfo {
   JournalledFile* file;
 };
 
@@ -39,9 +39,9 @@ hid_t register_driver() {
   driver.name = "a2solve_journal";
   driver.maxaddr = std::numeric_limits<std::int64_t>::max();
   driver.fc_degree = H5F_CLOSE_WEAK;
-  driver.fapl_size = sizeof(Settings);
+  driver.fapl_size = sizeof(DriverInfo);
   driver.open = [](const char* /*name*/, unsigned /*flags*/, hid_t access, haddr_t /*most*/) -> H5FD_t* {
-    const auto* settings = static_cast<const Settings*>(H5Pget_driver_info(access));
+    const auto* settings = static_cast<const DriverInfo*>(H5Pget_driver_info(access));
     return settings == nullptr ? nullptr : new (std::nothrow) OpenFile{{}, settings->file};
   };
   driver.close = [](H5FD_t* open) { return reporting([&] { delete &own(open); }); };
@@ -66,7 +66,7 @@ hid_t register_driver() {
 
 herr_t set_journal_driver(hid_t access_properties, JournalledFile& file) {
   static const hid_t driver = register_driver();
-  const Settings settings{&file};
+  const DriverInfo settings{&file};
   return driver < 0 ? -1 : H5Pset_driver(access_properties, driver, &settings);
 }
 

@@ -34,7 +34,7 @@ void Scribe::produce(const Path& destination, const Writer& writer) {
 
 std::optional<Path> Scribe::write_locally(const Writer& writer) {
   if (!local_folder_) return std::nullopt;
-  const Path path = *local_folder_ / std::to_string(files_produced_++);
+  Path path = *local_folder_ / std::to_string(files_produced_++);
   try {
     std::filesystem::create_directories(*local_folder_);
     writer(path);

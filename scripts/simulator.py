@@ -19,12 +19,17 @@ class Simulator:
     gpusim: Path
     solver: Path
 
-    def count(self, case: Path, settings: Mapping[str, object], ranks: int, island: int = 16) -> Rows:
+    def command(self, ranks: int, island: int, options: Sequence[str | Path]) -> list[str | Path]:
+        """The solver on simulated GPUs. `options` are the simulator's."""
+        return [self.gpusim, "--island", str(island), *options, *mpirun(ranks), self.solver, "--device", "gpu"]
+
+    def count(
+        self, case: Path, settings: Mapping[str, object], ranks: int, island: int = 16, options: Sequence[str] = ()
+    ) -> Rows:
         """A row for each rank and kernel."""
         with tempfile.TemporaryDirectory() as name:
             table = Path(name) / "traffic.tsv"
-            command: list[str | Path] = [self.gpusim, "--island", str(island), "--traffic", table, *mpirun(ranks)]
-            run_case([*command, self.solver, "--device", "gpu"], case, Path(name) / "run", settings)
+            run_case(self.command(ranks, island, [*options, "--traffic", table]), case, Path(name) / "run", settings)
             return list(csv.DictReader(table.read_text().splitlines(), delimiter="\t"))
 
 

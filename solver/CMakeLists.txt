@@ -1,3 +1,4 @@
+configure_file(comm/with_nccl.hpp.in ${PROJECT_BINARY_DIR}/generated/solver/comm/with_nccl.hpp)
 add_library(a2_comm STATIC comm/assignment.cpp comm/communicator.cpp comm/exchange.cpp comm/mpi_session.cpp
                            comm/mpi_transport.cpp comm/reduction.cpp comm/roster.cpp comm/team.cpp comm/topology.cpp
                            comm/versions.cpp comm/watchdog.cpp)

@@ -23,10 +23,10 @@ gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 add_executable(parallel_tests parallel/agreement_test.cpp parallel/boundary_test.cpp parallel/constraint_test.cpp
                               parallel/exact_solution_test.cpp parallel/exchange_test.cpp parallel/flow_terms_test.cpp
                               parallel/les_test.cpp parallel/line_solver_test.cpp parallel/line_transform_test.cpp
-                              parallel/main.cpp
-                              parallel/md_dynamics_test.cpp parallel/md_force_test.cpp parallel/md_run.cpp
-                              parallel/mesh_test.cpp parallel/molecule_force_test.cpp parallel/restore_test.cpp
-                              parallel/simulation.cpp parallel/teams.cpp support/ewald_sum.cpp)
+                              parallel/main.cpp parallel/md_dynamics_test.cpp parallel/md_force_test.cpp
+                              parallel/md_run.cpp parallel/mesh_test.cpp parallel/molecule_force_test.cpp
+                              parallel/restore_test.cpp parallel/simulation.cpp parallel/teams.cpp
+                              support/ewald_sum.cpp)
 target_link_libraries(parallel_tests PRIVATE a2_test_support)
 
 # The program, as users run it.
@@ -42,6 +42,10 @@ target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:
                            A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_FAULTS="$<TARGET_FILE:faults>"
                            A2SOLVE_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(program_tests a2solve faults)
+
+foreach(tests unit_tests parallel_tests program_tests)
+  target_precompile_headers(${tests} PRIVATE <fmt/format.h> <gmock/gmock.h> <filesystem> <nlohmann/json.hpp> <random>)
+endforeach()
 
 set(discovery ${CMAKE_CURRENT_BINARY_DIR}/suites.cmake)
 file(GENERATE OUTPUT ${discovery} CONTENT "include([[${CMAKE_CURRENT_SOURCE_DIR}/DiscoverSuites.cmake]])

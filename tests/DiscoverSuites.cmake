@@ -10,6 +10,11 @@ list(APPEND mpi_environment OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_os
 
 # Adds a test SUITE.DEVICE for each run that `program` lists, inside `mpiexec` unless that is empty.
 function(discover_suites program mpiexec)
+  if(NOT EXISTS ${program})
+    get_filename_component(name ${program} NAME)
+    add_test(${name}_NOT_BUILT ${program})
+    return()
+  endif()
   execute_process(COMMAND ${program} --list-suites OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "[^\n]+" runs "${listing}")
   foreach(run ${runs})
@@ -17,6 +22,7 @@ function(discover_suites program mpiexec)
     list(POP_FRONT labels suite ranks device)
     if(mpiexec)
       set(launcher ${mpiexec} -n ${ranks})
+      list(APPEND labels parallel)
     endif()
     add_test(${suite}.${device} ${launcher} ${program} --gtest_filter=${suite}.*)
     set_tests_properties(${suite}.${device} PROPERTIES LABELS "${labels}" TIMEOUT 600

@@ -55,9 +55,11 @@ struct FlowModel {
   Grid grid;
   Physics physics{};
   PerFace<Face> faces{};
+  // NOLINTBEGIN(readability-redundant-member-init): with {}, GCC lets an initialiser list leave these out.
   std::optional<std::array<Distribution, 3>> varying_force{};  ///< On top of `Physics::body_force`.
   std::vector<ScalarModel> scalars{};
   std::optional<LesModel> les{};
+  // NOLINTEND(readability-redundant-member-init)
   bool implicit_z = false;
   double net_inflow = 0;  ///< Volume in unit time, through all inflows.
 

@@ -17,7 +17,7 @@ struct Relative {
   bool is_excluded;  ///< From the pair potential.
   bool is_needed;    ///< By a bonded term or a constraint, however far away it is.
 
-  auto operator<=>(const Relative&) const = default;  // NOLINT: clang-tidy 14 misreads what this generates.
+  auto operator<=>(const Relative&) const = default;
 };
 
 enum class Form : std::uint8_t {
@@ -34,7 +34,7 @@ struct TermLaw {
   Form form;
   std::array<double, 6> of;  ///< bonded.hpp says what they are.
 
-  auto operator<=>(const TermLaw&) const = default;  // NOLINT: clang-tidy 14 misreads what this generates.
+  auto operator<=>(const TermLaw&) const = default;
 };
 
 /// One atom's part in a bonded term.
@@ -42,7 +42,7 @@ struct Term {
   int law;
   std::array<Slot, 4> atoms;
 
-  auto operator<=>(const Term&) const = default;  // NOLINT: clang-tidy 14 misreads what this generates.
+  auto operator<=>(const Term&) const = default;
 };
 
 inline constexpr int most_held_atoms = 4;
@@ -54,7 +54,7 @@ struct RigidGroup {
   std::array<Slot, most_held_atoms> atoms;
   std::array<double, most_held_atoms> lengths;
 
-  auto operator<=>(const RigidGroup&) const = default;  // NOLINT: clang-tidy 14 misreads what this generates.
+  auto operator<=>(const RigidGroup&) const = default;
 };
 
 struct Role {

@@ -73,7 +73,7 @@ void unfold_on_cpu(const Folding<Real>& folding) {
 
 /// Half of the fixed point's range. Charge is smooth on the mesh, so a sum that overflows has neighbours above this.
 template <class Real>
-inline constexpr double most_fixed_point_units = static_cast<double>(std::numeric_limits<FixedPoint<Real>>::max() / 2);
+inline constexpr double most_fixed_point_units = static_cast<double>(std::numeric_limits<FixedPoint<Real>>::max() >> 1);
 
 /// A GPU's job for each point of the slab.
 template <class Real>

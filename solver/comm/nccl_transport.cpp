@@ -15,7 +15,7 @@ std::string open_file_advice() {
                      sysconf(_SC_OPEN_MAX));
 }
 
-void check(ncclResult_t status, std::string_view action) {
+void check_nccl(ncclResult_t status, std::string_view action) {
   if (status == ncclSuccess) return;
   const std::string_view cause = ncclGetLastError(nullptr);  // Only these words tell a full GPU from other faults.
   const auto says = [&](std::string_view words) { return cause.find(words) != std::string_view::npos; };
@@ -43,14 +43,14 @@ class NcclChannel final : public Channel {
   void start() override {
     if (is_idle()) return;
     detour_.fork(gpu_.stream(), [&](cudaStream_t side) {
-      check(ncclGroupStart(), "opening a group");
+      check_nccl(ncclGroupStart(), "opening a group");
       for (const auto& [peer, values] : messages_.sends) {
-        check(ncclSend(values.data(), values.size(), ncclDouble, peer, ranks_, side), "sending");
+        check_nccl(ncclSend(values.data(), values.size(), ncclDouble, peer, ranks_, side), "sending");
       }
       for (const auto& [peer, values] : messages_.receives) {
-        check(ncclRecv(values.data(), values.size(), ncclDouble, peer, ranks_, side), "receiving");
+        check_nccl(ncclRecv(values.data(), values.size(), ncclDouble, peer, ranks_, side), "receiving");
       }
-      check(ncclGroupEnd(), "exchanging");
+      check_nccl(ncclGroupEnd(), "exchanging");
     });
   }
 
@@ -71,9 +71,9 @@ class NcclTransport final : public Transport {
  public:
   NcclTransport(const Communicator& ranks, CudaDevice& gpu) : gpu_(gpu) {
     ncclUniqueId id{};
-    if (ranks.is_root()) check(ncclGetUniqueId(&id), "starting");
+    if (ranks.is_root()) check_nccl(ncclGetUniqueId(&id), "starting");
     ncclComm_t handle = nullptr;
-    check(ncclCommInitRank(&handle, ranks.size(), ranks.gather(id).front(), ranks.rank()), "connecting the ranks");
+    check_nccl(ncclCommInitRank(&handle, ranks.size(), ranks.gather(id).front(), ranks.rank()), "connecting the ranks");
     ranks_.reset(handle);
     lookout_.emplace(1, [handle] { abandon_job_if_broken(handle); });
   }
@@ -91,7 +91,7 @@ class NcclTransport final : public Transport {
 
 std::string nccl_version() {
   int code = 0;
-  check(ncclGetVersion(&code), "asking for its version");
+  check_nccl(ncclGetVersion(&code), "asking for its version");
   return fmt::format("{}.{}.{}", code / 10000, code / 100 % 100, code % 100);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/build.hpp"
 #include "base/errors.hpp"
+#include "solver/comm/with_nccl.hpp"
 
 namespace a2 {
 namespace {
@@ -18,6 +19,7 @@ std::vector<Candidate> gather_candidates(const Communicator& world, const GpuSur
     GpuId gpu;
   };
   std::vector<Sighting> own;
+  own.reserve(survey.usable.size());
   for (const Gpu& gpu : survey.usable) own.push_back({world.rank(), gpu.id});
   std::vector<Candidate> candidates;
   for (const int node : world.gather(world.node())) candidates.push_back({node, {}});

@@ -1,6 +1,7 @@
 #include "solver/comm/team.hpp"
 
 #include "base/build.hpp"
+#include "solver/comm/with_nccl.hpp"
 
 namespace a2 {
 namespace {

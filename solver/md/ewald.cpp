@@ -14,7 +14,7 @@
 namespace a2 {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 /// One configuration's error scatters about the estimate.
 constexpr double aim = 0.9;

@@ -12,6 +12,7 @@ namespace a2 {
 struct TermStyle {
   std::string name;  ///< Empty if there is no such term.
   std::vector<std::array<double, 4>> by_type;
+  // NOLINTNEXTLINE(readability-redundant-member-init): with {}, GCC lets an initialiser list leave it out.
   std::vector<std::vector<double>> as_given{};  ///< The same, as a data file has them.
 };
 

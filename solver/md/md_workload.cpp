@@ -72,7 +72,7 @@ class BrickCounts {
 
   /// Before the first pruning. `Search` takes whole columns and whole clusters, around a cluster's bounding box.
   double list_entries() const {
-    constexpr double pi = std::numbers::pi;
+    using std::numbers::pi;
     const double volume_per_atom = bricks_.box.volume() / md_.system.size();
     const double width = BinGrid::column_width(volume_per_atom);
     const double pitch = cluster_size * volume_per_atom / (width * width * width);  // Lengths are in widths.

@@ -72,6 +72,7 @@ void SquaredDisplacement::sample(MdSolver& solver, double time, double atoms) {
 
 std::vector<Row> SquaredDisplacement::table() const {
   std::vector<Row> rows;
+  rows.reserve(times_.size());
   for (std::size_t n = 0; n < times_.size(); ++n)
     rows.push_back({{"time", times_[n] - times_.front()}, {"msd", values_[n]}});
   return rows;

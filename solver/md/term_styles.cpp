@@ -131,6 +131,7 @@ class StyleReader {
       return std::vector<double>();
     };
     std::vector<std::string> names;
+    names.reserve(style.coefficients.size());
     for (const Coefficient& coefficient : style.coefficients) names.push_back(coefficient.name);
     if (!listed_.coefficients.contains(type)) {
       return refuse(key("types"), fmt::format("needs {} for {} type {}, since no data file gives them",

@@ -20,7 +20,7 @@ struct RoleDraft {
   int group = 0;
   Slot leader = 0;
 
-  auto operator<=>(const RoleDraft&) const = default;  // NOLINT: clang-tidy 14 misreads what this generates.
+  auto operator<=>(const RoleDraft&) const = default;
 };
 
 /// The place of a value in a table, which gains it if it is new.

@@ -3,10 +3,7 @@
 namespace a2 {
 namespace {
 
-using Images = std::array<int, 3>;
-
-Images operator+(const Images& a, const Images& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
-Images operator-(const Images& a, const Images& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+using Images = Int3;
 
 /// The image of `to` that is nearest to `from`.
 Images nearest_image(const Box& box, const Xyz& from, const Xyz& to) {

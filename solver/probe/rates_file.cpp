@@ -38,9 +38,10 @@ std::string gpu_lines(const Findings& findings, const Machine* machine) {
   text +=
       line("memory_efficiency", share(std::ranges::min(findings.memory_bytes_per_second), machine->gpu_gb_per_s * 1e9));
   // Fewer ranks than GPUs need not fill a node's link.
-  if (findings.network_bytes_per_second && findings.ranks == findings.islands * machine->gpus)
+  if (findings.network_bytes_per_second && findings.ranks == findings.islands * machine->gpus) {
     text +=
         line("network_efficiency", share(*findings.network_bytes_per_second, machine->network_gbit_per_s * 1e9 / 8));
+  }
   return text;
 }
 

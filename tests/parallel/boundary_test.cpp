@@ -100,6 +100,17 @@ TEST_F(AnyBoundaries, TheArraysAndTheClockAreTheWholeState) {
   }
 }
 
+#ifdef A2SOLVE_CHECKED
+TEST(CheckedViews, ACellBeyondTheHaloEndsTheProgram) {
+  Team team = Team::of_one(make_cpu_device());
+  Simulation flow(team, "domain = { size = [1, 1, 1], cells = [4, 5, 6] }\nflow.viscosity = 1");
+  const Slab& slab = flow.solver().slab();
+  EXPECT_EQ(slab.velocity.around(slab.cell(0, 0, 5)).u(0, 0, 1), 0);
+  EXPECT_DEATH(slab.velocity.around(slab.cell(0, 0, 6)).u(0, 0, 1), R"(cell \(0, 0, 7\) is outside)");
+  EXPECT_DEATH(slab.tendency.load(slab.cell(0, 5, 0)), R"(cell \(0, 5, 0\) is outside)");
+}
+#endif
+
 /// z is cut into slabs and solved by a ladder, while x and y are transformed in two different ways.
 TEST_F(AnyBoundaries, NoAxisIsSpecial) {
   Dice dice(14);

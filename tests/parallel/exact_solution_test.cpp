@@ -8,7 +8,7 @@
 namespace a2::test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 class ExactSolutions : public OnDevice {
  protected:
@@ -29,6 +29,7 @@ class ExactSolutions : public OnDevice {
     return observed;
   }
 };
+const Suite exact_solutions_suite("ExactSolutions", {.one_order = true});
 
 using Function = std::function<double(double x, double y, double z)>;
 

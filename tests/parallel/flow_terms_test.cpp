@@ -10,6 +10,7 @@ namespace a2::test {
 namespace {
 
 using FlowTerms = OnDevice;
+const Suite flow_terms_suite("FlowTerms", {.one_order = true});
 
 std::vector<double> sampled(const Grid& grid, int field, const std::function<double(const Xyz&)>& function) {
   return tabulate({function, {true, true, true}}, lattice_of(grid, field, {0, grid.z.cells()})).values;

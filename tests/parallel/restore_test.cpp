@@ -13,7 +13,7 @@
 namespace a2::test {
 namespace {
 
-constexpr std::string_view channel = R"(
+constexpr std::string_view stored_channel = R"(
 domain = { size = [6, 3, 2], cells = [9, 6, 26], stretch = 1.2 }
 boundary = { z = "wall" }
 flow = { viscosity = 0.002, bulk_velocity = 1 }
@@ -22,7 +22,7 @@ statistics = { every = 2 }
 time = { steps = 99 }
 )";
 
-constexpr std::string_view liquid = R"(
+constexpr std::string_view stored_liquid = R"(
 system = { lattice = "fcc", density = 0.8, cells = [4, 4, 4], temperature = 3 }
 pair = { cutoff = 2.5, types = [{ type = 1, epsilon = 1.0, sigma = 1.0 }] }
 thermostat = { temperature = 2 }
@@ -77,7 +77,7 @@ class Restoring : public OnDevice {
 const Suite restoring_suite("Restoring", {.ranks = 8});
 
 TEST_F(Restoring, OnOtherRanksAndTheOtherDevice) {
-  for (const std::string_view text : {channel, liquid}) {
+  for (const std::string_view text : {stored_channel, stored_liquid}) {
     expect_the_same_state(text, false, tests_gpu());
     if (tests_gpu()) expect_the_same_state(text, true, false);
   }
@@ -86,7 +86,7 @@ TEST_F(Restoring, OnOtherRanksAndTheOtherDevice) {
 TEST_F(Restoring, AStateThatIsNotFiniteIsNeverSaved) {
   with_team({}, [&](Team& team) {
     const ScratchFolder folder;
-    const Case run_case = read_case("case.toml", channel, {});
+    const Case run_case = read_case("case.toml", stored_channel, {});
     const auto method = run_case.problem->build(team);
     method->start();
     const SharedArray pressure = method->arrays().back();

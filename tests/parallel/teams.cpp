@@ -1,6 +1,7 @@
 #include "tests/parallel/teams.hpp"
 
 #include "kernels/device/gpu_survey.hpp"
+#include "solver/comm/with_nccl.hpp"
 
 namespace a2::test {
 namespace {

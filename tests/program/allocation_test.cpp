@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/build.hpp"
+#include "solver/comm/with_nccl.hpp"
 #include "tests/program/program.hpp"
 
 namespace a2::test {

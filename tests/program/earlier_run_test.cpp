@@ -19,6 +19,7 @@ class EarlierRuns : public Program {
     return table(Path(folder) / "history.csv")[column].back();
   }
 };
+const Suite earlier_runs_suite("EarlierRuns", {.one_order = true});
 
 TEST_F(EarlierRuns, AnotherGridKeepsTheFlowRateAndTheEnergy) {
   ASSERT_TRUE(exits(run(3, "--set time.steps=3 --output coarse"), 0));

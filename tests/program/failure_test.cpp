@@ -12,6 +12,7 @@ using testing::HasSubstr;
 using BadInput = Program;
 const Suite bad_input_suite("BadInput", {.devices = Devices::cpu});
 using Failure = Program;
+const Suite failure_suite("Failure", {.one_order = true});
 
 /// Generous, since a simulated GPU compiles its kernels on first use.
 constexpr double promptly = 30;

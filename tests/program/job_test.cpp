@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/build.hpp"
+#include "solver/comm/with_nccl.hpp"
 #include "tests/program/program.hpp"
 
 namespace a2::test {
@@ -38,6 +38,7 @@ class Jobs : public Program {
 const Suite jobs_suite("Jobs", {.devices = Devices::cpu});
 
 using LostRanks = Jobs;
+const Suite lost_ranks_suite("LostRanks", {.one_order = true});
 
 TEST_F(Jobs, EachSignalStopsTheRunEvenIfOnlyOneRankGetsIt) {
   for (const char* signal : {"USR1", "TERM", "INT"}) {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/build.hpp"
 #include "io/hdf5_file.hpp"
+#include "solver/comm/with_nccl.hpp"
 #include "solver/plan/catalogue.hpp"
 #include "tests/program/program.hpp"
 #include "tests/support/numbers.hpp"

@@ -73,9 +73,8 @@ TEST_F(Statistics, TheBudgetIsTheRateOfChangeOfTheEnergyInEachPlane) {
                        fmt::format("{} --set statistics.budget=true --set 'time={{dt={},steps={}}}' {}", variant, dt,
                                    steps, steps == 1 ? "--fresh" : "")));
       Columns profiles = table("run/profiles.csv");
-      std::vector<double> energy;
-      for (std::size_t k = 0; k < 12; ++k)
-        energy.push_back((profiles["uu"][k] + profiles["vv"][k] + profiles["ww"][k]) / 2);
+      std::vector<double> energy(12);
+      for (std::size_t k = 0; k < 12; ++k) energy[k] = (profiles["uu"][k] + profiles["vv"][k] + profiles["ww"][k]) / 2;
       return energy;
     };
     const std::vector<double> before = energy_after(1);

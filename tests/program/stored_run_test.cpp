@@ -8,6 +8,7 @@ namespace a2::test {
 namespace {
 
 using StoredRuns = Program;
+const Suite stored_runs_suite("StoredRuns", {.one_order = true});
 
 TEST_F(StoredRuns, GoOnAsTheyDidInTheReleaseThatWroteThem) {
   for (const char* name : {"format-1/flow", "format-1/md"}) {

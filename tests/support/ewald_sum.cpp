@@ -10,7 +10,7 @@
 namespace a2::test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 /// Both parts are summed until exp(-x^2) is 2e-14.
 constexpr double last_x = 5.6;

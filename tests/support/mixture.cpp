@@ -15,6 +15,7 @@ struct Species {
   std::vector<double> charges;
   std::vector<Xyz> positions;
   std::vector<std::vector<int>> bonds;
+  // NOLINTNEXTLINE(readability-redundant-member-init): with {}, GCC lets an initialiser list leave it out.
   std::vector<std::vector<int>> impropers{};
 };
 

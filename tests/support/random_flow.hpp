@@ -14,6 +14,7 @@ struct RandomFlow {
   bool has_force = false;
   bool holds_bulk_velocity = false;
   bool implicit_z = false;
+  // NOLINTNEXTLINE(readability-redundant-member-init): with {}, GCC lets an initialiser list leave it out.
   std::string les{};  ///< The model, if any.
   bool models_walls = false;
 

@@ -75,7 +75,8 @@ TEST_F(Crashes, ACommitCutShortAnywhereIsUndoneOrCompleted) {
 
 TEST_F(Crashes, AHistoryDropsWhatFollowsItsCheckpoint) {
   const std::string kept = "step,time,x\n0,0,1\n# a note\n10,1,2\n";
-  for (const std::string& rest : {std::string("20,2,3\n30,3,4\n"), std::string("2"), std::string(99, '\0') + "3,4\n"}) {
+  for (const std::string& rest :
+       {std::string("20,2,3\n30,3,4\n"), std::string("2"), std::string("3,4\n").insert(0, 99, '\0')}) {
     write_file(path, kept + rest);
     History history(path, 15);
     history.append(20, 2, {{"x", 5}});

@@ -7,7 +7,7 @@
 namespace a2::test {
 namespace {
 
-constexpr std::string_view box = R"(
+constexpr std::string_view box_case = R"(
 domain = { size = [4, 1, 2], cells = [8, 4, 6] }
 flow.viscosity = 0.01
 time.steps = 3
@@ -17,9 +17,9 @@ constexpr const char* stream = R"(boundary={x_low={type="inflow", velocity=["z",
 constexpr const char* heat = "scalar.heat.diffusivity=1";
 constexpr const char* wall_model = R"(les.wall_model="equilibrium")";
 
-std::string complaint_about(const std::vector<std::string>& overrides) {
+std::string complaint_about_box(const std::vector<std::string>& overrides) {
   try {
-    read_case("a.toml", box, overrides);
+    read_case("a.toml", box_case, overrides);
     return "";
   } catch (const InputError& error) {
     return error.what();
@@ -56,11 +56,12 @@ TEST(FlowCases, AnImpossibleSetUpIsRefusedWithItsReason) {
       {{stream, wall_model, R"(boundary.y="wall")"}, "les.wall_model: needs at least 6 cells along y"},
       {{stream, wall_model, heat, "scalar.heat.z.value=1"}, "scalar.heat.z.value: les.wall_model models the stress"},
       {{"les.matching_cell=2"}, "les.matching_cell: only les.wall_model"}};
-  for (const auto& [overrides, reason] : refusals) EXPECT_THAT(complaint_about(overrides), testing::HasSubstr(reason));
+  for (const auto& [overrides, reason] : refusals)
+    EXPECT_THAT(complaint_about_box(overrides), testing::HasSubstr(reason));
 }
 
 TEST(FlowCases, InflowsThatCancelNeedNoOutflow) {
-  EXPECT_EQ(complaint_about({R"x(boundary={z_low={type="inflow", velocity=[0,0,"sin(pi*x/2)"]}, z_high="wall"})x"}),
+  EXPECT_EQ(complaint_about_box({R"x(boundary={z_low={type="inflow", velocity=[0,0,"sin(pi*x/2)"]}, z_high="wall"})x"}),
             "");
 }
 

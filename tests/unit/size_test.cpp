@@ -6,7 +6,6 @@
 #include "kernels/flow/backend.hpp"
 #include "kernels/flow/tiling.hpp"
 #include "kernels/poisson/line_solver.hpp"
-#include "solver/flow/flow_case.hpp"
 #include "solver/flow/slabs.hpp"
 
 namespace a2::test {
@@ -35,18 +34,6 @@ TEST(LargeGrids, AStencilFindsItsNeighboursInTheFarCorner) {
   EXPECT_EQ(outflow(velocity.around({last, last, last, last - 1, 0, last - 1, 0}), 1, 1, 1), 9 + 99 + 999);
   EXPECT_EQ(velocity.plane(last).u - q, 8'585'740'288);
 }
-
-#ifdef A2SOLVE_CHECKED
-TEST(CheckedViews, ACellBeyondTheHaloEndsTheProgram) {
-  CaseFile file("box.toml", "domain = { size = [1, 1, 1], cells = [4, 5, 6] }\nflow.viscosity = 1");
-  const auto cpu = make_cpu_device();
-  const auto backend = make_flow_backend(*cpu, read_flow_case(file, 1), {0, 6});
-  const Slab& slab = backend->slab();
-  EXPECT_EQ(slab.velocity.around(slab.cell(0, 0, 5)).u(0, 0, 1), 0);
-  EXPECT_DEATH(slab.velocity.around(slab.cell(0, 0, 6)).u(0, 0, 1), R"(cell \(0, 0, 7\) is outside)");
-  EXPECT_DEATH(slab.tendency.load(slab.cell(0, 5, 0)), R"(cell \(0, 5, 0\) is outside)");
-}
-#endif
 
 TEST(LargeGrids, TheWorkAreaIsASmallPartOfALargeSlab) {
   constexpr double spectrum = 3074.0 * 1536 * sizeof(double);  // A plane of channel-1000, whose slabs have 81.

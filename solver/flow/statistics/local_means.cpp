@@ -14,7 +14,7 @@ struct Product {
 };
 
 /// Where the values of scalar n begin. They follow the flow's.
-Index place_of_scalar(Index n) { return width_of<CentredMomentsAt> + n * width_of<ScalarAt>; }
+Index scalar_in_means(Index n) { return width_of<CentredMomentsAt> + n * width_of<ScalarAt>; }
 
 std::vector<std::string> names_of_values(const FlowModel& flow) {
   std::vector<std::string> names{"u", "v", "w", "p", "uu", "vv", "ww", "uv", "uw", "vw"};
@@ -25,7 +25,7 @@ std::vector<std::string> names_of_values(const FlowModel& flow) {
 std::vector<Product> products_in(const FlowModel& flow) {
   std::vector<Product> products{{4, 0, 0}, {5, 1, 1}, {6, 2, 2}, {7, 0, 1}, {8, 0, 2}, {9, 1, 2}};
   for (Index n = 0; n < std::ssize(flow.scalars); ++n)
-    products.push_back({place_of_scalar(n) + 1, place_of_scalar(n), place_of_scalar(n)});
+    products.push_back({scalar_in_means(n) + 1, scalar_in_means(n), scalar_in_means(n)});
   return products;
 }
 
@@ -46,7 +46,7 @@ bool LocalMeans::are_kept(const StatisticsCase& wanted) {
 
 double LocalMeans::bytes(const FlowCase& flow, Directions over, Index planes) {
   const Bins bins{{0, flow.grid.x.cells()}, {0, flow.grid.y.cells()}, {0, planes}, over};
-  return sizeof(double) * static_cast<double>(place_of_scalar(std::ssize(flow.scalars)) * bins.in_plane()) *
+  return sizeof(double) * static_cast<double>(scalar_in_means(std::ssize(flow.scalars)) * bins.in_plane()) *
          static_cast<double>(planes);
 }
 
@@ -55,7 +55,7 @@ void LocalMeans::clear() { sums_.clear(); }
 void LocalMeans::add(double weight) {
   sums_.add(CentredMomentsAt{solver_.slab()}, weight);
   for (Index n = 0; const Scalar& scalar : solver_.scalars())
-    sums_.add(ScalarAt{solver_.slab(), scalar.now}, weight, place_of_scalar(n++));
+    sums_.add(ScalarAt{solver_.slab(), scalar.now}, weight, scalar_in_means(n++));
 }
 
 std::vector<SharedArray> LocalMeans::arrays() const {

@@ -7,7 +7,7 @@ namespace a2 {
 namespace {
 
 /// Where the values of scalar n begin. They follow the flow's.
-Index place_of_scalar(Index n) { return width_of<ViewAt> + n * width_of<ScalarAt>; }
+Index scalar_in_slice(Index n) { return width_of<ViewAt> + n * width_of<ScalarAt>; }
 
 }  // namespace
 
@@ -16,12 +16,12 @@ SliceSeries::SliceSeries(Team& team, const FlowCase& flow, const FlowSolver& sol
       flow_(flow),
       solver_(solver),
       slice_(std::move(slice)),
-      values_(team.device(), own_cells(), place_of_scalar(std::ssize(flow.scalars))) {}
+      values_(team.device(), own_cells(), scalar_in_slice(std::ssize(flow.scalars))) {}
 
 double SliceSeries::bytes(const FlowCase& flow, const Slice& slice, Index planes_in_slab) {
   const double layers = slice.axis == 2 ? 1 : static_cast<double>(planes_in_slab) / flow.grid.axis(slice.axis).cells();
   return sizeof(double) * layers *
-         static_cast<double>(place_of_scalar(std::ssize(flow.scalars)) * flow.grid.plane_cells());
+         static_cast<double>(scalar_in_slice(std::ssize(flow.scalars)) * flow.grid.plane_cells());
 }
 
 /// The plane stays where it is in the lab, while a drifting grid passes through it.
@@ -41,14 +41,14 @@ std::vector<SharedArray> SliceSeries::fields() {
   values_.clear();
   values_.add(ViewAt{solver_.slab()});
   for (Index n = 0; const Scalar& scalar : solver_.scalars())
-    values_.add(ScalarAt{solver_.slab(), scalar.now}, 1, place_of_scalar(n++));
+    values_.add(ScalarAt{solver_.slab(), scalar.now}, 1, scalar_in_slice(n++));
 
   const ViewedFields view(download(team_.device(), values_.values().data(), values_.values().size()), values_.bins(),
                           own_rows(), slice_.axis == 2 ? 1 : flow_.grid.z.cells());
   std::vector fields{view.field("velocity", 0, 3), view.field("pressure", 3), view.field("vorticity", 4, 3),
                      view.field("q", 7)};
   for (Index n = 0; const ScalarModel& scalar : flow_.scalars)
-    fields.push_back(view.field(scalar.name, place_of_scalar(n++)));
+    fields.push_back(view.field(scalar.name, scalar_in_slice(n++)));
   return fields;
 }
 
