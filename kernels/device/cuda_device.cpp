@@ -73,16 +73,18 @@ std::size_t CudaDevice::free_bytes() const {
 }
 
 Memory CudaDevice::allocate(std::string_view name, std::size_t bytes, Placement placement) {
-  const std::string action = fmt::format("allocating {} for {}", format_bytes(static_cast<double>(bytes)), name);
+  const bool exchanged = placement == Placement::exchanged;
+  if (exchanged && bytes <= most_bytes_in_a_shared_block) return share_a_block(bytes);
+  const std::size_t taken = exchanged ? round_up(static_cast<Index>(bytes), gpu_block_bytes) : bytes;
+  const std::string action = fmt::format("allocating {} for {}{}", format_bytes(static_cast<double>(taken)), name,
+                                         placement == Placement::host ? " on the host" : "");
   void* address = nullptr;
   if (placement == Placement::host) {
     check(cudaMallocHost(&address, bytes), action);
     std::memset(address, 0, bytes);
     return {address, ReleaseWith<cudaFreeHost>()};
   }
-  const bool exchanged = placement == Placement::exchanged;
-  if (exchanged && bytes <= most_bytes_in_a_shared_block) return share_a_block(bytes);
-  check(cudaMalloc(&address, exchanged ? round_up(static_cast<Index>(bytes), gpu_block_bytes) : bytes), action);
+  check(cudaMalloc(&address, taken), action);
   Memory memory(address, [this](void* block) {
     exchanged_blocks_.erase(static_cast<char*>(block));
     ReleaseWith<cudaFree>()(block);

@@ -22,6 +22,24 @@ double planes_in_table(const Distribution& distribution, const Grid& grid, Index
          (distribution.varies_along[1] ? 1 : grid.y.cells());
 }
 
+/// An open face keeps a value for each of its cells, and another face only along the axes where its values vary.
+double values_on_faces(const FlowModel& model, Index planes) {
+  const std::array<Index, 3> cells{model.grid.x.cells(), model.grid.y.cells(), planes};
+  double total = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int side = 0; side < 2 && !model.grid.axis(axis).periodic(); ++side) {
+      for (int field = 0; field < model.transported_fields(); ++field) {
+        const Distribution given = ghost_rule(model, field, axis, side).values;
+        const auto along = [&](int other) {
+          return model.faces[axis][side].is_open() || given.varies_along[other] ? static_cast<double>(cells[other]) : 1;
+        };
+        total += along((axis + 1) % 3) * along((axis + 2) % 3);
+      }
+    }
+  }
+  return total;
+}
+
 }  // namespace
 
 PlaneLayout::PlaneLayout(const Grid& grid)
@@ -168,15 +186,21 @@ double flow_bytes(const FlowModel& model, Index planes, bool on_gpu) {
   // Each field's values, tendency and prediction. A CPU predicts in place if it can.
   double total = model.transported_fields() * (exchanged(with_halos) + bytes(cells, 0) +
                                                (on_gpu || model.implicit_z ? with_halos : bytes(cells, 2 - planes)));
-  // The spectrum and its pivots. Then the ring's leaks with cuFFT's work area, or scratch planes.
+  // The spectrum and its pivots. Then the ring's leaks, the eigenvalues and cuFFT's work area; or scratch planes.
   const double spectrum = bytes(lines, 1 - planes);
   total += exchanged(bytes(lines, 1)) + bytes(pivots, 0) +
-           (on_gpu ? spectrum + fft_work_area_bytes(spectrum, planes + 1) : 9 * spectrum);
+           (on_gpu ? 2 * spectrum + fft_work_area_bytes(spectrum, planes + 1) : 9 * spectrum);
   if (model.implicit_z)
     total += exchanged(with_halos) + exchanged(model.transported_fields() * bytes(cells, 2 - planes));
   if (!model.implicit_z && on_gpu && modes.has_cosines()) total += bytes(cells, 0);
   if (on_gpu && fuses_stages(model)) total += bytes(lines, 1);
   if (model.les) total += exchanged(with_halos);
+
+  // Each plane's metrics and sums, and each row of the tridiagonal systems, tell only where the planes are tiny.
+  constexpr Index doubles_for_a_plane = 24;
+  const double doubles_for_a_row = model.implicit_z ? 2 + 8 * model.transported_fields() : 2;
+  total += bytes(doubles_for_a_plane, 0) +
+           sizeof(double) * (doubles_for_a_row * grid.z.cells() + values_on_faces(model, planes));
 
   double table_planes = 0;
   for (const Distribution& force : model.varying_force.value_or(std::array<Distribution, 3>{}))

@@ -3,8 +3,8 @@
 namespace a2 {
 namespace {
 
-Index partial_sums(const Device& device, const Bins& bins) {
-  if (!device.is_gpu()) return bins.x.size();
+Index partial_sums(bool on_gpu, const Bins& bins) {
+  if (!on_gpu) return bins.x.size();
   return bins.over.x ? bins.y.size() * bins.z.size() : 0;
 }
 
@@ -22,7 +22,12 @@ CellSums::CellSums(Device& device, const Bins& bins, Index width)
       bins_(bins),
       width_(width),
       sums_(device, "the statistics", bins.z.size() * width * bins.in_plane()),
-      partials_(device, "the statistics", width * partial_sums(device, bins)) {}
+      partials_(device, "the statistics", width * partial_sums(device.is_gpu(), bins)) {}
+
+double CellSums::bytes(const Bins& bins, Index width) {
+  const double sums = static_cast<double>(bins.z.size()) * static_cast<double>(bins.in_plane());
+  return sizeof(double) * static_cast<double>(width) * (sums + static_cast<double>(partial_sums(true, bins)));
+}
 
 void CellSums::clear() {
   if (sums_.size() > 0) device_->zero(sums_.data(), sums_.bytes());

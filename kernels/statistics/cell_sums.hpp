@@ -51,6 +51,9 @@ class CellSums {
   /// With `width` values in each bin.
   CellSums(Device& device, const Bins& bins, Index width);
 
+  /// What such sums take on a GPU. A CPU needs no more, but for a row.
+  static double bytes(const Bins& bins, Index width);
+
   /// These two only queue the work. The formula's values go to those of each bin from `first` on.
   void clear();
   template <class Formula>

@@ -43,7 +43,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--mpirun-flag", action="append", default=[], metavar="FLAG", help="as in --mpirun-flag=--report-bindings")
     add("--partition", help="one partition for all points")
     add("--sbatch-flag", action="append", default=[], metavar="FLAG", help="as in --sbatch-flag=--time=30")
-    add("--machines", metavar="FILE", help="machines and prices, as for a2solve plan")
+    add("--machines", metavar="FILE", action="append", default=[], help="machines and prices, as for a2solve plan")
     add("--calibrate", action="append", default=[], metavar="SUMMARY.json", help="as for a2solve plan")
     modes = parser.add_mutually_exclusive_group().add_argument
     modes("--dry-run", action="store_true", help="print the prices and the commands, and change nothing")
@@ -67,8 +67,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
 def design_study(options: argparse.Namespace) -> Study:
     layouts = sorted({Layout.parse(text, options.family) for text in options.gpus or USUAL_GPUS})
     plan_flags = [f"--calibrate={summary}" for summary in options.calibrate]
-    if options.machines:
-        plan_flags.append(f"--machines={options.machines}")
+    plan_flags += [f"--machines={file}" for file in options.machines]
     if options.spot:
         plan_flags.append("--spot")
     case = read_checked_case(options.case, options.set, options.family, plan_flags)

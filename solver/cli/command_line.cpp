@@ -52,7 +52,9 @@ CLI::App* add_plan(CLI::App& parent, PlanRequest& plan) {
       ->type_name("TYPE");
   app.add_option("--nodes", plan.nodes, "How many of them (default: 1)")->check(CLI::Range(1, PlanRequest::most_nodes));
   app.add_flag("--spot", plan.spot, "Choose by Spot prices, with lost work counted");
-  app.add_option("--machines", plan.machines_file, "Changes to the machines and prices")->type_name("FILE");
+  app.add_option("--machines", plan.machines_files, "Changes to the machines and prices; later files win")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   app.add_option("--calibrate", plan.summaries, "Scale the predictions by a real run")
       ->type_name("SUMMARY.json")
       ->allow_extra_args(false);
@@ -72,7 +74,9 @@ CLI::App* add_probe(CLI::App& parent, ProbeRequest& probe) {
       ->check(CLI::Range(1, 8192));
   app.add_option("--machine", probe.machine, "The nodes' type, for their network's rate (default: by the GPUs)")
       ->type_name("TYPE");
-  app.add_option("--machines", probe.machines_file, "Changes to the machines")->type_name("FILE");
+  app.add_option("--machines", probe.machines_files, "Changes to the machines")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   app.add_option("--rates", probe.rates_file, "The file for plan --machines (default: probe-machines.toml in --output)")
       ->type_name("FILE");
   app.add_flag("--no-self-check", probe.skips_self_check, "Only measure");
@@ -85,7 +89,9 @@ CLI::App* add_probe(CLI::App& parent, ProbeRequest& probe) {
 Command parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Turbulence and molecular dynamics on GPUs and CPUs. Start it with mpirun to use several.", "a2solve");
   app.set_version_flag("--version", [] { return std::string("a2solve ") + version + '\n' + library_versions(); });
-  app.footer("Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early (run it again).");
+  app.footer(
+      "Exit status: 0 finished, 1 failed while running, 2 bad input or too little memory, 75 stopped early (run it "
+      "again).");
   app.require_subcommand(0, 1);
   RunRequest run;
   add_run_options(app, run);

@@ -20,7 +20,8 @@ class AllToAll {
   void resize(const std::vector<Index>& sent) {
     const std::vector<Index> received = team_.ranks().swap_with_all(sent);
     make_room(outbox_, sent, Placement::device);
-    const Buffer<T> outgrown = make_room(inbox_, received, Placement::exchanged);  // Peers map it until `assign`.
+    const Placement placement = team_.size() > 1 ? Placement::exchanged : Placement::device;  // Spares a block.
+    const Buffer<T> outgrown = make_room(inbox_, received, placement);  // Peers map it until `assign`.
     received_ = total(received);
     exchange_.assign({messages_in(outbox_, sent), messages_in(inbox_, received)});
   }
@@ -38,9 +39,12 @@ class AllToAll {
   /// Returns the buffer that was replaced, if any. One spare item gives even an empty last message an address.
   Buffer<T> make_room(Buffer<T>& box, const std::vector<Index>& counts, Placement placement) {
     constexpr Index least = 1024;
+    const bool takes_a_block = placement == Placement::exchanged && team_.device().is_gpu();
+    const Index in_a_block = takes_a_block ? gpu_block_bytes / sizeof(T) : 0;
     const Index needed = total(counts) + 1;
-    if (needed <= box.size() && box.size() <= 4 * needed + least) return {};
-    return std::exchange(box, Buffer<T>(team_.device(), name_, needed + needed / 4 + least, placement));
+    if (needed <= box.size() && box.size() <= std::max(4 * needed + least, in_a_block)) return {};
+    return std::exchange(
+        box, Buffer<T>(team_.device(), name_, std::max(needed + needed / 4 + least, in_a_block), placement));
   }
 
   static std::vector<Message> messages_in(const Buffer<T>& box, const std::vector<Index>& counts) {

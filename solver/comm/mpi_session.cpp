@@ -30,8 +30,8 @@ void report(std::string_view error) {
 
 /// The batch script does not requeue after "a2solve: error: ", whatever status the launcher passes on.
 void report_as_bad_input(const OutOfMemory& error) {
-  std::fputs(fmt::format("a2solve: error: {} is {}. Make the case smaller, or use more GPUs or nodes\n", who_we_are,
-                         error.what())
+  std::fputs(fmt::format("a2solve: error: {} is {}. Free some, make the case smaller, or use more GPUs or nodes\n",
+                         who_we_are, error.what())
                  .c_str(),
              stderr);
 }

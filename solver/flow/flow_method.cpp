@@ -248,7 +248,9 @@ class FlowProblem final : public Problem {
 
  private:
   double statistics_bytes(Index planes) const {
-    double bytes = Statistics::bytes(flow_, statistics_, planes);
+    double bytes =
+        Statistics::bytes(flow_, statistics_, planes) + Sampler::bytes(flow_, statistics_.has_budget, planes);
+    if (LocalMeans::are_kept(statistics_)) bytes += LocalMeans::partial_bytes(flow_, statistics_.over, planes);
     for (const Slice& slice : statistics_.slices) bytes += SliceSeries::bytes(flow_, slice, planes);
     return bytes;
   }

@@ -19,6 +19,7 @@ constexpr double list_builds_per_step = 1.0 / 30;
 // As `Buffer::reserve` and `AllToAll` leave it.
 constexpr double with_spare = 1.125;
 constexpr double box_with_spare = 1.25;
+constexpr double least_in_a_box = 1024;
 
 template <class T>
 double bytes_in(const std::vector<T>& table) {
@@ -117,6 +118,14 @@ double relatives_bytes(const MolecularTopology& topology, const BrickCounts& bri
          bytes_in(topology.roles) + bytes_in(topology.relatives) + bytes_in(topology.terms);
 }
 
+/// An embedded-atom potential's splines. The embedding function is in double precision.
+double table_bytes(const MdCase& md, const BrickCounts& brick) {
+  const auto* const table = std::get_if<EamTable>(&md.potential.table);
+  if (table == nullptr) return 0;
+  return bytes_in(table->embedding.cubics) +
+         (bytes_in(table->density.cubics) + bytes_in(table->r_times_pair.cubics)) * brick.real_bytes() / sizeof(double);
+}
+
 /// Those of `PickedPairs`: half of an atom's partners, more near ghosts, and padding.
 double picked_bytes_per_atom(const MdCase& md, const BrickCounts& brick) {
   constexpr double share_of_partners = 0.7;
@@ -169,12 +178,13 @@ double md_bytes(const MdCase& md, int ranks, int island, bool on_gpu) {
     return arrays + mesh + received * 2 * sizeof(Ghost) + atoms * each_atom;
   }
 
-  const auto both_boxes = [](double bytes) { return bytes + gpu_bytes_when_exchanged(bytes); };
-  const double migrants = sizeof(Migrant) * (1024 + received / 50);
-  return with_spare * arrays + mesh + both_boxes(box_with_spare * sizeof(Ghost) * received) +
-         (ranks > 1 ? both_boxes(migrants) : 0) +
-         (brick.embeds() ? both_boxes(box_with_spare * sizeof(double) * received) : 0) +
-         (ranks > 1 ? gpu_block_bytes : 0);
+  const auto both_boxes = [&](double item_bytes, double items) {
+    const double bytes = item_bytes * (least_in_a_box + box_with_spare * items);
+    return bytes + (ranks > 1 ? gpu_bytes_when_exchanged(bytes) : bytes);
+  };
+  return with_spare * arrays + mesh + table_bytes(md, brick) + both_boxes(sizeof(Ghost), received) +
+         (brick.embeds() ? both_boxes(sizeof(double), received) : 0) +
+         (ranks > 1 ? both_boxes(sizeof(Migrant), received / 60) + gpu_block_bytes : 0);
 }
 
 /// The costs of an atom, a ghost and an entry are the simulator's counts for a Lennard-Jones liquid.

@@ -1,5 +1,7 @@
 #include "solver/md/whole_molecules.hpp"
 
+#include "kernels/md/bricks.hpp"
+
 namespace a2 {
 namespace {
 

@@ -83,10 +83,10 @@ void change(Catalogue& catalogue, const Path& path, std::string_view text) {
 
 }  // namespace
 
-Catalogue Catalogue::read(const Path& changes) {
+Catalogue Catalogue::read(const std::vector<Path>& changes) {
   Catalogue catalogue;
   change(catalogue, "machines.toml", built_in_machines);
-  if (!changes.empty()) change(catalogue, changes, CaseFile::text_of(changes));
+  for (const Path& file : changes) change(catalogue, file, CaseFile::text_of(file));
   return catalogue;
 }
 

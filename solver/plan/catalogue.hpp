@@ -28,8 +28,8 @@ struct Assumptions {
 };
 
 struct Catalogue {
-  /// The built-in one, with the changes in the user's file if there is one. Throws `InputError`, as `named` does.
-  static Catalogue read(const Path& changes);
+  /// The built-in one, with the changes in the user's files, one after another. Throws `InputError`, as `named` does.
+  static Catalogue read(const std::vector<Path>& changes);
 
   const Machine& named(const std::string& name) const;
 

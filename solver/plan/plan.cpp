@@ -23,7 +23,7 @@ class Plan {
       : request_(request),
         case_(read_case(request.case_file, CaseFile::text_of(request.case_file), request.overrides)),
         outline_(case_.problem->outline()),
-        catalogue_(Catalogue::read(request.machines_file)),
+        catalogue_(Catalogue::read(request.machines_files)),
         calibration_(calibrate(request.summaries, *case_.problem, catalogue_)),
         dt_(case_.problem->expected_dt()),
         steps_(count_steps(case_.schedule, dt_.value * calibration_.dt)),

@@ -15,7 +15,7 @@ struct PlanRequest {
   int nodes = 1;
   bool spot = false;
   bool as_json = false;
-  Path machines_file;
+  std::vector<Path> machines_files;
   std::vector<Path> summaries;
 };
 

@@ -79,11 +79,17 @@ void judge_local_disk(const Communicator& ranks, const Path& local_dir, Findings
                   local_dir.string(), problem));
 }
 
-void check_rates_file(const Path& file) {
-  std::optional<std::string> obstacle = "it is not a plain file";
-  if (!std::filesystem::exists(file) || std::filesystem::is_regular_file(file))
-    obstacle = obstacle_to_writing(std::filesystem::absolute(file).parent_path());
-  if (obstacle)
+std::optional<std::string> obstacle_to_rates(const Path& file, const std::vector<Path>& inputs) {
+  std::error_code absent;
+  if (!file.has_filename() || (std::filesystem::exists(file, absent) && !std::filesystem::is_regular_file(file)))
+    return "it is not a plain file";
+  if (std::ranges::any_of(inputs, [&](const Path& input) { return std::filesystem::equivalent(input, file, absent); }))
+    return "--machines reads it";
+  return obstacle_to_writing(std::filesystem::absolute(file).parent_path());
+}
+
+void check_rates_file(const Path& file, const std::vector<Path>& inputs) {
+  if (const auto obstacle = obstacle_to_rates(file, inputs))
     throw InputError(fmt::format("cannot write {}: {}. Name another file with --rates", file.string(), *obstacle));
 }
 
@@ -110,7 +116,7 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
   Catalogue catalogue;
   const Machine* machine = nullptr;
   ranks.check_together([&] {
-    catalogue = Catalogue::read(request.machines_file);
+    catalogue = Catalogue::read(request.machines_files);
     machine = request.machine.empty()
                   ? catalogue.with(static_cast<int>(team.topology().islands().front().size()), team.device().model())
                   : &catalogue.named(request.machine);
@@ -118,7 +124,7 @@ ExitStatus work(Roster& roster, const ProbeRequest& request) {
       throw InputError(
           fmt::format("cannot write in {}: {}. Name another folder with --output", request.output.string(), *obstacle));
     }
-    if (ranks.is_root()) check_rates_file(rates_file);
+    if (ranks.is_root()) check_rates_file(rates_file, request.machines_files);
     const double needed = 3 * static_cast<double>(bytes) * static_cast<double>(roster.ranks_sharing_memory().size());
     if (needed > static_cast<double>(team.device().free_bytes())) {
       throw InputError(

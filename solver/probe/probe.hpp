@@ -12,7 +12,7 @@ struct ProbeRequest {
   Path local_dir = CheckpointPolicy().local_dir;
   Index mib = 128;
   std::string machine;  ///< Empty to tell by the GPUs.
-  Path machines_file;
+  std::vector<Path> machines_files;
   Path rates_file;  ///< Empty for probe-machines.toml in `output`.
   bool skips_self_check = false;
   bool as_json = false;

@@ -69,6 +69,7 @@ std::optional<Path> write_keeping_earlier(const Path& file, std::string_view tex
   if (kept) {
     copy_file_in_order(file, *kept);
     make_durable(*kept);
+    std::filesystem::remove(file);  // Or a link would lead the new text into another file.
   }
   write_file(file, text);
   return kept;

@@ -52,7 +52,7 @@ TEST_F(Allocations, AGpuThatFillsUpAtTheStartIsBadInput) {
   const std::string command = small_channel(2, "--set time.steps=2 --fresh");
   const Outcome outcome = shell(mpirun(1) + command + " : -n 1 " + faulty("FAULT=gpu-memory") + command);
   EXPECT_TRUE(exits(outcome, 2));
-  EXPECT_THAT(outcome.err, ContainsRegex("a2solve: error: rank 1 .* out of memory while allocating [0-9.]+ KiB for the "
+  EXPECT_THAT(outcome.err, ContainsRegex("a2solve: error: rank 1 .* out of memory while allocating 2.0 MiB for the "
                                          "velocity: the GPU has .*iB free of .*iB"));
   EXPECT_EQ(contents("out/small/checkpoints"), before);
   EXPECT_TRUE(exits(run(2, "--set time.steps=2"), 0));

@@ -54,15 +54,16 @@ TEST_F(Probes, MeasuresEveryTierAndLeavesOnlyItsRates) {
 }
 
 TEST_F(Probes, ThePlanTakesTheMeasuredRates) {
-  write_file(path("rates.toml"), "prices = 'my own'");
+  write_file(path("mine.toml"), "prices = 'my own'");
+  std::filesystem::create_symlink("mine.toml", path("rates.toml"));
   const Outcome outcome = shell(mpirun(2) + probe(2, "--json --machine a2-highgpu-2g --rates rates.toml"));
   ASSERT_TRUE(exits(outcome, 0));
-  EXPECT_EQ(read_file(path("rates.1.toml")), "prices = 'my own'");
+  for (const char* kept : {"rates.1.toml", "mine.toml"}) EXPECT_EQ(read_file(path(kept)), "prices = 'my own'");
 
   // The file has four digits. A CPU's rates say nothing of a GPU's.
   const auto found = nlohmann::json::parse(outcome.out);
-  const Assumptions usual = Catalogue::read("").assumptions;
-  const Assumptions measured = Catalogue::read(path("rates.toml")).assumptions;
+  const Assumptions usual = Catalogue::read({}).assumptions;
+  const Assumptions measured = Catalogue::read({path("rates.toml")}).assumptions;
   const auto expect_close = [](double a, double b) { EXPECT_NEAR(a, std::max(b, 1e-3), 1e-3 * a); };
   expect_close(measured.durable_mib_per_s, found["durable_bytes_per_second"].get<double>() / (1 << 20));
   const nlohmann::json pair = found["pairs"][0];
@@ -74,8 +75,10 @@ TEST_F(Probes, ThePlanTakesTheMeasuredRates) {
   const double slowest_memory = std::ranges::min(found["memory_bytes_per_second"].get<std::vector<double>>());
   expect_close(measured.memory_efficiency,
                tests_gpu() ? std::min(1.0, slowest_memory / 1555e9) : usual.memory_efficiency);
-  EXPECT_TRUE(exits(a2solve("plan small.toml --machines rates.toml"), 0));
-  EXPECT_TRUE(exits(shell(probe(1, "--rates .")), 2));
+  EXPECT_THAT(a2solve("plan --machines mine.toml --machines rates.toml small.toml").out,
+              HasSubstr("Prices: my own, with the changes in rates.toml"));
+  for (const char* unusable : {"--rates .", "--rates new/", "--machines mine.toml --rates ./mine.toml"})
+    EXPECT_TRUE(exits(shell(probe(1, unusable)), 2)) << unusable;
 }
 
 TEST_F(Probes, BadDisksAreNamed) {
@@ -105,8 +108,8 @@ TEST_F(SixteenRanks, TheProbeNamesEachPairsTransport) {
     EXPECT_EQ(pair["transport"], are_close ? "peer" : "nccl") << pair;
   }
   EXPECT_EQ(outcome.err.find("under 90%") != std::string::npos, island() < 16);
-  const double assumed_latency = Catalogue::read("").assumptions.network_latency_us;
-  EXPECT_EQ(Catalogue::read(path("probe-machines.toml")).assumptions.network_latency_us != assumed_latency,
+  const double assumed_latency = Catalogue::read({}).assumptions.network_latency_us;
+  EXPECT_EQ(Catalogue::read({path("probe-machines.toml")}).assumptions.network_latency_us != assumed_latency,
             island() < 16);
 }
 

@@ -52,7 +52,10 @@ class Plans : public testing::Test {
     return run / "summary.json";
   }
 
-  void change_machines(std::string_view text) { write_file(request.machines_file = folder.path() / "own.toml", text); }
+  void change_machines(std::string_view text) {
+    request.machines_files = {folder.path() / "own.toml"};
+    write_file(request.machines_files.back(), text);
+  }
 
   ScratchFolder folder;
   PlanRequest request;

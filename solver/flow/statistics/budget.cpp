@@ -28,6 +28,10 @@ BudgetSampler::BudgetSampler(Team& team, const FlowModel& flow, const Slab& slab
       means_(team.device(), with_halo_planes(Bins::of_slab(slab, whole_planes)), width_of<VelocityAt>),
       parts_(team.device(), Bins::of_slab(slab, whole_planes), budget_part::count) {}
 
+double BudgetSampler::bytes(const Bins& planes) {
+  return CellSums::bytes(with_halo_planes(planes), width_of<VelocityAt>) + CellSums::bytes(planes, budget_part::count);
+}
+
 void BudgetSampler::queue() {
   means_.clear();
   means_.add(VelocityAt{slab_});

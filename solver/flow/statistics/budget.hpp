@@ -10,6 +10,7 @@ namespace a2 {
 class BudgetSampler {
  public:
   BudgetSampler(Team& team, const FlowModel& flow, const Slab& slab);
+  static double bytes(const Bins& planes);
 
   void queue();
 

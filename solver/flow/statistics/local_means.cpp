@@ -50,6 +50,11 @@ double LocalMeans::bytes(const FlowCase& flow, Directions over, Index planes) {
          static_cast<double>(planes);
 }
 
+double LocalMeans::partial_bytes(const FlowCase& flow, Directions over, Index planes) {
+  const Bins bins{{0, flow.grid.x.cells()}, {0, flow.grid.y.cells()}, {0, planes}, over};
+  return CellSums::bytes(bins, scalar_in_means(std::ssize(flow.scalars))) - bytes(flow, over, planes);
+}
+
 void LocalMeans::clear() { sums_.clear(); }
 
 void LocalMeans::add(double weight) {

@@ -15,6 +15,9 @@ class LocalMeans {
   static bool are_kept(const StatisticsCase& wanted);
   static double bytes(const FlowCase& flow, Directions over, Index planes);
 
+  /// What a GPU needs on top of `bytes`, and a checkpoint does not.
+  static double partial_bytes(const FlowCase& flow, Directions over, Index planes);
+
   /// These two only queue the work.
   void clear();
   void add(double weight);

@@ -31,6 +31,19 @@ Sampler::Sampler(Team& team, const FlowModel& flow, FlowSolver& solver, bool has
   if (has_budget) budget_.emplace(team, flow, slab);
 }
 
+double Sampler::bytes(const FlowModel& flow, bool has_budget, Index planes_in_slab) {
+  const Bins planes{{0, flow.grid.x.cells()}, {0, flow.grid.y.cells()}, {0, planes_in_slab}, whole_planes};
+  double total = flow.les ? CellSums::bytes(planes, width_of<SubgridAt>) : 0;
+  for (const Side face : measured_sides(flow))
+    total += CellSums::bytes(planes.layer(face.axis, 0), width_of<FlowAtSide>);
+  for (const ScalarModel& scalar : flow.scalars) {
+    total += CellSums::bytes(planes, width_of<ScalarMomentsAt>);
+    if (const std::optional<int> axis = axis_of_nusselt(flow, scalar))
+      total += 2 * CellSums::bytes(planes.layer(*axis, 0), width_of<ScalarRiseAtSide>);
+  }
+  return total + (has_budget ? BudgetSampler::bytes(planes) : 0);
+}
+
 Sample Sampler::measure(bool with_budget) {
   for (Part& part : parts_) part.means.queue(part.add);
   if (with_budget) budget_->queue();

@@ -11,6 +11,9 @@ class Sampler {
  public:
   Sampler(Team& team, const FlowModel& flow, FlowSolver& solver, bool has_budget = false);
 
+  /// The most that it takes on a slab of this many planes.
+  static double bytes(const FlowModel& flow, bool has_budget, Index planes_in_slab);
+
   /// After the steps that are queued. Collective; waits for the device once, and brings the solver's clock up to date.
   Sample measure(bool with_budget = false);
 
