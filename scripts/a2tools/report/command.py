@@ -34,7 +34,14 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     add("--machine", metavar="TYPE", help="the A2 machine type to price (default: guessed)")
     add("--spot", action="store_true", help="use Spot prices")
-    add("--machines", metavar="FILE", type=Path, help="machines and prices, as for a2solve plan")
+    add(
+        "--machines",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="machines and prices, as for a2solve plan",
+    )
     add("--title", metavar="TEXT", help="the page's heading (default: the folder's name)")
     add("--output", metavar="PAGE.html", type=Path, help="the page (default: RUN_DIR/report.html)")
     add("--picture", metavar="FILE.png", type=Path, help="also write the main plots as one picture")
@@ -77,7 +84,7 @@ def report(options: argparse.Namespace) -> None:
     for reference in references:
         check_comparable(run, reference)
 
-    pricing = Pricing(options.machine, options.spot, options.machines)
+    pricing = Pricing(options.machine, options.spot, tuple(options.machines))
     files = {page: make_page(run, title, references, pricing).encode()}
     if options.picture:
         files[options.picture] = make_picture(run, title, references)

@@ -20,12 +20,12 @@ Facts = list[tuple[str, str]]
 class Pricing:
     machine: str | None = None
     is_spot: bool = False
-    machines_file: Path | None = None
+    machines_files: tuple[Path, ...] = ()
 
     def plan(self, run: Run, machine: str) -> dict[str, Any]:
         arguments = ["--spot"] if self.is_spot else []
-        if self.machines_file:
-            arguments += ["--machines", str(self.machines_file.absolute())]
+        for file in self.machines_files:
+            arguments += ["--machines", str(file.absolute())]
         return plan(run.case_file, machine, run.summary.get("nodes", 1) if on_gpus(run) else 1, arguments)
 
 
