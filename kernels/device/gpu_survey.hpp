@@ -29,7 +29,7 @@ GpuSurvey survey_gpus();
 GpuSurvey survey_cuda_runtime();
 bool gpu_reaches_peer(int ordinal, int peer_ordinal);
 
-/// The CUDA runtime that is loaded, as "12.4".
+/// The CUDA runtime that is loaded, as "12.4" or "12.6, built with 12.4".
 std::string cuda_version();
 
 /// NVIDIA's driver and the newest CUDA that it serves, as "550.90.07, for CUDA 12.4"; or "none".

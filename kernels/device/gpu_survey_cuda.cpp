@@ -64,7 +64,7 @@ bool gpu_reaches_peer(int ordinal, int peer_ordinal) {
 std::string cuda_version() {
   int code = CUDART_VERSION;  // Without a driver, the runtime may refuse to say.
   if (cudaRuntimeGetVersion(&code) != cudaSuccess) cudaGetLastError();
-  return format_version(code);
+  return format_version(code) + (code == CUDART_VERSION ? "" : ", built with " + format_version(CUDART_VERSION));
 }
 
 std::string gpu_driver_version() {

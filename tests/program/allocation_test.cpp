@@ -38,7 +38,7 @@ TEST_F(Allocations, TheLogAndTheVersionNameTheLibraries) {
   const std::string libraries = fmt::format(
       "MPI[^;\n]*[0-9][^;\n]*; {}; {}\n",
       !with_cuda ? "no CUDA, so no driver"
-                 : fmt::format("CUDA 1[0-9]\\.[0-9]+; driver {}", tests_gpu() ? ".*, for CUDA [0-9.]+" : ".+"),
+                 : fmt::format("CUDA 1[0-9]\\.[0-9][^;]*; driver {}", tests_gpu() ? ".*, for CUDA [0-9.]+" : ".+"),
       with_nccl ? "NCCL 2\\.[0-9]+\\.[0-9]+" : "no NCCL");
   EXPECT_THAT(a2solve("--version").out,
               AllOf(testing::StartsWith(fmt::format("a2solve {}\n", version)), ContainsRegex(libraries)));
