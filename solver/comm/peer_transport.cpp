@@ -67,6 +67,7 @@ class PeerChannel final : public Channel {
   PeerChannel& operator=(const PeerChannel&) = delete;
 
   /// Every guest must unmap a block before its owner frees it.
+  // NOLINTNEXTLINE(bugprone-exception-escape): a failure here is meant to reach MpiSession's terminate handler.
   ~PeerChannel() override {
     gpu_.wait();
     mapped_.clear();

@@ -31,6 +31,7 @@ class MoleculeRuns : public Program {
       R"({steps=30, thermostat={temperature=900}, barostat={pressure=3000, damping=100}}]' --set statistics.every=4 )"
       R"(--set 'rdf={every=5, range=9}' --set msd.every=4 --set chains.every=3 --set output.history_every=4 )";
 };
+const Suite molecule_runs_suite("MoleculeRuns", {.one_order = true});
 
 using BadMolecules = MoleculeRuns;
 const Suite bad_molecules_suite("BadMolecules", {.devices = Devices::cpu});

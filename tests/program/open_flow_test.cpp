@@ -52,6 +52,7 @@ class OpenFlows : public Program {
     return arrays_of(folder, {"u", "v", "w", "p", "dye", "x_high_u", "y_high_dye", "z_high_w", "z_high_v", "z_low_w"});
   }
 };
+const Suite open_flows_suite("OpenFlows", {.one_order = true});
 
 TEST_F(OpenFlows, AResumeIsBitIdenticalAndWorksOnOtherRanks) {
   ASSERT_TRUE(exits(go(3, "--output unbroken"), 0));

@@ -14,6 +14,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 using Output = Program;
+const Suite output_suite("Output", {.one_order = true});
 using GpuUse = Program;
 const Suite gpu_use_suite("GpuUse", {.devices = Devices::gpu});
 

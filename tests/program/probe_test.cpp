@@ -20,6 +20,7 @@ class Probes : public Program {
     return Program::probe(ranks, "--no-self-check " + arguments);
   }
 };
+const Suite probes_suite("Probes", {.one_order = true});
 
 /// A2SOLVE_TEST_ISLAND says how many GPUs reach each other, if it is not all.
 class SixteenRanks : public Probes {
@@ -34,7 +35,7 @@ class SixteenRanks : public Probes {
     return size == nullptr ? 16 : std::stoi(size);
   }
 };
-const Suite sixteen_ranks_suite("SixteenRanks", {.devices = Devices::gpu});
+const Suite sixteen_ranks_suite("SixteenRanks", {.devices = Devices::gpu, .one_order = true});
 
 TEST_F(Probes, MeasuresEveryTierAndLeavesOnlyItsRates) {
   ASSERT_TRUE(exits(shell("mkdir durable ssd"), 0));

@@ -12,6 +12,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 using Resume = Program;
+const Suite resume_suite("Resume", {.one_order = true});
 using Checkpoints = Program;
 const Suite checkpoints_suite("Checkpoints", {.devices = Devices::cpu});
 
