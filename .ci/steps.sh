@@ -16,12 +16,12 @@ passed() {
   printf '%s' "$times"
 }
 
-# Runs a command at the lowest priority, on what the steps leave of the cores while they wait. One at a time.
+# begin_aside NICENESS COMMAND, one at a time. At 19, it gets only what the steps leave of the cores while they wait.
 begin_aside() {
   set -m # Its own process group, so that a failed step can end all of it.
   (
-    renice --priority 19 --pid "$BASHPID" >/dev/null
-    "$@"
+    renice --priority "$1" --pid "$BASHPID" >/dev/null
+    "$2"
   ) </dev/null >"$aside_log" 2>&1 &
   aside_pid=$!
   set +m
@@ -31,6 +31,6 @@ finish_aside() {
   local status=0
   wait "$aside_pid" || status=$?
   aside_pid=''
-  ((status == 0)) || cat "$aside_log"
+  cat "$aside_log"
   return "$status"
 }
