@@ -43,8 +43,10 @@ target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:
                            A2SOLVE_STORED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(program_tests a2solve faults)
 
+target_precompile_headers(a2_test_support PRIVATE <fmt/format.h> <gmock/gmock.h> <filesystem> <nlohmann/json.hpp>
+                                                  <random>)
 foreach(tests unit_tests parallel_tests program_tests)
-  target_precompile_headers(${tests} PRIVATE <fmt/format.h> <gmock/gmock.h> <filesystem> <nlohmann/json.hpp> <random>)
+  target_precompile_headers(${tests} REUSE_FROM a2_test_support)
 endforeach()
 
 set(discovery ${CMAKE_CURRENT_BINARY_DIR}/suites.cmake)

@@ -41,7 +41,8 @@ Table tabulate(const Distribution& distribution, Lattice lattice, std::array<boo
 
 std::array<Index, 3> scattered_place(const Lattice& lattice, int n) {
   const auto along = [&](int axis, double irrational_stride) {
-    return static_cast<Index>(std::fmod(n * irrational_stride, 1) * static_cast<double>(lattice[axis].size()));
+    const double distance = n * irrational_stride;
+    return static_cast<Index>((distance - std::floor(distance)) * static_cast<double>(lattice[axis].size()));
   };
   return {along(0, std::numbers::sqrt2), along(1, std::numbers::sqrt3), along(2, std::numbers::phi)};
 }
