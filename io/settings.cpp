@@ -76,4 +76,15 @@ std::vector<std::string> Settings::differences(const Settings& other) const {
   return keys;
 }
 
+Settings Settings::reconciled(Settings stored) const {
+  for (const auto& [key, value] : implied_) {
+    if (stored.value_of(key).empty() && !value_of(key).empty()) stored.set(key, value);
+  }
+  for (const std::string& key : disregarded_) {
+    stored.erase(key);
+    if (!value_of(key).empty()) stored.set(key, value_of(key));
+  }
+  return stored;
+}
+
 }  // namespace a2

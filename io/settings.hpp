@@ -26,7 +26,18 @@ class Settings {
   /// The keys that have another value in `other`, or are in only one of the two.
   std::vector<std::string> differences(const Settings& other) const;
 
+  /// Notes that a stored run which lacks `key`, as those of earlier releases do, ran with this value.
+  void imply(const std::string& key, std::string value) { implied_.emplace_back(key, std::move(value)); }
+
+  /// Notes that whatever a stored run has for `key` did not act.
+  void disregard(const std::string& key) { disregarded_.push_back(key); }
+
+  /// A stored run's settings after those notes, so that all their differences from these are real.
+  Settings reconciled(Settings stored) const;
+
  private:
+  std::vector<Setting> implied_;
+  std::vector<std::string> disregarded_;
   std::vector<Setting> settings_;
 };
 
