@@ -1,10 +1,46 @@
 #include "solver/method/block_average.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 namespace a2 {
+namespace {
+
+/// Of a series about its own mean. Its sum over all lags is the variance of that mean, times the series' length.
+class Autocovariance {
+ public:
+  explicit Autocovariance(std::vector<double> series) : departures_(std::move(series)) {
+    const double mean = std::accumulate(departures_.begin(), departures_.end(), 0.0) / count();
+    for (double& value : departures_) value -= mean;
+  }
+
+  double count() const { return static_cast<double>(departures_.size()); }
+
+  double at(std::size_t lag) const {
+    return std::inner_product(departures_.begin() + lag, departures_.end(), departures_.begin(), 0.0) / count();
+  }
+
+  /// Over the lags of both signs, in pairs, until a pair is no longer positive: beyond that lies noise.
+  double sum() const {
+    double total = -at(0);
+    std::size_t lag = 0;
+    for (; 2 * lag < departures_.size() - 2; lag += 2) {
+      const double pair = at(lag) + at(lag + 1);
+      if (pair <= 0) break;
+      total += 2 * pair;
+    }
+    // Subtracting the series' own mean took 1 / count of the sum from each lag.
+    const double lags = std::fmax(1, 2 * static_cast<double>(lag) - 1);
+    return std::fmax(total, at(0)) / std::fmax(1 - lags / count(), 1 / count());
+  }
+
+ private:
+  std::vector<double> departures_;
+};
+
+}  // namespace
 
 BlockAverage::BlockAverage(const std::vector<double>& saved)
     : first_(saved.at(0)),
@@ -22,7 +58,7 @@ std::vector<double> BlockAverage::saved() const {
 }
 
 void BlockAverage::add(double value) {
-  constexpr std::size_t most_blocks = 32;
+  constexpr std::size_t most_blocks = 64;
   if (samples_++ == 0) first_ = value;
   const double departure = value - first_;
   sum_ += departure;
@@ -41,19 +77,18 @@ double BlockAverage::standard_deviation() const {
   return std::sqrt(std::fmax(0, sum_of_squares_ / samples_ - std::pow(sum_ / samples_, 2)));
 }
 
-double BlockAverage::error() const {
-  const auto count = static_cast<double>(blocks_.size());
-  const double mean = std::reduce(blocks_.begin(), blocks_.end()) / count;
-  double scatter = 0;
-  for (const double block : blocks_) scatter += (block - mean) * (block - mean);
-  return std::sqrt(scatter / (count - 1) * block_size_ / samples_);
-}
+double BlockAverage::error(double least_independent_samples) const {
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  constexpr std::size_t fewest_blocks = 16;
+  constexpr double round_off = 1e-12;
+  if (blocks_.size() < fewest_blocks) return none;
+  if (standard_deviation() <= round_off * std::abs(mean())) return standard_deviation();
 
-bool BlockAverage::error_is_honest() const {
-  constexpr double least_independent_samples_in_a_block = 3;
-  if (block_size_ < least_independent_samples_in_a_block) return false;
-  const double variance_of_blocks = error() * error() * samples_ / block_size_;
-  return least_independent_samples_in_a_block * variance_of_blocks <= standard_deviation() * standard_deviation();
+  // Independence is counted among the blocks, since the samples' fast noise could hide a slow trend.
+  const Autocovariance covariance(blocks_);
+  const double sum = covariance.sum();
+  if (covariance.count() * covariance.at(0) < least_independent_samples * sum) return none;
+  return std::sqrt(sum * block_size_ / samples_);
 }
 
 }  // namespace a2

@@ -4,8 +4,8 @@
 
 namespace a2 {
 
-/// The mean of a correlated series, with an error bar from the scatter of 16 to 32 blocks. The blocks grow with the
-/// series, and the bar is honest once each is longer than the series' memory.
+/// The mean of a correlated series, and its standard error. The series is kept as up to 64 block means, whose blocks
+/// grow with it. Their autocovariance is summed by Geyer's initial positive sequence, Stat. Sci. 7, 473 (1992).
 class BlockAverage {
  public:
   BlockAverage() = default;
@@ -18,12 +18,9 @@ class BlockAverage {
   double mean() const { return first_ + sum_ / samples_; }
   double standard_deviation() const;
 
-  /// NaN with fewer than two samples.
-  double error() const;
-
-  /// Whether the blocks have outgrown the series' memory, as they have once their means scatter far less than its
-  /// values.
-  bool error_is_honest() const;
+  /// NaN unless the series is worth this many independent samples. A shorter one, or one that drifts, does not show how
+  /// far its mean may be off.
+  double error(double least_independent_samples = 12) const;
 
  private:
   // Sums are of departures from the first value, so that a small variance is not lost to cancellation.

@@ -21,14 +21,23 @@ void ResultSeries::report(const std::string& name, Row& results) const {
   const BlockAverage average = of(name);
   if (average.samples() > 0) results.push_back({name, average.mean()});
   if (average.samples() < 2) return;
-  results.push_back({name + "_error", average.error()});
+  report_error(name, results);
   results.push_back({name + "_std", average.standard_deviation()});
 }
 
+void ResultSeries::report_error(const std::string& name, Row& results) const {
+  if (const double error = of(name).error(); !std::isnan(error)) results.push_back({name + "_error", error});
+}
+
+/// A run that asks after every sample would stop on the first bar that is too small by chance, so this needs more of a
+/// series than a bar does.
 bool ResultSeries::meets(const std::optional<PrecisionGoal>& goal) const {
+  constexpr double least_samples = 100;
+  constexpr double least_independent_samples = 30;
   if (!goal) return false;
   const BlockAverage series = of(goal->result);
-  return series.error_is_honest() && series.error() <= goal->relative_error * std::abs(series.mean());
+  return series.samples() >= least_samples &&
+         series.error(least_independent_samples) <= goal->relative_error * std::abs(series.mean());
 }
 
 void ResultSeries::save(Tables& state) const {

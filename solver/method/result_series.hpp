@@ -14,8 +14,11 @@ class ResultSeries {
   /// Without samples if there were none of that name.
   BlockAverage of(const std::string& name) const;
 
-  /// Adds its mean, and with two samples or more its error and standard deviation.
+  /// Adds a result's mean, its error, and with two samples or more its standard deviation.
   void report(const std::string& name, Row& results) const;
+
+  /// Adds NAME_error, if the samples give a sound one.
+  void report_error(const std::string& name, Row& results) const;
 
   bool meets(const std::optional<PrecisionGoal>& goal) const;
 

@@ -46,8 +46,8 @@ TEST_F(ChainSizes, SurviveResumingOnOtherRanks) {
   results(2, "pieces", melt + "20");
   const nlohmann::json pieces = results(3, "pieces", melt + "50");
   for (const std::string name : {"radius_of_gyration_squared", "end_to_end_squared"}) {
-    EXPECT_GT(whole[name + "_error"], 1e-4);
-    for (const char* suffix : {"", "_error", "_std"}) EXPECT_NEAR(pieces[name + suffix], whole[name + suffix], 1e-10);
+    EXPECT_GT(whole[name + "_std"], 1e-4);
+    for (const char* suffix : {"", "_std"}) EXPECT_NEAR(pieces[name + suffix], whole[name + suffix], 1e-10);
   }
 }
 

@@ -67,7 +67,7 @@ TEST_F(MdRuns, ARunResumesOnOtherRanksWithAllItsState) {
     EXPECT_LT(largest_difference(table(Path("pieces") / file)[column], table(Path("whole") / file)[column]), 1e-10)
         << file;
   }
-  EXPECT_NEAR(summary("pieces")["results"]["volume_error"], summary("whole")["results"]["volume_error"], 1e-10);
+  EXPECT_NEAR(summary("pieces")["results"]["volume_std"], summary("whole")["results"]["volume_std"], 1e-10);
   EXPECT_THAT(
       Hdf5File(path("pieces/trajectory.h5md"), Hdf5File::Mode::read).read_array("particles/trajectory/position/step"),
       ElementsAre(0, 10, 20, 30, 40));
@@ -94,7 +94,7 @@ TEST_F(MdRuns, StoppingChangesNoBit) {
         .read_array("particles/trajectory/position/value");
   };
   EXPECT_EQ(frames("pieces"), frames("whole"));
-  EXPECT_EQ(summary("pieces")["results"]["pressure_error"], summary("whole")["results"]["pressure_error"]);
+  EXPECT_EQ(summary("pieces")["results"]["pressure_std"], summary("whole")["results"]["pressure_std"]);
 }
 
 TEST_F(MdRuns, EveryStepOfAListsLifeCanBeResumedFrom) {

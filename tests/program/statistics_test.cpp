@@ -375,7 +375,7 @@ TEST_F(Statistics, AnyRanksAndEitherProcessorMeasureTheSame) {
   for (const Path slice : {"slices/across/step_000000012.h5", "slices/level/step_000000012.h5"})
     EXPECT_LT(largest_difference(array("one" / slice, "q"), array("run" / slice, "q")), 1e-5);
   for (const std::string name : {"peak_production_plus", "peak_dissipation_plus", "skin_friction", "heat_nusselt"})
-    EXPECT_GT(result(name + "_error"), 0) << name;
+    EXPECT_NEAR(result(name), summary("one")["results"].at(name), 1e-10) << name;
   EXPECT_NEAR(table("run/probes.csv")["wall_u"].back(), 0.3, 1e-14);
 }
 

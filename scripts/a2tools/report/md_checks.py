@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from a2tools.report.checks import Check, Limit, change_between_halves
+from a2tools.report.checks import Check, Grade, Limit, change_between_halves
 from a2tools.report.stages import Stage, stages_of
 from a2tools.run import Run
 
@@ -80,7 +80,11 @@ def averaging_checks(run: Run, measuring: list[Stage]) -> Iterator[Check]:
     temperature, error = results["temperature"], results.get("temperature_error", np.nan)
     if results["samples"] < 2 or not temperature > 0 or not measuring:
         return
-    yield ERROR_BAR.judge(error / temperature)
+    if np.isnan(error):
+        yield Check(ERROR_BAR.name, Grade.CAUTION, "None: the temperature drifts, or is still correlated", "", LONGER)
+        error = results["temperature_std"]
+    else:
+        yield ERROR_BAR.judge(error / temperature)
     if target := steady_target(measuring):
         yield THERMOSTAT.judge(max(abs(temperature - target) - 3 * error, 0) / target)
 

@@ -143,8 +143,7 @@ Row Statistics::write(const Path& folder, Scribe& scribe) {
   Row results;
   for (const auto& [name, value] : evaluate(results_, found)) {
     results.push_back({name, value});
-    if (const BlockAverage series = average_.series().of(name); series.samples() > 1)
-      results.push_back({name + "_error", series.error()});
+    average_.series().report_error(name, results);
   }
   // This is itself a measure of the sampling error, so it has no error bar.
   if (found.budget && found.budget->peak_source() > 0)
