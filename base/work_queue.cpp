@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/signs_of_life.hpp"
+
 namespace a2 {
 namespace {
 
@@ -35,6 +37,11 @@ void WorkQueue::wait_for_fewer_than(std::size_t tasks) const {
   changed_.wait(lock, [&] { return tasks_.size() < tasks; });
 }
 
+std::optional<unsigned> WorkQueue::progress() const {
+  const std::scoped_lock lock(mutex_);
+  return tasks_.empty() || signs_ == nullptr ? std::nullopt : std::optional(signs_->load());
+}
+
 std::string WorkQueue::failure() const {
   const std::scoped_lock lock(mutex_);
   return failure_;
@@ -43,6 +50,7 @@ std::string WorkQueue::failure() const {
 void WorkQueue::work(const std::stop_token& stop) {
   use_any_core();
   std::unique_lock lock(mutex_);
+  signs_ = &signs_of_life;
   while (changed_.wait(lock, stop, [&] { return !tasks_.empty(); }) && !stop.stop_requested()) {
     Task task = std::exchange(tasks_.front(), nullptr);
     std::string failure = failure_;
@@ -53,6 +61,7 @@ void WorkQueue::work(const std::stop_token& stop) {
       failure = error.what();
     }
     task = nullptr;
+    ++signs_of_life;
     lock.lock();
     failure_ = failure;
     tasks_.pop_front();

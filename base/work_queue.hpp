@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -23,6 +25,9 @@ class WorkQueue {
   std::size_t tasks_left() const;
   void wait_for_fewer_than(std::size_t tasks) const;
 
+  /// The `signs_of_life` of its thread; none if it has nothing to do.
+  std::optional<unsigned> progress() const;
+
   /// The words of the task that threw; empty if none has.
   std::string failure() const;
 
@@ -33,6 +38,7 @@ class WorkQueue {
   mutable std::condition_variable_any changed_;
   std::deque<Task> tasks_;
   std::string failure_;
+  const std::atomic<unsigned>* signs_ = nullptr;
   std::jthread thread_;
 };
 

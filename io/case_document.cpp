@@ -11,16 +11,42 @@
 namespace a2 {
 namespace {
 
-/// Each dot in a key nests a table, and tables are walked by recursion.
-constexpr std::ptrdiff_t most_dots = 10'000;
+/// Each dot in a key nests a table, and tables are walked by recursion. The parser limits only nested brackets.
+constexpr int most_dots_in_key = 32;
 constexpr std::size_t most_problems_shown = 40;
 constexpr std::string_view command_line = "--set";
 
-toml::table parse(std::string_view text, std::string_view source) {
-  if (text.size() > CaseFile::most_bytes || std::ranges::count(text, '.') > most_dots) {
-    throw InputError(fmt::format("{}: too large for a case file, which may hold {} and {} dots", source,
-                                 format_bytes(CaseFile::most_bytes), most_dots));
+/// Where the TOML string that opens at `begin` ends.
+std::size_t end_of_string(std::string_view text, std::size_t begin) {
+  const char quote = text[begin];
+  const bool is_multiline = text.substr(begin).starts_with(std::string(3, quote));
+  const std::string mark(is_multiline ? 3 : 1, quote);
+  std::size_t at = begin + mark.size();
+  while (at < text.size() && !text.substr(at).starts_with(mark)) at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  return is_multiline ? text.find_first_not_of(quote, at) : at + 1;
+}
+
+/// Outside strings and comments, only a key has more than one dot between two separators.
+void check_nesting(std::string_view text, std::string_view source) {
+  int dots = 0;
+  for (std::size_t at = 0; (at = text.find_first_of(".=,\n#\"'", at)) != std::string_view::npos;) {
+    if (text[at] == '#') {
+      at = text.find('\n', at);
+    } else if (text[at] == '"' || text[at] == '\'') {
+      at = end_of_string(text, at);
+    } else if (dots = text[at++] == '.' ? dots + 1 : 0; dots > most_dots_in_key) {
+      throw InputError(fmt::format("{}:{}: nested too deeply: a key may have {} dots", source,
+                                   1 + std::ranges::count(text.substr(0, at), '\n'), most_dots_in_key));
+    }
   }
+}
+
+toml::table parse(std::string_view text, std::string_view source) {
+  if (text.size() > CaseFile::most_bytes) {
+    throw InputError(
+        fmt::format("{}: too large for a case file, which may hold {}", source, format_bytes(CaseFile::most_bytes)));
+  }
+  check_nesting(text, source);
   return toml::parse(text, source);
 }
 
@@ -67,7 +93,7 @@ const toml::node* CaseFile::Document::find(const std::string& key) {
 }
 
 void CaseFile::Document::complain(const std::string& key, const std::string& problem) {
-  if (std::ranges::count(problems, key, &Problem::key) > 0) return;
+  if (problems.size() > most_problems_shown || std::ranges::count(problems, key, &Problem::key) > 0) return;
   // A missing key is reported where its section starts.
   const toml::node* node = root.at_path(key).node();
   for (std::size_t end = key.rfind('.'); node == nullptr && end != std::string::npos; end = key.rfind('.', end - 1)) {

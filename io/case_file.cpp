@@ -98,6 +98,16 @@ double to_seconds(const toml::node& node) {
   refuse(node, R"(a time such as "90s", "10min" or "2h")");
 }
 
+/// After a symbolic link, ".." leads to the parent of its target. Other links stay as they were written.
+Path without_dots(const Path& path) {
+  Path as_written = path.lexically_normal();
+  if (std::ranges::count(path, Path("..")) == 0) return as_written;
+  std::error_code unreachable;
+  const Path followed = std::filesystem::weakly_canonical(path, unreachable);
+  if (unreachable) return path;
+  return followed == std::filesystem::weakly_canonical(as_written, unreachable) ? as_written : followed;
+}
+
 std::string as_toml(double value) { return toml_text(value); }
 std::string as_toml(Index value) { return std::to_string(value); }
 std::string as_toml(bool value) { return value ? "true" : "false"; }
@@ -230,7 +240,7 @@ std::string CaseFile::text_of(const Path& path) {
 
 Path CaseFile::path(const std::string& key, const std::optional<std::string>& fallback) {
   return read<std::string>(*this, key, document_->find(key), fallback, [&](const toml::node& node) {
-    return (std::filesystem::absolute(document_->path).parent_path() / to_text(node)).lexically_normal().string();
+    return without_dots(std::filesystem::absolute(document_->path).parent_path() / to_text(node)).string();
   });
 }
 

@@ -28,7 +28,7 @@ inline constexpr Bounds positive{.least = 0, .excludes_least = true};
 
 class CaseFile {
  public:
-  static constexpr std::size_t most_bytes = 1 << 20;
+  static constexpr std::size_t most_bytes = 8 << 20;
 
   /// No more of it than a case may hold and one byte. Throws `InputError`.
   static std::string text_of(const Path& path);

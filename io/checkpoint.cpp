@@ -25,14 +25,25 @@ Json to_json(const Manifest& manifest) {
                               {"bytes", shard.bytes},
                               {"xxh3", shard.checksum}});
   }
-  json["case"] = Json::object();
-  for (const auto& [key, value] : manifest.settings.all()) json["case"][key] = value;
+  json["case"] = Json::object_t(manifest.settings.all().begin(), manifest.settings.all().end());
   json["state"] = manifest.state;
   json["coordinates"] = manifest.coordinates;
   return json;
 }
 
-Manifest from_json(const Json& json) {
+/// An `ordered_json` takes quadratic time to parse, so this notes the order of the case's keys on the side.
+nlohmann::json parse_manifest(const std::string& text, std::vector<std::string>& case_keys) {
+  constexpr int depth_of_case = 2;
+  bool is_in_case = false;
+  return nlohmann::json::parse(text, [&](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& key) {
+    if (event != nlohmann::json::parse_event_t::key) return true;
+    if (depth <= depth_of_case) is_in_case = key == "case";
+    if (depth > depth_of_case && is_in_case) case_keys.push_back(key);
+    return true;
+  });
+}
+
+Manifest manifest_in(const nlohmann::json& json, const std::vector<std::string>& case_keys) {
   Manifest manifest;
   json.at("step").get_to(manifest.step);
   json.at("time").get_to(manifest.time);
@@ -41,11 +52,11 @@ Manifest from_json(const Json& json) {
                                     array.value().at("type") == "int64" ? Precision::integer : Precision::full,
                                     array.value().at("exported")};
   }
-  for (const Json& shard : json.at("shards")) {
+  for (const nlohmann::json& shard : json.at("shards")) {
     manifest.shards.push_back(
         {shard.at("file"), {shard.at("rows").at(0), shard.at("rows").at(1)}, shard.at("bytes"), shard.at("xxh3")});
   }
-  for (const auto& setting : json.at("case").items()) manifest.settings.set(setting.key(), setting.value());
+  for (const std::string& key : case_keys) manifest.settings.set(key, json.at("case").at(key));
   json.at("state").get_to(manifest.state);
   json.at("coordinates").get_to(manifest.coordinates);
   return manifest;
@@ -136,7 +147,8 @@ void Checkpoint::remove() const {
 Manifest Checkpoint::read_manifest() const {
   try {
     const std::string text = read_file(manifest_path());
-    const Json json = Json::parse(text);
+    std::vector<std::string> case_keys;
+    const nlohmann::json json = parse_manifest(text, case_keys);
     if (const int format = json.at("format_version"); format > Manifest::format_version) {
       throw InputError(fmt::format("{} is in checkpoint format {}, and this a2solve reads up to {}: use a newer one",
                                    folder_.string(), format, Manifest::format_version));
@@ -144,7 +156,7 @@ Manifest Checkpoint::read_manifest() const {
     if (json.at("xxh3") != checksum_of_text(text.substr(std::min(text.find(body_marker), text.size())))) {
       throw DamagedCheckpoint(manifest_path().string() + " does not match its checksum");
     }
-    return from_json(json.at("checkpoint"));
+    return manifest_in(json.at("checkpoint"), case_keys);
   } catch (const Json::exception& error) {
     throw DamagedCheckpoint(fmt::format("{} is incomplete: {}", manifest_path().string(), error.what()));
   } catch (const std::system_error& error) {
@@ -195,6 +207,7 @@ Shard write_checked_shard(const Path& path, int rank, const std::vector<SharedAr
 
 void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, const Path& destination) {
   Hdf5File file(destination, Hdf5File::Mode::create);
+  file.set_attribute("/", "export_version", Index{1});
   file.set_attribute("/", "step", manifest.step);
   file.set_attribute("/", "time", manifest.time);
   for (const auto& [name, values] : manifest.coordinates) file.write_array(name, values);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -17,6 +18,8 @@
 namespace a2 {
 namespace {
 
+constexpr std::size_t bytes_read_at_once = 1 << 18;
+
 int flags_for(File::Mode mode) {
   constexpr int creating = O_WRONLY | O_CREAT;
   constexpr std::array flags{O_RDONLY, creating | O_TRUNC, creating | O_APPEND, O_RDWR | O_CREAT, creating | O_EXCL};
@@ -27,9 +30,8 @@ int flags_for(File::Mode mode) {
 template <class Visit>
 void read_pieces(const Path& path, const Visit& visit) {
   File file(path, File::Mode::read);
-  std::vector<char> piece(1 << 18);
+  std::vector<char> piece(bytes_read_at_once);
   while (const std::size_t count = file.read(piece)) {
-    ++signs_of_life;
     if (!visit(std::string_view(piece.data(), count))) return;
   }
 }
@@ -55,6 +57,7 @@ File::~File() {
 std::size_t File::read(std::span<char> bytes) {
   const ssize_t count = ::read(descriptor_, bytes.data(), bytes.size());
   check(count >= 0, "read");
+  ++signs_of_life;
   return count;
 }
 
@@ -69,6 +72,7 @@ void File::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     check(count >= 0, "write");
+    ++signs_of_life;
     bytes.remove_prefix(count);
   }
 }
@@ -80,8 +84,19 @@ void File::write_at(std::size_t offset, std::string_view bytes) {
 
 void File::resize(std::size_t size) { check(ftruncate(descriptor_, static_cast<off_t>(size)) == 0, "write"); }
 
-/// EINVAL: the file system has nothing to flush for this kind of file.
-void File::synchronise() { check(fsync(descriptor_) == 0 || errno == EINVAL, "flush"); }
+void File::synchronise() {
+  // One fsync of a large file would look like a hung disk, so most of the file is written back piece by piece.
+  constexpr off_t piece = 64 << 20;
+  constexpr unsigned and_wait = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+  struct stat status {};
+  check(fstat(descriptor_, &status) == 0, "flush");
+  for (off_t offset = 0; S_ISREG(status.st_mode) && offset + piece < status.st_size; offset += piece) {
+    check(sync_file_range(descriptor_, offset, piece, and_wait) == 0 || errno == EINVAL || errno == ENOSYS, "flush");
+    ++signs_of_life;
+  }
+  check(fsync(descriptor_) == 0 || errno == EINVAL, "flush");  // EINVAL: this kind of file has nothing to flush.
+  ++signs_of_life;
+}
 
 void File::close() { check(::close(std::exchange(descriptor_, -1)) == 0, "write"); }
 
@@ -106,12 +121,12 @@ void write_file(const Path& path, std::string_view text, File::Mode mode) {
   file.close();
 }
 
-void copy_file_in_order(const Path& from, const Path& to) {
+void copy_file_in_order(const Path& from, const Path& to, std::size_t first_byte) {
+  File original(from, File::Mode::read);
   File copy(to, File::Mode::replace);
-  read_pieces(from, [&](std::string_view piece) {
-    copy.write(piece);
-    return true;
-  });
+  std::vector<char> piece(bytes_read_at_once);
+  for (std::size_t at = first_byte; const std::size_t count = original.read_at(at, piece); at += count)
+    copy.write({piece.data(), count});
   copy.close();
 }
 

@@ -47,7 +47,7 @@ void write_file(const Path& path, std::string_view text, File::Mode mode = File:
 inline void append_to_file(const Path& path, std::string_view text) { write_file(path, text, File::Mode::append); }
 
 /// From start to end, and setting no permissions, so that an object store can stream it.
-void copy_file_in_order(const Path& from, const Path& to);
+void copy_file_in_order(const Path& from, const Path& to, std::size_t first_byte = 0);
 
 /// Returns once the file's bytes, or the folder's entries, would survive a power cut.
 void make_durable(const Path& path);

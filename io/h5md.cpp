@@ -35,12 +35,14 @@ void describe_units(Hdf5File& file, const std::string& units) {
   const std::string time = units == "real" ? "fs" : "ps";
   file.create_group("h5md/modules/units");
   file.set_attribute_list("h5md/modules/units", "version", std::vector<Index>{1, 0});
-  file.set_attribute(times, "unit", time);
-  file.set_attribute(values_of("velocity"), "unit", "Angstrom " + time + "-1");
+  file.set_attribute("h5md/modules/units", "system", "LAMMPS " + units);
   file.set_attribute(in_particles("mass"), "unit", "g mol-1");
-  for (const char* length : {"position", "box/edges", "box/origin"}) {
-    file.set_attribute(values_of(length), "unit", "Angstrom");
-  }
+  file.set_attribute(values_of("box/origin"), "unit", "Angstrom");
+  // The standard asks for strings of fixed length here too, but MDAnalysis then refuses the file.
+  file.set_variable_length_attribute(times, "unit", time);
+  file.set_variable_length_attribute(values_of("velocity"), "unit", "Angstrom " + time + "-1");
+  for (const char* length : {"position", "box/edges"})
+    file.set_variable_length_attribute(values_of(length), "unit", "Angstrom");
 }
 
 void lay_out(Hdf5File& file, const TrajectoryLayout& layout) {
@@ -79,17 +81,12 @@ void set_frames(Hdf5File& file, Index frames) {
 /// The file holds whole frames at every moment, so it can be read while the run goes on, and outlives a crash.
 class H5md : public Trajectory {
  public:
-  H5md(Path path, TrajectoryLayout layout, Index last_kept_step) : path_(std::move(path)), layout_(std::move(layout)) {
-    try {
-      if (last_kept_step >= 0 && std::filesystem::is_regular_file(path_)) keep_frames(last_kept_step);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("cannot continue {}: {}; move it away", path_.string(), error.what()));
-    }
-    if (frames_ > 0) return;
-    bytes_.reset();
-    std::filesystem::remove(JournalledFile::journal_of(path_));
-    std::filesystem::remove(path_);
+  H5md(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {
+    if (!std::filesystem::is_regular_file(path_)) return;
+    committed_frames_ = frames_ = Hdf5File(path_, Hdf5File::Mode::read, &bytes_.emplace(path_)).shape_of(steps).front();
   }
+
+  const Path& path() const override { return path_; }
 
   void add(const Frame& frame) override {
     if (!bytes_) create();
@@ -124,21 +121,6 @@ class H5md : public Trajectory {
   void create() {
     Hdf5File file(path_, Hdf5File::Mode::create, &bytes_.emplace(path_));
     lay_out(file, layout_);
-    file.close();
-    bytes_->commit();
-  }
-
-  void keep_frames(Index last_step) {
-    constexpr std::size_t most_bytes_without_frames = 1 << 15;
-    const bool died_in_create = bytes_.emplace(path_).size() < most_bytes_without_frames &&
-                                read_file(path_, 8).find_first_not_of('\0') == std::string::npos;
-    if (died_in_create) return;
-    Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
-    const std::vector<double> step = file.read_array(steps);
-    committed_frames_ = frames_ = std::ranges::upper_bound(step, static_cast<double>(last_step)) - step.begin();
-    if (const Index found = file.shape_of(in_particles("id")).front(); frames_ > 0 && found != layout_.atoms)
-      throw std::runtime_error(fmt::format("it has {} atoms, not {}", found, layout_.atoms));
-    set_frames(file, frames_);
     file.close();
     bytes_->commit();
   }
@@ -179,8 +161,33 @@ class H5md : public Trajectory {
 
 }  // namespace
 
-std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout, Index last_kept_step) {
-  return std::make_unique<H5md>(path, layout, last_kept_step);
+std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout) {
+  return std::make_unique<H5md>(path, layout);
+}
+
+KeptPart rewind_h5md(const Path& path, Index atoms, Index last_step) {
+  constexpr std::size_t most_bytes_without_frames = 1 << 15;
+  JournalledFile bytes(path);
+  const bool died_in_create =
+      bytes.size() < most_bytes_without_frames && read_file(path, 8).find_first_not_of('\0') == std::string::npos;
+  if (died_in_create) return {};
+  KeptPart kept;
+  try {
+    Hdf5File file(path, Hdf5File::Mode::update, &bytes);
+    if (file.shape_of(in_particles("id")).front() != atoms) return {.rest_is_redundant = false};
+    StepSet all;
+    for (const double step : file.read_array(steps)) {
+      if (step < 0 || !all.add(static_cast<Index>(step))) return {.rest_is_redundant = false};
+    }
+    kept.steps = all.up_to(last_step);
+    set_frames(file, kept.steps.size());
+    file.close();
+  } catch (const std::runtime_error&) {
+    return {.rest_is_redundant = false};
+  }
+  bytes.commit();
+  kept.bytes = kept.steps.empty() ? 0 : bytes.size();
+  return kept;
 }
 
 }  // namespace a2

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/signs_of_life.hpp"
 #include "io/hdf5_journal_driver.hpp"
 
 namespace a2 {
@@ -93,6 +94,7 @@ void transfer_block(const Transfer& transfer, hid_t file, const std::string& nam
   const Space in_file(shape, leading, action);
   check(transfer(array.get(), H5T_NATIVE_DOUBLE, in_memory.get(), in_file.get(), H5P_DEFAULT, values.data()), action);
   array.close(action);  // A series is written only now, from HDF5's cache.
+  ++signs_of_life;
 }
 
 /// An empty shape makes a scalar.
@@ -105,11 +107,10 @@ void write_attribute(hid_t file, const std::string& object, const std::string& n
   check(H5Awrite(attribute.get(), type, value), action);
 }
 
-/// UTF-8 of any length, which h5py reads as `str`.
+/// Null-terminated ASCII, in so many bytes or `H5T_VARIABLE`.
 struct TextType : Hdf5Handle {
-  explicit TextType(const std::string& action) : Hdf5Handle(H5Tcopy(H5T_C_S1), action) {
-    check(H5Tset_size(get(), H5T_VARIABLE), action);
-    check(H5Tset_cset(get(), H5T_CSET_UTF8), action);
+  TextType(std::size_t bytes, const std::string& action) : Hdf5Handle(H5Tcopy(H5T_C_S1), action) {
+    check(H5Tset_size(get(), bytes), action);
   }
 };
 
@@ -142,8 +143,10 @@ Hdf5File::Hdf5File(const Path& path, Mode mode, JournalledFile* through)
 
 void Hdf5File::create_array(const std::string& name, const Shape& shape, Precision precision) {
   const Space space(shape, writing_);
+  const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE), writing_);
+  check(H5Pset_obj_track_times(layout.get(), false), writing_);  // So that the same numbers make the same file.
   Hdf5Handle(
-      H5Dcreate2(file_.get(), name.c_str(), file_type(precision), space.get(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+      H5Dcreate2(file_.get(), name.c_str(), file_type(precision), space.get(), H5P_DEFAULT, layout.get(), H5P_DEFAULT),
       writing_)
       .close(writing_);
 }
@@ -241,8 +244,13 @@ void Hdf5File::set_attribute(const std::string& object, const std::string& name,
 }
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, const std::string& value) {
+  write_attribute(file_.get(), object, name, TextType(value.size() + 1, writing_).get(), {}, value.c_str(), writing_);
+}
+
+void Hdf5File::set_variable_length_attribute(const std::string& object, const std::string& name,
+                                             const std::string& value) {
   const char* text = value.c_str();
-  write_attribute(file_.get(), object, name, TextType(writing_).get(), {}, &text, writing_);
+  write_attribute(file_.get(), object, name, TextType(H5T_VARIABLE, writing_).get(), {}, &text, writing_);
 }
 
 void Hdf5File::set_attribute_list(const std::string& object, const std::string& name,
@@ -252,10 +260,12 @@ void Hdf5File::set_attribute_list(const std::string& object, const std::string& 
 
 void Hdf5File::set_attribute_list(const std::string& object, const std::string& name,
                                   const std::vector<std::string>& values) {
-  std::vector<const char*> texts;
-  texts.reserve(values.size());
-  for (const std::string& value : values) texts.push_back(value.c_str());
-  write_attribute(file_.get(), object, name, TextType(writing_).get(), {std::ssize(texts)}, texts.data(), writing_);
+  std::size_t width = 1;
+  for (const std::string& value : values) width = std::max(width, value.size() + 1);
+  std::string padded;
+  for (const std::string& value : values) padded.append(value).append(width - value.size(), '\0');
+  write_attribute(file_.get(), object, name, TextType(width, writing_).get(), {std::ssize(values)}, padded.data(),
+                  writing_);
 }
 
 double Hdf5File::attribute(const std::string& object, const std::string& name) const {

@@ -69,12 +69,13 @@ class Hdf5File {
   /// An array that shows the arrays of the same name in other files. A missing part reads as NaN.
   void create_view(const std::string& name, const Shape& shape, Precision precision, const std::vector<Part>& parts);
 
-  /// `object` is the name of an array or a group, or "/".
+  /// `object` is the name of an array or a group, or "/". Text is ASCII of fixed length.
   void set_attribute(const std::string& object, const std::string& name, double value);
   void set_attribute(const std::string& object, const std::string& name, Index value);
   void set_attribute(const std::string& object, const std::string& name, const std::string& value);
   void set_attribute_list(const std::string& object, const std::string& name, const std::vector<Index>& values);
   void set_attribute_list(const std::string& object, const std::string& name, const std::vector<std::string>& values);
+  void set_variable_length_attribute(const std::string& object, const std::string& name, const std::string& value);
   double attribute(const std::string& object, const std::string& name) const;
 
   /// Call this after writing: unlike the destructor, it reports a failure.

@@ -2,64 +2,57 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <fstream>
-#include <stdexcept>
-
-#include "base/signs_of_life.hpp"
 #include "io/line_reader.hpp"
+#include "io/line_scanner.hpp"
 #include "io/trajectory.hpp"
 
 namespace a2 {
 namespace {
 
-/// The number under `heading`, if both lines are next and whole.
-std::optional<Index> read_item(std::istream& file, std::string_view heading) {
-  std::array<char, 64> line{};
-  if (!file.getline(line.data(), line.size()).good() || line.data() != heading) return std::nullopt;
-  if (!file.getline(line.data(), line.size()).good()) return std::nullopt;
-  return to_integer(line.data());
+constexpr std::string_view step_heading = "ITEM: TIMESTEP";
+constexpr std::string_view count_heading = "ITEM: NUMBER OF ATOMS";
+
+/// The number on the next line, if that is whole.
+std::optional<Index> next_number(LineScanner& line) {
+  return line.next() && line.is_whole() ? to_integer(line.start()) : std::nullopt;
 }
 
-/// The length of the whole frames up to and including `last_step`.
-std::uintmax_t length_through(const Path& path, Index atoms, Index last_step) {
+/// The step of the next frame, if that is whole and has so many atoms.
+std::optional<Index> pass_frame(LineScanner& line, Index atoms) {
   constexpr Index lines_before_atoms = 5;  // The box's heading and bounds, and the names of the columns.
-  std::ifstream file(path, std::ios::binary);
-  std::uintmax_t kept = 0;
-  bool is_past_end = false;
-  while (const std::optional<Index> step = read_item(file, "ITEM: TIMESTEP")) {
-    const std::optional<Index> count = read_item(file, "ITEM: NUMBER OF ATOMS");
-    is_past_end = *step > last_step;
-    if (is_past_end || !count) break;
-    if (*count != atoms) {
-      throw std::runtime_error(
-          fmt::format("cannot continue {}: it has {} atoms, not {}; move it away", path.string(), *count, atoms));
-    }
-    for (Index line = 0; line < lines_before_atoms + atoms && file.good(); ++line) {
-      file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-    }
-    ++signs_of_life;
-    if (file.good()) kept = file.tellg();
+  const auto item = [&](std::string_view heading) {
+    return line.next() && line.start() == heading ? next_number(line) : std::nullopt;
+  };
+  const std::optional<Index> step = item(step_heading);
+  if (!step || item(count_heading) != atoms) return std::nullopt;
+  for (Index n = 0; n < lines_before_atoms + atoms; ++n) {
+    if (!line.next() || !line.is_whole() || line.start() == step_heading) return std::nullopt;
   }
-  // Nothing but a torn end may be dropped for being unreadable.
-  file.clear(file.rdstate() & std::ios::badbit);
-  for (std::string line; !is_past_end && std::getline(file, line);) {
-    if (!line.starts_with("ITEM: TIMESTEP") || !std::getline(file, line) || file.eof()) continue;
-    if (to_integer(line).value_or(last_step + 1) > last_step) break;
-    throw std::runtime_error(
-        fmt::format("cannot continue {}: it is damaged before step {}; move it away", path.string(), line));
-  }
-  if (!file.is_open() || file.bad()) throw std::runtime_error("cannot read " + path.string());
-  return kept;
+  return step;
+}
+
+/// Whether the lines from here on are this system's frames of later steps, whole or torn.
+bool has_only_later_frames(LineScanner line, Index atoms, Index last_step) {
+  if (!line.next()) return true;
+  const bool is_torn = line.is_unwritten() || (!line.is_whole() && step_heading.starts_with(line.start()));
+  if (line.start() != step_heading && !is_torn) return false;
+  do {
+    if (line.start() == step_heading && next_number(line).value_or(last_step + 1) <= last_step) return false;
+    if (line.start() == count_heading && next_number(line).value_or(atoms) != atoms) return false;
+  } while (line.next());
+  return true;
 }
 
 class LammpsDump : public Trajectory {
  public:
   LammpsDump(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {}
 
+  const Path& path() const override { return path_; }
+
   void add(const Frame& frame) override {
     File file(path_, File::Mode::append);
     std::string header =
-        fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS", frame.step, layout_.atoms);
+        fmt::format("{}\n{}\n{}\n{}\nITEM: BOX BOUNDS", step_heading, frame.step, count_heading, layout_.atoms);
     for (const bool periodic : layout_.periodic) header += periodic ? " pp" : " ff";
     for (int axis = 0; axis < 3; ++axis) header += fmt::format("\n{} {}", frame.box.low[axis], frame.box.high[axis]);
     const AtomLabels& labels = layout_.labels;
@@ -91,16 +84,19 @@ class LammpsDump : public Trajectory {
 
 }  // namespace
 
-std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout, Index last_kept_step) {
-  if (std::filesystem::is_regular_file(path)) {
-    const std::uintmax_t kept = length_through(path, layout.atoms, last_kept_step);
-    if (kept > 0) {
-      std::filesystem::resize_file(path, kept);
-    } else {
-      std::filesystem::remove(path);
-    }
-  }
+std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout) {
   return std::make_unique<LammpsDump>(path, layout);
+}
+
+KeptPart scan_lammps_dump(const Path& path, Index atoms, Index last_step) {
+  KeptPart kept;
+  LineScanner line(path);
+  while (const std::optional<Index> step = pass_frame(line, atoms)) {
+    if (*step < 0 || *step > last_step || !kept.steps.add(*step)) break;
+    kept.bytes = line.end();
+  }
+  kept.rest_is_redundant = has_only_later_frames(LineScanner(path, kept.bytes), atoms, last_step);
+  return kept;
 }
 
 }  // namespace a2

@@ -14,7 +14,13 @@ void make_durable_with_folders(const Path& file) {
 
 }  // namespace
 
-void Scribe::wait_for_room() const { writing_.wait_for_fewer_than(most_writes_waiting); }
+bool Scribe::has_backlog() const { return writing_.tasks_left() >= most_writes_waiting; }
+
+/// Writing may be waiting for the deliveries, but never the other way round.
+std::optional<unsigned> Scribe::progress() const {
+  const std::optional<unsigned> of_delivery = delivering_.progress();
+  return of_delivery ? of_delivery : writing_.progress();
+}
 
 /// HDF5 writes out of order, which suits a local disk. A shared or object store does better with one plain copy.
 void Scribe::produce(const Path& destination, const Writer& writer) {

@@ -4,6 +4,7 @@
 
 #include "base/work_queue.hpp"
 #include "io/files.hpp"
+#include "io/step_set.hpp"
 
 namespace a2 {
 
@@ -21,8 +22,12 @@ class Scribe {
 
   void write(WorkQueue::Task task) { writing_.push(std::move(task)); }
 
-  /// Before a task that holds data of its own, so that a slow disk cannot fill the memory with them.
-  void wait_for_room() const;
+  /// For a `write` task that adds a row or a frame to a file or a folder of snapshots. Checkpoints store these notes,
+  /// so that a resumed run knows what its files should hold.
+  void note_written(const Path& path, Index step) { written_[path.lexically_relative(output_folder_)].add(step); }
+
+  /// For a `write` task, or before the first.
+  StepsByFile& written() { return written_; }
 
   /// For a `write` task. Has `writer` make the file, and queues its delivery. If the local disk fails, `writer` is
   /// called again, on the destination itself.
@@ -33,6 +38,12 @@ class Scribe {
 
   bool is_writing() const { return writing_.tasks_left() > 0; }
   bool is_busy() const { return is_writing() || delivering_.tasks_left() > 0; }
+
+  /// Tasks hold data of their own, so the run must wait before a slow disk fills the memory with them.
+  bool has_backlog() const;
+
+  /// Changes while the disk that it waits for moves; none if it waits for none.
+  std::optional<unsigned> progress() const;
 
   /// Why the output cannot be written; empty if it can.
   std::string failure() const;
@@ -46,6 +57,7 @@ class Scribe {
   Path output_folder_;
   std::optional<Path> local_folder_;
   unsigned long files_produced_ = 0;
+  StepsByFile written_;
   mutable std::mutex mutex_;
   std::string local_failure_;
   WorkQueue delivering_;

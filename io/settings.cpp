@@ -24,31 +24,31 @@ std::string toml_text(std::string_view value) {
 }
 
 void Settings::set(const std::string& key, std::string value) {
-  const auto known = std::ranges::find(settings_, key, &Setting::first);
-  if (known == settings_.end()) {
-    settings_.emplace_back(key, std::move(value));
-  } else {
-    known->second = std::move(value);
-  }
+  const auto [place, is_new] = place_of_key_.try_emplace(key, settings_.size());
+  if (is_new) settings_.emplace_back(key, "");
+  settings_[place->second].second = std::move(value);
 }
 
 void Settings::erase(std::string_view key) {
-  std::erase_if(settings_, [&](const Setting& setting) { return is_within(setting.first, key); });
+  place_of_key_.clear();
+  for (auto& [other, value] : std::exchange(settings_, {})) {
+    if (!is_within(other, key)) set(other, std::move(value));
+  }
 }
 
 std::string Settings::value_of(std::string_view key) const {
-  const auto known = std::ranges::find(settings_, key, &Setting::first);
-  return known == settings_.end() ? "" : known->second;
+  const auto place = place_of_key_.find(key);
+  return place == place_of_key_.end() ? "" : settings_[place->second].second;
 }
 
 std::string Settings::as_toml() const {
   // A key belongs to its entry in a list of tables, or else to its first part. Entries follow all plain sections.
-  const auto section_of = [](const std::string& key) {
-    return key.substr(0, key.find(']') != std::string::npos ? key.find(']') + 1 : key.find('.'));
-  };
   std::vector<std::string> sections;
+  std::map<std::string, std::string> lines_of_section;
   for (const auto& [key, value] : settings_) {
-    if (std::ranges::count(sections, section_of(key)) == 0) sections.push_back(section_of(key));
+    const std::string section = key.substr(0, key.find(']') != std::string::npos ? key.find(']') + 1 : key.find('.'));
+    if (!lines_of_section.contains(section)) sections.push_back(section);
+    lines_of_section[section] += fmt::format("{} = {}\n", key.substr(section.size() + 1), value);
   }
   std::stable_partition(sections.begin(), sections.end(),
                         [](const std::string& section) { return !section.ends_with(']'); });
@@ -57,10 +57,7 @@ std::string Settings::as_toml() const {
   for (const std::string& section : sections) {
     const std::string header =
         section.ends_with(']') ? fmt::format("[{}]", section.substr(0, section.find('['))) : section;
-    text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", header);
-    for (const auto& [key, value] : settings_) {
-      if (section_of(key) == section) text += fmt::format("{} = {}\n", key.substr(section.size() + 1), value);
-    }
+    text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n", header, lines_of_section.at(section));
   }
   return text;
 }

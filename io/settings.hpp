@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,6 +40,7 @@ class Settings {
   std::vector<Setting> implied_;
   std::vector<std::string> disregarded_;
   std::vector<Setting> settings_;
+  std::map<std::string, std::size_t, std::less<>> place_of_key_;
 };
 
 /// Whether `key` is `section` or lies below it.

@@ -26,6 +26,43 @@ std::string data_item(Index step, const std::string& name, const Shape& shape, i
                      bytes, fmt::join(shape, " "), step_name(step), name);
 }
 
+std::vector<Path> entries_of(const Path& folder) {
+  if (!std::filesystem::is_directory(folder)) return {};
+  return {std::filesystem::directory_iterator(folder), {}};
+}
+
+/// Users keep pictures and conversions beside snapshots, under the same stem. Those stay.
+void remove_snapshots_after(const Path& folder, Index last_step) {
+  for (const Path& entry : entries_of(folder)) {
+    const std::optional<Index> step = step_in_name(entry.stem());
+    if (step <= last_step) continue;
+    ++signs_of_life;
+    if (entry.extension() == ".h5") std::filesystem::remove(entry);
+    if (entry.has_extension() || !std::filesystem::is_directory(entry)) continue;
+    for (const Path& file : entries_of(entry)) {
+      if (file.extension() == ".h5" && file.stem().string().starts_with(step_name(*step) + '_'))
+        std::filesystem::remove(file);
+    }
+    if (std::filesystem::is_empty(entry)) std::filesystem::remove(entry);
+  }
+}
+
+/// By step, of the snapshots that can be read.
+std::map<Index, double> times_of_snapshots(const Path& folder) {
+  std::map<Index, double> times;
+  for (const Path& entry : entries_of(folder)) {
+    const std::optional<Index> step = step_in_name(entry.stem());
+    if (!step || entry.extension() != ".h5" || entries_of(folder / entry.stem()).empty()) continue;
+    ++signs_of_life;
+    try {
+      times[*step] = Hdf5File(entry, Hdf5File::Mode::read).attribute("/", "time");
+    } catch (const std::runtime_error&) {
+      continue;  // A damaged snapshot stays where it is, and must not stop the run.
+    }
+  }
+  return times;
+}
+
 }  // namespace
 
 SnapshotSeries::SnapshotSeries(Path folder, Tables faces) : folder_(std::move(folder)), faces_(std::move(faces)) {}
@@ -37,6 +74,7 @@ void SnapshotSeries::add(const Snapshot& snapshot, int rank, Scribe& scribe) {
   }
   if (rank > 0) return;
   scribe.produce(folder_ / (step_name(snapshot.step) + ".h5"), [&](const Path& path) { write_view(path, snapshot); });
+  scribe.note_written(folder_, snapshot.step);
   if (!times_.emplace(snapshot.step, snapshot.time).second) return;
 
   // A slice may have thousands of frames, so only the index's end is written.
@@ -64,23 +102,9 @@ void SnapshotSeries::write_view(const Path& path, const Snapshot& snapshot) cons
   file.close();
 }
 
-void SnapshotSeries::resume(Index step, const std::vector<SharedArray>& fields) {
+void SnapshotSeries::resume(const std::vector<SharedArray>& fields) {
   if (!std::filesystem::is_directory(folder_)) return;
-  const std::vector<Path> entries(std::filesystem::directory_iterator(folder_), {});
-  for (const Path& entry : entries) {
-    const std::optional<Index> of_entry = step_in_name(entry.stem());
-    if (!of_entry) continue;
-    ++signs_of_life;
-    if (*of_entry > step) {
-      std::filesystem::remove_all(entry);
-    } else if (entry.extension() == ".h5") {
-      try {
-        times_[*of_entry] = Hdf5File(entry, Hdf5File::Mode::read).attribute("/", "time");
-      } catch (const std::runtime_error&) {
-        continue;  // A snapshot that a crash cut short stays out of the index, but must not stop the run.
-      }
-    }
-  }
+  times_ = times_of_snapshots(folder_);
   std::string index = index_head;
   for (const auto& [kept, time] : times_) index += entry(kept, time, fields);
   index_length_ = index.size();
@@ -106,11 +130,17 @@ std::string SnapshotSeries::entry(Index step, double time, const std::vector<Sha
   return xml + "</Grid>\n";
 }
 
+StepSet rewind_snapshots(const Path& folder, Index last_step) {
+  remove_snapshots_after(folder, last_step);
+  StepSet steps;
+  for (const auto& [step, time] : times_of_snapshots(folder)) steps.add(step);
+  return steps;
+}
+
 void remove_snapshots(const Path& folder) {
   if (!std::filesystem::is_directory(folder)) return;
-  for (const Path& entry : std::vector<Path>(std::filesystem::directory_iterator(folder), {})) {
-    if (step_in_name(entry.stem()) || entry.filename() == index_name) std::filesystem::remove_all(entry);
-  }
+  remove_snapshots_after(folder, -1);
+  std::filesystem::remove(folder / index_name);
   if (std::filesystem::is_empty(folder)) std::filesystem::remove(folder);
 }
 

@@ -23,9 +23,8 @@ class SnapshotSeries {
   /// `faces` holds `x_faces`, `y_faces` and `z_faces`.
   SnapshotSeries(Path folder, Tables faces);
 
-  /// On the first rank: takes over the folder's snapshots up to `step`. Later ones go, since the run will make them
-  /// again.
-  void resume(Index step, const std::vector<SharedArray>& fields);
+  /// On the first rank: takes over the folder's snapshots, and makes their index anew.
+  void resume(const std::vector<SharedArray>& fields);
 
   /// A task for the scribe.
   void add(const Snapshot& snapshot, int rank, Scribe& scribe);
@@ -39,6 +38,9 @@ class SnapshotSeries {
   std::map<Index, double> times_;
   std::size_t index_length_ = 0;  ///< Without its closing tags.
 };
+
+/// Removes the snapshots after `last_step`, which the run will make again. Returns the steps of those that can be read.
+StepSet rewind_snapshots(const Path& folder, Index last_step);
 
 /// And their folder, unless it holds other files.
 void remove_snapshots(const Path& folder);

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <utility>
 
-#include "base/signs_of_life.hpp"
+#include "io/line_scanner.hpp"
 
 namespace a2 {
 namespace {
@@ -22,17 +22,30 @@ std::string values_of(const Row& row) {
   return line + '\n';
 }
 
-/// The length of the header and of the rows before `step`. A line that is no row may be a user's note among those, or
-/// what a power cut left after them.
-std::size_t length_before(const std::string& text, Index step) {
-  std::size_t kept = 0;
-  for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != std::string::npos; begin = end + 1) {
-    Index of_row = 0;
-    const bool is_row = std::from_chars(text.data() + begin, text.data() + end, of_row).ec == std::errc();
-    if (is_row && of_row >= step) break;
-    if (is_row) kept = end + 1;
+constexpr std::string_view first_columns = "step,time,";
+
+std::optional<Index> step_of_row(std::string_view line) {
+  Index step = 0;
+  const auto [stop, error] = std::from_chars(line.data(), line.data() + line.size(), step);
+  const bool is_row = error == std::errc() && step >= 0 && line.substr(stop - line.data()).starts_with(',');
+  return is_row ? std::optional(step) : std::nullopt;
+}
+
+std::optional<Index> step_of_last_row(const Path& path) {
+  const std::size_t size = std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0;
+  for (std::string end; end.size() < size;) {
+    end.resize(std::min(size, 2 * end.size() + 4096));
+    File(path, File::Mode::read).read_at(size - end.size(), end);
+    if (const std::size_t newline = end.rfind('\n', end.size() - 2); newline != std::string::npos)
+      return step_of_row(end.substr(newline + 1));
   }
-  return kept;
+  return std::nullopt;
+}
+
+/// Whether a crash may have left this line, which names no step.
+bool is_torn_row(const LineScanner& line) {
+  const bool is_all_digits = line.start().find_first_not_of("0123456789") == std::string_view::npos;
+  return line.is_unwritten() || (!line.is_whole() && (is_all_digits || first_columns.starts_with(line.start())));
 }
 
 }  // namespace
@@ -53,25 +66,43 @@ void write_table(const Path& path, Index rows, const std::function<Row(Index)>& 
     text += values_of(row(n));
     if (text.size() < bytes_in_piece && n + 1 < rows) continue;
     file.write(std::exchange(text, {}));
-    ++signs_of_life;
   }
   file.close();
 }
 
-History::History(Path path, Index first_step) : path_(std::move(path)) {
-  if (!std::filesystem::is_regular_file(path_)) return;
-  const std::size_t kept = length_before(read_file(path_), first_step);
-  std::filesystem::resize_file(path_, kept);
-  has_header_ = kept > 0;
+History::History(Path path) : path_(std::move(path)), last_kept_step_(step_of_last_row(path_)) {}
+
+KeptPart History::scan(const Path& path, Index last_step) {
+  KeptPart kept;
+  LineScanner line(path);
+  if (!line.next()) return kept;
+  bool is_keeping = line.start().starts_with(first_columns);
+  kept.rest_is_redundant = is_keeping || is_torn_row(line);
+  while (line.next()) {
+    const std::optional<Index> step = step_of_row(line.start());
+    if (step > last_step) {
+      is_keeping = false;
+    } else if (is_keeping && step && line.is_whole() && kept.steps.add(*step)) {
+      kept.bytes = line.end();
+      kept.rest_is_redundant = true;
+    } else if (!is_torn_row(line)) {
+      kept.rest_is_redundant = false;
+    }
+  }
+  return kept;
 }
 
 bool History::suits(const Path& path, const Row& row) {
-  const std::string header = "step,time," + header_of(row);
-  return !std::filesystem::is_regular_file(path) || header.starts_with(read_file(path, header.size()));
+  if (!std::filesystem::is_regular_file(path)) return true;
+  const std::string header = std::string(first_columns) + header_of(row);
+  std::string found = read_file(path, header.size());
+  std::ranges::replace(found, '\r', '\n');
+  return header.starts_with(found);
 }
 
 void History::append(Index step, double time, const Row& row) {
-  if (!has_header_) pending_ = "step,time," + header_of(row);
+  if (step <= last_kept_step_) return;
+  if (!has_header_) pending_ = std::string(first_columns) + header_of(row);
   has_header_ = true;
   pending_ += fmt::format("{},{},{}", step, time, values_of(row));
   if (!since_written_ || since_written_->seconds() > 1) write_pending();

@@ -9,6 +9,7 @@
 #include "base/range.hpp"
 #include "base/stopwatch.hpp"
 #include "io/files.hpp"
+#include "io/kept_part.hpp"
 
 namespace a2 {
 
@@ -31,15 +32,19 @@ void write_table(const Path& path, Index rows, const std::function<Row(Index)>& 
 /// history.csv or probes.csv: a table that starts with `step` and `time`, and grows as the run goes.
 class History {
  public:
-  /// Keeps the file's rows from before `first_step`, so that a resumed run repeats none.
-  History(Path path, Index first_step);
+  /// Adds to the file, if there is one. That must end with a whole row.
+  explicit History(Path path);
 
-  bool is_empty() const { return !has_header_; }
+  const Path& path() const { return path_; }
+
+  /// Finds the rows of such a file up to `last_step`, and changes nothing. Notes between them are kept too.
+  static KeptPart scan(const Path& path, Index last_step);
 
   /// Whether such a file, if there is one, has these columns.
   static bool suits(const Path& path, const Row& row);
 
   /// Rows reach the file about once a second: on a network file system, each write would leave the GPUs idle.
+  /// A step that the file had when it was opened is not repeated.
   void append(Index step, double time, const Row& row);
 
   /// Returns once every row would survive a power cut.
@@ -51,7 +56,8 @@ class History {
   Path path_;
   std::string pending_;
   std::optional<Stopwatch> since_written_;
-  bool has_header_ = false;
+  std::optional<Index> last_kept_step_;
+  bool has_header_ = last_kept_step_.has_value();
 };
 
 }  // namespace a2

@@ -8,6 +8,7 @@
 
 #include "io/atoms.hpp"
 #include "io/files.hpp"
+#include "io/kept_part.hpp"
 
 namespace a2 {
 
@@ -45,15 +46,22 @@ class Trajectory {
  public:
   virtual ~Trajectory() = default;
 
+  virtual const Path& path() const = 0;
   virtual void add(const Frame& frame) = 0;
 
   /// Returns once the frames so far would survive a power cut.
   virtual void secure() = 0;
 };
 
-/// Both keep an existing file's whole frames up to and including `last_kept_step`, and drop the rest, so that a resumed
-/// run leaves no gap and no repeat. A negative step keeps nothing. Neither creates a file before the first frame.
-std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout, Index last_kept_step);
-std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout, Index last_kept_step);
+/// Both add to the file, if there is one. Neither creates it before the first frame.
+std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout);
+std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout);
+
+/// Drops the frames after `last_step`, in place. A file that is not a trajectory of so many atoms is left as it is, and
+/// nothing of it counts as kept.
+KeptPart rewind_h5md(const Path& path, Index atoms, Index last_step);
+
+/// Finds the frames up to `last_step`, and changes nothing.
+KeptPart scan_lammps_dump(const Path& path, Index atoms, Index last_step);
 
 }  // namespace a2

@@ -33,8 +33,8 @@ add_library(a2_md STATIC md/blow_up.cpp md/bond_graph.cpp md/chains.cpp md/domai
 target_link_libraries(a2_md PUBLIC a2_method a2_md_kernels a2_mesh_kernels)
 
 add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/job.cpp run/local_folder.cpp
-                          run/log.cpp run/output_folder.cpp run/recorder.cpp run/restore.cpp run/run.cpp
-                          run/schedule.cpp run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
+                          run/log.cpp run/output_folder.cpp run/recorder.cpp run/restore.cpp run/rewind.cpp
+                          run/run.cpp run/schedule.cpp run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
 target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md nlohmann_json::nlohmann_json)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cluster/machines.toml)

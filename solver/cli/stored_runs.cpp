@@ -1,32 +1,64 @@
 #include "solver/cli/stored_runs.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
 #include "io/checkpoint.hpp"
+#include "io/setting_aside.hpp"
 
 namespace a2 {
 namespace {
 
-void check_destination(const Path& run_folder, const Path& destination) {
+bool is_export(const Path& path) {
+  try {
+    return Hdf5File(path, Hdf5File::Mode::read).attribute("/", "export_version") > 0;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+/// Returns the file itself, if `destination` is a link.
+Path checked_destination(const Path& run_folder, const Path& destination) {
   const auto whole = [](const Path& path) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
   };
-  for (const char* own : {"checkpoints", "snapshots"}) {
-    if (whole(destination).string().starts_with((whole(run_folder / own) / "").string())) {
-      throw InputError(fmt::format("{} is among the run's {}; export to somewhere else", destination.string(), own));
-    }
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(fmt::format("{} {}; export to somewhere else", destination.string(), cause));
+  };
+  Path file = whole(destination);
+  for (const char* own : {"checkpoints", "snapshots", "slices", "mean"}) {
+    if (file.string().starts_with((whole(run_folder / own) / "").string()))
+      refuse(fmt::format("is among the run's {}", own));
   }
-  try {
-    append_to_file(destination, "");
-    if (const std::string start = read_file(destination, 4); !start.empty() && start != "\x89HDF") {
-      throw InputError(
-          fmt::format("{} exists and is not an HDF5 file; export to somewhere else", destination.string()));
-    }
-  } catch (const std::system_error& error) {
-    throw InputError(error.what());
-  }
+  const bool may_be_taken =
+      std::filesystem::is_regular_file(file) && (std::filesystem::is_empty(file) || is_export(file));
+  if (std::filesystem::exists(file) && !may_be_taken) refuse("exists and is not an export");
+  return file;
 }
+
+/// A new, empty file beside another. It is removed unless it has been moved.
+class Draft {
+ public:
+  explicit Draft(const Path& of) : path_(fmt::format("{}.{}.partial", of.string(), getpid())) {
+    try {
+      write_file(path_, "", File::Mode::create_new);
+    } catch (const std::system_error& error) {
+      throw InputError(fmt::format("cannot write {}: {}", of.string(), error.code().message()));
+    }
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code moved;
+    std::filesystem::remove(path_, moved);
+  }
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
 
 }  // namespace
 
@@ -51,8 +83,17 @@ ExitStatus export_run(const Path& run_folder, const Path& destination) {
   const auto warn = [](const std::string& damage) { fmt::print(stderr, "a2solve: warning: {}\n", damage); };
   const Checkpoint checkpoint = Checkpoint::newest_sound(run_folder, warn);
   const Manifest manifest = checkpoint.read_manifest();
-  check_destination(run_folder, destination);
-  export_checkpoint(checkpoint, manifest, destination);
+  const Path file = checked_destination(run_folder, destination);
+  const Draft draft(file);
+  export_checkpoint(checkpoint, manifest, draft.path());
+  make_durable(draft.path());
+  // An export of another state may have outlived its checkpoint.
+  if (is_export(file) && checksum_of_file(file) != checksum_of_file(draft.path())) {
+    const Path aside = next_previous_folder(file.parent_path()) / file.filename();
+    move_path(file, aside);
+    fmt::print("the earlier export is now {}\n", aside.string());
+  }
+  move_path(draft.path(), file);
   fmt::print("wrote step {}, time {:g}, to {}\n", manifest.step, manifest.time, destination.string());
   return ExitStatus::finished;
 }

@@ -9,7 +9,8 @@ namespace a2 {
 /// Lists and verifies the checkpoints. Fails if any is damaged.
 ExitStatus inspect_run(const Path& run_folder);
 
-/// Writes the newest sound checkpoint as one file.
+/// Writes the newest sound checkpoint as one file. An earlier export of that name is set aside, and any other file
+/// refused.
 ExitStatus export_run(const Path& run_folder, const Path& destination);
 
 }  // namespace a2

@@ -14,18 +14,24 @@ constexpr double seconds_between_looks = 0.25;
 }  // namespace
 
 Watchdog::Watchdog(double limit_seconds)
-    : signs_(signs_of_life), limit_seconds_(limit_seconds), ticker_(seconds_between_looks, [this] { look(); }) {}
+    : Watchdog(
+          limit_seconds, [signs = &signs_of_life] { return signs->load(); },
+          "another rank, a GPU or a disk seems lost") {}
+
+Watchdog::Watchdog(double limit_seconds, Progress progress, std::string diagnosis)
+    : progress_(std::move(progress)),
+      diagnosis_(std::move(diagnosis)),
+      limit_seconds_(limit_seconds),
+      ticker_(seconds_between_looks, [this] { look(); }) {}
 
 /// Counts its looks instead of reading a clock, so that a job can be suspended.
 void Watchdog::look() {
-  const unsigned signs = signs_;
-  quiet_seconds_ = signs == signs_seen_ ? quiet_seconds_ + seconds_between_looks : 0;
-  signs_seen_ = signs;
+  const std::optional<unsigned> progress = progress_();
+  quiet_seconds_ = progress && progress == progress_seen_ ? quiet_seconds_ + seconds_between_looks : 0;
+  progress_seen_ = progress;
   if (quiet_seconds_ < limit_seconds_) return;
-  abandon_job(
-      fmt::format("nothing has moved for {} (time.hang_limit), so another rank or a GPU seems lost. Run the "
-                  "same command again to resume",
-                  format_duration(limit_seconds_)));
+  abandon_job(fmt::format("nothing has moved for {} (time.hang_limit), so {}. Run the same command again to resume",
+                          format_duration(limit_seconds_), diagnosis_));
 }
 
 }  // namespace a2

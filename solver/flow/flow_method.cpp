@@ -128,7 +128,7 @@ class FlowMethod final : public Method {
     if (probes_) probes_->open(folder);
     for (SliceSeries& slice : slices_) slice.open(folder);
     if (!team_.ranks().is_root()) return;
-    snapshots_->resume(step(), centred_fields(flow_, solver_.arrays()));
+    snapshots_->resume(centred_fields(flow_, solver_.arrays()));
     remove_averages(folder);
   }
 

@@ -119,7 +119,7 @@ class MdMethod final : public Method {
     return {{"box_low", as_list(box().low)}, {"box_length", as_list(box().length)}};
   }
 
-  void open_output(const Path& folder) override { output_.emplace(team_.ranks(), md_, folder, step_); }
+  void open_output(const Path& folder) override { output_.emplace(team_.ranks(), md_, folder); }
 
   Row history_row() override {
     if (!has_failed_ && !is_measured_) settle(true);

@@ -36,22 +36,22 @@ MolecularListing list_molecules(const MdCase& md) {
   return listing;
 }
 
-MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Index step)
+MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder)
     : ranks_(ranks), md_(md), folder_(std::move(folder)) {
   if (!ranks.is_root()) return;
   const TrajectoryLayout layout{md.system.count(), md.system.periodic, std::string(md.units.name), md.masses,
                                 md.system.labels()};
-  const Index last_kept = step == 0 ? -1 : step;  // The time loop writes step 0 even if it resumes there.
-  // Opening drops the frames that the run has gone back on, which a format that is no longer written needs too.
-  auto h5md = open_h5md(folder_ / "trajectory.h5md", layout, last_kept);
-  auto dump = open_lammps_dump(folder_ / "trajectory.lammpsdump", layout, last_kept);
-  if (md.trajectory_format != "dump") trajectories_.push_back(std::move(h5md));
-  if (md.trajectory_format != "h5md") trajectories_.push_back(std::move(dump));
+  if (md.trajectory_format != "dump") trajectories_.push_back(open_h5md(folder_ / "trajectory.h5md", layout));
+  if (md.trajectory_format != "h5md")
+    trajectories_.push_back(open_lammps_dump(folder_ / "trajectory.lammpsdump", layout));
 }
 
 void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe) {
-  scribe.write([this, frame = Frame{step, time, record_of(box), md_.system.count(), atoms.gather_on_root()}] {
-    for (const auto& trajectory : trajectories_) trajectory->add(frame);
+  scribe.write([this, &scribe, frame = Frame{step, time, record_of(box), md_.system.count(), atoms.gather_on_root()}] {
+    for (const auto& trajectory : trajectories_) {
+      trajectory->add(frame);
+      scribe.note_written(trajectory->path(), frame.step);
+    }
   });
 }
 

@@ -13,8 +13,7 @@ MolecularListing list_molecules(const MdCase& md);
 /// The files that hold atoms. Everything is collective, and the root does the writing.
 class MdOutput {
  public:
-  /// Frames after `step` are dropped.
-  MdOutput(const Communicator& ranks, const MdCase& md, Path folder, Index step);
+  MdOutput(const Communicator& ranks, const MdCase& md, Path folder);
 
   const Path& folder() const { return folder_; }
   void write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, Scribe& scribe);

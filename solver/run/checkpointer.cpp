@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "solver/run/rewind.hpp"
+
 namespace a2 {
 namespace {
 
@@ -51,6 +53,7 @@ void Checkpointer::begin(Method& method, Scribe& scribe) {
 }
 
 void Checkpointer::write_own_shard(const std::vector<SharedArray>& arrays, Scribe& scribe) {
+  save_written_steps(scribe.written(), manifest_->state);
   for (const auto& [name, values] : manifest_->state) refuse_non_finite(name, values);
   scribe.produce(Checkpoint(run_folder_, manifest_->step).folder() / Checkpoint::shard_name(ranks_.rank()),
                  [&](const Path& path) { own_shard_ = write_checked_shard(path, ranks_.rank(), arrays); });

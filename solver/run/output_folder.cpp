@@ -7,6 +7,7 @@
 #include <array>
 #include <vector>
 
+#include "io/setting_aside.hpp"
 #include "solver/comm/mpi_session.hpp"
 
 namespace a2 {
@@ -20,22 +21,6 @@ constexpr std::array output_names{
     "rdf.csv", "msd.csv", "final.data", "trajectory.h5md", "trajectory.h5md.journal", "trajectory.lammpsdump"
     // clang-format on
 };
-
-/// An object store may refuse to rename, above all a folder.
-void move_to(const Path& from, const Path& to) {
-  std::error_code refused;
-  std::filesystem::rename(from, to, refused);
-  if (!refused) return;
-  if (std::filesystem::is_directory(from)) {
-    std::filesystem::create_directory(to);
-    for (const Path& entry : std::vector<Path>(std::filesystem::directory_iterator(from), {}))
-      move_to(entry, to / entry.filename());
-  } else {
-    copy_file_in_order(from, to);
-    make_durable(to);
-  }
-  std::filesystem::remove(from);
-}
 
 }  // namespace
 
@@ -66,18 +51,14 @@ Path place_for_case_as_run(const Path& folder, const Path& case_file) {
 }
 
 std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_file) {
-  int number = 1;
-  const auto destination = [&] { return folder / "previous" / std::to_string(number); };
-  while (std::filesystem::exists(destination())) ++number;
-
+  const Path destination = next_previous_folder(folder);
   std::optional<Path> moved_to;
   std::vector<Path> names(output_names.begin(), output_names.end());
   names.push_back(place_for_case_as_run(folder, case_file).filename());
   for (const Path& name : names) {
     if (!std::filesystem::exists(folder / name)) continue;
-    moved_to = destination();
-    std::filesystem::create_directories(*moved_to);
-    move_to(folder / name, *moved_to / name);
+    moved_to = destination;
+    move_path(folder / name, destination / name);
   }
   return moved_to;
 }

@@ -4,6 +4,8 @@
 
 #include "base/errors.hpp"
 #include "base/ticker.hpp"
+#include "io/setting_aside.hpp"
+#include "solver/run/rewind.hpp"
 
 namespace a2 {
 namespace {
@@ -15,28 +17,54 @@ constexpr double seconds_between_polls = 1e-3;
 Recorder::Recorder(Communicator ranks, const Path& folder, const Case& run_case, Method& method,
                    std::vector<Index> kept_steps, Log& log)
     : ranks_(std::move(ranks)),
+      folder_(folder),
       method_(method),
       log_(log),
       checkpointer_(ranks_, folder, run_case, std::move(kept_steps)),
       local_folder_(run_case.checkpoints, folder),
-      scribe_(folder, local_folder_.for_rank(ranks_.rank())) {
+      scribe_(folder, local_folder_.for_rank(ranks_.rank())),
+      disk_watchdog_(
+          run_case.hang_limit, [this] { return scribe_.progress(); },
+          fmt::format("the disk of {}{} seems hung", folder.string(),
+                      local_folder_.for_rank(0) ? " or of checkpoint.local_dir" : "")) {
   checkpointed_step_ = checkpointer_.newest_step();
   ranks_.check_together([&] {
     try {
+      if (ranks_.is_root() && checkpointed_step_) {
+        const auto atoms = static_cast<Index>(run_case.problem->outline().size);
+        scribe_.written() = rewind_output(folder, Checkpoint(folder, *checkpointed_step_).read_manifest(), atoms, log_);
+      }
       method_.open_output(folder);
-      if (ranks_.is_root()) history_.emplace(folder / "history.csv", method_.step());
     } catch (const std::runtime_error& error) {
       throw InputError(error.what());
     }
   });
-  if (history_ && history_->is_empty() && method_.step() > 0)
-    log_.warn(fmt::format("the history before step {} is missing from {}.", method_.step(), folder.string()));
   warn_of_local_disk(local_folder_.obstacle());
 }
 
 void Recorder::write_history(const Row& row) {
-  if (history_)
-    scribe_.write([this, step = method_.step(), time = method_.time(), row] { history_->append(step, time, row); });
+  if (!ranks_.is_root()) return;
+  if (!history_) open_history(row);
+  scribe_.write([this, step = method_.step(), time = method_.time(), row] {
+    history_->append(step, time, row);
+    scribe_.note_written(history_->path(), step);
+  });
+}
+
+void Recorder::open_history(const Row& row) {
+  const Path path = folder_ / history_name;
+  if (!History::suits(path, row)) {
+    const Path aside = next_previous_folder(folder_) / history_name;
+    move_path(path, aside);
+    log_.warn(fmt::format("{} has other columns than this run writes, so its steps before {} are now in {}.",
+                          history_name, method_.step(), aside.lexically_relative(folder_).string()));
+  }
+  history_.emplace(path);
+}
+
+void Recorder::write_due_output() {
+  if (activity_.has_backlog) wait_while([&] { return activity_.has_backlog; });
+  method_.write_due_output(scribe_);
 }
 
 void Recorder::secure_appended_files() {
@@ -85,12 +113,17 @@ void Recorder::poll() {
 
 void Recorder::gather_activity() {
   // In this order, so that a task that fails meanwhile is seen either as unfinished or as failed.
-  const Activity own{scribe_.is_writing(), scribe_.is_busy(), !scribe_.failure().empty(),
-                     !scribe_.local_failure().empty(), !checkpointer_.own_part_is_done()};
+  const Activity own{scribe_.is_writing(),
+                     scribe_.is_busy(),
+                     scribe_.has_backlog(),
+                     !scribe_.failure().empty(),
+                     !scribe_.local_failure().empty(),
+                     !checkpointer_.own_part_is_done()};
   activity_ = {};
   for (const Activity& of_rank : ranks_.gather(own)) {
     activity_.is_writing |= of_rank.is_writing;
     activity_.is_busy |= of_rank.is_busy;
+    activity_.has_backlog |= of_rank.has_backlog;
     activity_.has_failed |= of_rank.has_failed;
     activity_.bypasses_local_disk |= of_rank.bypasses_local_disk;
     activity_.holds_checkpoint_up |= of_rank.holds_checkpoint_up;

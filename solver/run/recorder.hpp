@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/comm/watchdog.hpp"
 #include "solver/run/checkpointer.hpp"
 #include "solver/run/local_folder.hpp"
 #include "solver/run/log.hpp"
@@ -9,7 +10,8 @@ namespace a2 {
 /// Writes a run's history, snapshots and checkpoints behind it. The run waits only for a copy of its state, and before
 /// that for the last such copy to be written, so that there are never two.
 ///
-/// Everything is collective, and throws `SimulationError` if any rank could not write.
+/// Everything is collective, and throws `SimulationError` if any rank could not write. A disk that stops moving ends
+/// the job after `time.hang_limit`.
 class Recorder {
  public:
   /// `kept_steps` are those of the checkpoints that a resumed run builds on.
@@ -18,7 +20,7 @@ class Recorder {
 
   void write_history(const Row& row);
   void write_snapshot();
-  void write_due_output() { method_.write_due_output(scribe_); }
+  void write_due_output();
 
   /// It is committed only after all that came before it is durable, so that a resumed run finds no gap.
   void write_checkpoint();
@@ -39,11 +41,13 @@ class Recorder {
   struct Activity {
     bool is_writing = false;
     bool is_busy = false;
+    bool has_backlog = false;
     bool has_failed = false;
     bool bypasses_local_disk = false;
     bool holds_checkpoint_up = false;
   };
 
+  void open_history(const Row& row);
   void gather_activity();
   void wait_while(const std::function<bool()>& condition);
   void make_room_for_state();
@@ -52,16 +56,18 @@ class Recorder {
   [[noreturn]] void fail();
 
   Communicator ranks_;
+  Path folder_;
   Method& method_;
   Log& log_;
   Activity activity_;
   std::optional<Index> copied_step_;
   std::optional<Index> checkpointed_step_;
   bool has_warned_ = false;
-  std::optional<History> history_;  ///< On the root.
+  std::optional<History> history_;  ///< On the root, from the first row.
   Checkpointer checkpointer_;
   LocalFolder local_folder_;
-  Scribe scribe_;  ///< Last, since its tasks use the rest.
+  Scribe scribe_;  ///< After all that its tasks use.
+  Watchdog disk_watchdog_;
 };
 
 }  // namespace a2

@@ -12,11 +12,21 @@ namespace {
 
 std::atomic<bool> was_signalled = false;
 
-void handle(int signal, void (*handler)(int)) {
+void check_sigaction(int status) {
+  if (status != 0) throw std::system_error(errno, std::generic_category(), "sigaction");
+}
+
+void handle(int signal, void (*handler)(int), int flags = 0) {
   struct sigaction action {};
   action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
-  if (sigaction(signal, &action, nullptr) != 0) throw std::system_error(errno, std::generic_category(), "sigaction");
+  action.sa_flags = SA_RESTART | flags;
+  check_sigaction(sigaction(signal, &action, nullptr));
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  check_sigaction(sigaction(signal, nullptr, &action));
+  return action.sa_handler == SIG_IGN;
 }
 
 }  // namespace
@@ -27,7 +37,13 @@ std::string_view describe(StopReason reason) {
 }
 
 void catch_signals() {
-  for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) handle(signal, [](int /*signal*/) { was_signalled = true; });
+  const auto ask_to_stop = [](int /*signal*/) { was_signalled = true; };
+  for (const int signal : {SIGUSR1, SIGUSR2, SIGTERM, SIGINT, SIGXCPU, SIGALRM, SIGPWR}) handle(signal, ask_to_stop);
+  // Whoever ignores these, as nohup does, wants the run to outlive its terminal or its log.
+  for (const int signal : {SIGHUP, SIGPIPE}) {
+    if (!is_ignored(signal)) handle(signal, ask_to_stop);
+  }
+  handle(SIGQUIT, ask_to_stop, SA_RESETHAND);  // A second one ends a run that does not answer.
   handle(SIGXFSZ, SIG_IGN);
 }
 

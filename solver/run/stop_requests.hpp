@@ -15,8 +15,8 @@ enum class StopReason : std::uint8_t { none, wall_limit, signal, stop_file };
 
 std::string_view describe(StopReason reason);
 
-/// From here on SIGUSR1, SIGTERM and SIGINT ask for a checkpoint and a stop, instead of ending the process. A file
-/// that outgrows its size limit is an error like a full disk.
+/// From here on, the signals that users, terminals and schedulers send to end a process ask for a checkpoint and a stop
+/// instead. So does writing to a closed pipe. A file that outgrows its size limit is an error like a full disk.
 void catch_signals();
 
 /// What asks this rank to stop early. Requests reach ranks at different steps, so they must agree on where to stop.

@@ -1,11 +1,14 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <ctime>
 #include <numbers>
 #include <regex>
 
 #include "base/errors.hpp"
 #include "solver/run/case.hpp"
 #include "tests/support/numbers.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace a2::test {
 namespace {
@@ -117,12 +120,38 @@ TEST(CaseFiles, AnOverrideChangesOneKeyAndAnInlineTableItsSection) {
 }
 
 TEST(CaseFiles, AbsurdSizeAndNestingAreRefused) {
-  EXPECT_THAT(complaint_about(std::string(2 << 20, '#')), HasSubstr("too large"));
-  std::string deep_key = "a";
-  for (int level = 0; level < 9'000; ++level) deep_key += ".a";
-  EXPECT_THAT(complaint_about(deep_key + " = 1"), HasSubstr("a: unknown section"));
-  EXPECT_THAT(complaint_about(deep_key + "." + deep_key + " = 1"), HasSubstr("too large"));
+  EXPECT_THAT(complaint_about(std::string(9 << 20, '#')), HasSubstr("too large"));
+  std::string key = "a";
+  for (int level = 0; level < 32; ++level) key += ".'a'";
+  std::string deepest;
+  for (int level = 0; level < 250; ++level) deepest += key + " = { ";
+  EXPECT_THAT(complaint_about(deepest + std::string(250, '}')), HasSubstr("a: unknown section"));
+  for (const std::string before : {"", "# '", R"(b = "\"#")", R"(b = '''\'''')", R"(b = "")"})
+    EXPECT_THAT(complaint_about(before + "\n" + key + ".a = 1"), HasSubstr("a.toml:2: nested too deeply")) << before;
   EXPECT_THAT(complaint_about("a = " + std::string(100'000, '[')), HasSubstr("not valid TOML"));
+}
+
+TEST(CaseFiles, ReadingIsLinearInTheKeysAndDecimalPointsAreNoNesting) {
+  const auto seconds_for = [](int probes) {
+    std::string text = std::string(sound_case) + "# " + std::string(99, '.') + "\n[output]\nprobe = [";
+    for (int n = 0; n < probes; ++n) text += fmt::format(R"({{ name = "p{}", position = [0.5, 0.5, 0.5] }}, )", n);
+    const std::clock_t start = std::clock();
+    const Settings settings = settings_of(text + "]");
+    EXPECT_THAT(settings_of(settings.as_toml()).differences(settings), ElementsAre());
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  };
+  EXPECT_LT(seconds_for(10'000), 30 * seconds_for(1000));  // Linear is 10, and quadratic 100.
+}
+
+TEST(CaseFiles, DotDotAfterALinkLeadsWhereTheSystemSays) {
+  const ScratchFolder scratch;
+  const Path top = std::filesystem::canonical(scratch.path());
+  std::filesystem::create_directories(top / "disk/cases/old");
+  std::filesystem::create_directory_symlink("disk/cases", top / "link");
+  CaseFile file(top / "link/a.toml", R"(paths = { up = "../a", twice = "old/../../a", inside = "old/../a" })");
+  EXPECT_EQ(file.path("paths.up"), top / "disk/a");
+  EXPECT_EQ(file.path("paths.twice"), top / "disk/a");
+  EXPECT_EQ(file.path("paths.inside"), top / "link/a");
 }
 
 TEST(CaseFiles, AMangledFileIsRefusedOrMeansWhatItsRecordSays) {

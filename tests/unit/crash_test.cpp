@@ -1,6 +1,8 @@
 // Files that a crash cut short.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "io/journalled_file.hpp"
 #include "io/table.hpp"
 #include "tests/support/numbers.hpp"
@@ -73,15 +75,42 @@ TEST_F(Crashes, ACommitCutShortAnywhereIsUndoneOrCompleted) {
   EXPECT_FALSE(std::filesystem::exists(journal));
 }
 
-TEST_F(Crashes, AHistoryDropsWhatFollowsItsCheckpoint) {
-  const std::string kept = "step,time,x\n0,0,1\n# a note\n10,1,2\n";
-  for (const std::string& rest :
-       {std::string("20,2,3\n30,3,4\n"), std::string("2"), std::string("3,4\n").insert(0, 99, '\0')}) {
-    write_file(path, kept + rest);
-    History history(path, 15);
-    history.append(20, 2, {{"x", 5}});
-    EXPECT_EQ(read_file(path), kept + "20,2,5\n");
+TEST_F(Crashes, OnlyAHistorysLaterAndTornRowsAreRedundant) {
+  const std::string rows = "step,time,x\n0,0,1\n# a note\n10,1," + std::string(600'000, '2') + "\n";
+  for (const auto& [rest, is_redundant] : {std::pair<std::string, bool>{"20,2,3\n30,3,", true},
+                                           {"2", true},
+                                           {std::string(99, '\0') + "3,4\n", true},
+                                           {"12,1.", false},
+                                           {"20,2,3\n# a note\n", false},
+                                           {"20,2,3\n5,0.5,1\n", false}}) {
+    write_file(path, rows + rest);
+    const KeptPart kept = History::scan(path, 15);
+    EXPECT_EQ(kept.steps.describe(), "0, 10");
+    EXPECT_EQ(kept.bytes, rows.size());
+    EXPECT_EQ(kept.rest_is_redundant, is_redundant) << rest;
   }
+  write_file(path, rows);
+  History history(path);
+  for (const Index step : {10, 20}) history.append(step, 2, {{"x", 5}});
+  history.flush();
+  EXPECT_TRUE(read_file(path) == rows + "20,2,5\n");
+}
+
+TEST_F(Crashes, StoredStepsSayWhichAreMissing) {
+  StepSet written;
+  StepSet found;
+  std::set<Index> lost;
+  for (Index step = 0; step < 3000; step += dice.between(0, 9) == 0 ? dice.between(1, 20) : 7) {
+    written.add(step);
+    if (dice.between(0, 3) > 0) {
+      found.add(step);
+    } else if (step <= 2000) {
+      lost.insert(step);
+    }
+  }
+  const StepSet missing = StepSet(written.stored()).up_to(2000).without(found);
+  EXPECT_EQ(missing.size(), lost.size());
+  for (Index step = 0; step < 3000; ++step) ASSERT_EQ(missing.contains(step), lost.contains(step)) << step;
 }
 
 }  // namespace

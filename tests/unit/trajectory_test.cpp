@@ -39,7 +39,7 @@ class Trajectories : public testing::Test {
 };
 
 TEST_F(Trajectories, H5mdHoldsEveryFrameWhileTheRunGoesOn) {
-  const auto trajectory = open_h5md(path, layout, -1);
+  const auto trajectory = open_h5md(path, layout);
   write_frames(*trajectory, {0, 10});
   EXPECT_THAT(h5md("position/value"), ElementsAre(0, 0.25, 0.5, 4, 5, 6, 10, 0.25, 0.5, 4, 5, 6));
   EXPECT_THAT(h5md("velocity/value"), ElementsAre(-1, -2, -3, 0.125, 0, 0, -1, -2, -3, 0.125, 0, 10));
@@ -60,17 +60,19 @@ TEST_F(Trajectories, H5mdBatchesNeedNotLineUpWithChunks) {
     for (double& x : atom.position) x = expected.emplace_back(expected.size());
   }
   layout.atoms = std::ssize(atoms);
-  open_h5md(path, layout, -1)->add(frame_of(0, atoms));
+  open_h5md(path, layout)->add(frame_of(0, atoms));
   EXPECT_EQ(h5md("position/value"), expected);
 }
 
 TEST_F(Trajectories, AResumedH5mdDropsLaterAndTornFrames) {
-  write_frames(*open_h5md(path, layout, -1), {0, 10, 20, 30});
-  write_frames(*open_h5md(path, layout, 10), {20});
+  write_frames(*open_h5md(path, layout), {0, 10, 20, 30});
+  EXPECT_EQ(rewind_h5md(path, layout.atoms, 10).steps.describe(), "0, 10");
+  write_frames(*open_h5md(path, layout), {20});
   EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20));
 
   append_to_file(path, std::string(9999, 'x'));
-  write_frames(*open_h5md(path, layout, 35), {40});
+  EXPECT_TRUE(rewind_h5md(path, layout.atoms, 35).rest_is_redundant);
+  write_frames(*open_h5md(path, layout), {40});
   EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20, 40));
   EXPECT_THAT(h5md("position/time"), ElementsAre(0, 5, 10, 20));
   const std::vector<double> positions = h5md("position/value");
@@ -79,7 +81,7 @@ TEST_F(Trajectories, AResumedH5mdDropsLaterAndTornFrames) {
 }
 
 TEST_F(Trajectories, ADumpHasTheLayoutThatLammpsWrites) {
-  write_frames(*open_lammps_dump(path, layout, -1), {10});
+  write_frames(*open_lammps_dump(path, layout), {10});
   EXPECT_EQ(read_file(path), R"(ITEM: TIMESTEP
 10
 ITEM: NUMBER OF ATOMS
@@ -96,65 +98,52 @@ ITEM: ATOMS id type x y z ix iy iz vx vy vz
 
 TEST_F(Trajectories, MoleculeIdsAndChargesGoWithTheirAtoms) {
   layout.labels = {[](Index n) { return 7 + n; }, [](Index n) { return n == 0 ? -0.8476 : 0.4238; }};
-  write_frames(*open_h5md(path, layout, -1), {0, 10});
+  write_frames(*open_h5md(path, layout), {0, 10});
   EXPECT_THAT(h5md("molecule"), ElementsAre(7, 8));
   EXPECT_THAT(h5md("charge"), ElementsAre(-0.8476, 0.4238));
-  write_frames(*open_lammps_dump(path, layout, -1), {10});
+  std::filesystem::remove(path);
+  write_frames(*open_lammps_dump(path, layout), {10});
   EXPECT_THAT(read_file(path), testing::EndsWith("vz mol q\n3 2 10 0.25 0.5 1 0 -2 -1 -2 -3 7 -0.8476\n"
                                                  "1099511627777 1 4 5 6 0 0 0 0.125 0 10 8 0.4238\n"));
 }
 
-TEST_F(Trajectories, AResumedDumpDropsLaterFramesAndOneTornAtAnyByte) {
-  write_frames(*open_lammps_dump(path, layout, -1), {0, 10});
-  const std::string kept = read_file(path);
-  write_frames(*open_lammps_dump(path, layout, 10), {20});
+TEST_F(Trajectories, ADumpsFrameTornAtAnyByteIsRedundantOnlyAfterTheCheckpoint) {
+  write_frames(*open_lammps_dump(path, layout), {0, 10});
+  const std::size_t two_frames = read_file(path).size();
+  write_frames(*open_lammps_dump(path, layout), {20});
   const std::string whole = read_file(path);
-  ASSERT_GT(whole.size(), kept.size());
-  open_lammps_dump(path, layout, 19);
-  EXPECT_EQ(read_file(path), kept);
-  for (std::size_t length = kept.size(); length < whole.size(); ++length) {
+  ASSERT_GT(whole.size(), two_frames);
+  for (std::size_t length = two_frames; length <= whole.size(); ++length) {
     write_file(path, whole.substr(0, length));
-    open_lammps_dump(path, layout, 20);
-    ASSERT_EQ(read_file(path), kept) << length;
+    const KeptPart kept = scan_lammps_dump(path, layout.atoms, 19);
+    ASSERT_EQ(kept.bytes, two_frames) << length;
+    ASSERT_TRUE(kept.rest_is_redundant) << length;
   }
+  write_file(path, whole.substr(0, whole.size() - 1));
+  const KeptPart kept = scan_lammps_dump(path, layout.atoms, 20);
+  EXPECT_EQ(kept.bytes, two_frames);
+  EXPECT_FALSE(kept.rest_is_redundant);
 }
 
-TEST_F(Trajectories, ThereIsNoFileWithoutAFrame) {
-  for (const auto open : {open_h5md, open_lammps_dump}) {
-    const auto trajectory = open(path, layout, 100);
-    EXPECT_FALSE(std::filesystem::exists(path));
-    write_frames(*trajectory, {10});
-    open(path, layout, 9);
-    EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
-  }
-}
-
-TEST_F(Trajectories, AnH5mdThatWasNeverCommittedIsBegunAgain) {
+TEST_F(Trajectories, AnH5mdThatWasNeverCommittedIsRedundant) {
   JournalledFile(path).write(0, std::string(9999, 'x'));
-  write_frames(*open_h5md(path, layout, 5), {10});
-  EXPECT_THAT(h5md("position/step"), ElementsAre(10));
+  const KeptPart kept = rewind_h5md(path, layout.atoms, 5);
+  EXPECT_EQ(kept.bytes, 0);
+  EXPECT_TRUE(kept.rest_is_redundant);
 }
 
-TEST_F(Trajectories, DamageBeforeTheCheckpointIsRefusedAndLeftAlone) {
-  for (const auto open : {open_h5md, open_lammps_dump}) {
-    write_frames(*open(path, layout, -1), {0, 10, 20});
-    File(path, File::Mode::update).write_at(0, std::string(100, '\0'));
-    const std::string before = read_file(path);
-    EXPECT_THAT([&] { open(path, layout, 20); },
-                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("move it away")));
-    EXPECT_EQ(read_file(path), before);
-  }
-}
-
-TEST_F(Trajectories, FramesOfAnotherSystemAreLeftAlone) {
-  for (const auto open : {open_h5md, open_lammps_dump}) {
-    write_frames(*open(path, layout, -1), {0, 10});
-    const std::string before = read_file(path);
-    TrajectoryLayout other = layout;
-    other.atoms = 3;
-    EXPECT_THAT([&] { open(path, other, 0); },
-                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("2 atoms, not 3")));
-    EXPECT_EQ(read_file(path), before);
+TEST_F(Trajectories, DamageAndAnotherSystemsFramesAreLeftAlone) {
+  for (const auto& [open, rewind] : {std::pair{&open_h5md, &rewind_h5md}, {&open_lammps_dump, &scan_lammps_dump}}) {
+    for (const auto& [atoms, last_step, damaged_bytes] : {std::tuple{3, 10, 0}, {3, -1, 0}, {2, 20, 100}}) {
+      std::filesystem::remove(path);
+      write_frames(*open(path, layout), {0, 10, 20});
+      File(path, File::Mode::update).write_at(0, std::string(damaged_bytes, '\0'));
+      const std::string before = read_file(path);
+      const KeptPart kept = rewind(path, atoms, last_step);
+      EXPECT_EQ(kept.bytes, 0);
+      EXPECT_FALSE(kept.rest_is_redundant);
+      EXPECT_EQ(read_file(path), before);
+    }
   }
 }
 

@@ -81,7 +81,7 @@ void Probes::check_file(const Path& folder) const {
 }
 
 void Probes::open(const Path& folder) {
-  if (team_.ranks().is_root()) file_.emplace(folder / file_name, solver_.clock().step);
+  if (team_.ranks().is_root()) file_.emplace(folder / file_name);
   read_if_due(solver_.clock().step);
   team_.device().wait();
 }
@@ -99,13 +99,14 @@ void Probes::write(Scribe& scribe) {
   std::vector<double> all = team_.ranks().concatenate<double>(rows_on_host_.span().first(own));
   std::vector<Index> steps = std::exchange(steps_, {});
   if (!file_) return;
-  scribe.write([this, own, steps = std::move(steps), all = std::move(all)] {
+  scribe.write([this, &scribe, own, steps = std::move(steps), all = std::move(all)] {
     for (std::size_t n = 0; n < steps.size(); ++n) {
       Row row = columns_;
       for (std::size_t first = n * row_size(); first < all.size(); first += own) {
         for (Index tap = 0; tap < taps_.size(); ++tap) row[tap / 2].value += all[first + tap];
       }
       file_->append(steps[n], all[n * row_size() + taps_.size()], row);
+      scribe.note_written(file_->path(), steps[n]);
     }
   });
 }

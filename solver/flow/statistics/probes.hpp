@@ -16,7 +16,6 @@ class Probes {
   /// Throws `InputError` if the folder has the readings of other probes.
   void check_file(const Path& folder) const;
 
-  /// Keeps the rows from before the present step.
   void open(const Path& folder);
 
   Index next_step(Index step) const { return round_up(step + 1, every_); }

@@ -58,7 +58,7 @@ void SliceSeries::open(const Path& folder) {
   Tables faces = faces_of(flow_.grid);
   faces.at("xyz"[slice_.axis] + std::string("_faces")) = {normal.face(layer), normal.face(layer + 1)};
   series_.emplace(folder / "slices" / slice_.name, faces);
-  if (team_.ranks().is_root()) series_->resume(solver_.clock().step, fields());
+  if (team_.ranks().is_root()) series_->resume(fields());
 }
 
 void SliceSeries::write_if_due(Scribe& scribe) {
@@ -66,7 +66,6 @@ void SliceSeries::write_if_due(Scribe& scribe) {
   if (clock.step % slice_.every != 0) return;
   const Snapshot frame{clock.step, clock.time, slice_.axis == 0 ? 0 : drift(), fields(),
                        team_.ranks().gather(own_rows())};
-  scribe.wait_for_room();
   scribe.write([this, frame, &scribe] { series_->add(frame, team_.rank(), scribe); });
 }
 

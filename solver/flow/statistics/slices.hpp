@@ -13,7 +13,6 @@ class SliceSeries {
 
   static double bytes(const FlowCase& flow, const Slice& slice, Index planes_in_slab);
 
-  /// Keeps the frames up to the present step.
   void open(const Path& folder);
 
   Index next_step(Index step) const { return round_up(step + 1, slice_.every); }

@@ -1,0 +1,30 @@
+#include "io/setting_aside.hpp"
+
+#include <vector>
+
+namespace a2 {
+
+Path next_previous_folder(const Path& folder) {
+  for (int number = 1;; ++number) {
+    if (Path path = folder / "previous" / std::to_string(number); !std::filesystem::exists(path)) return path;
+  }
+}
+
+/// An object store may refuse to rename, above all a folder.
+void move_path(const Path& from, const Path& to) {
+  std::filesystem::create_directories(std::filesystem::absolute(to).parent_path());
+  std::error_code refused;
+  std::filesystem::rename(from, to, refused);
+  if (!refused) return;
+  if (std::filesystem::is_directory(from)) {
+    std::filesystem::create_directory(to);
+    for (const Path& entry : std::vector<Path>(std::filesystem::directory_iterator(from), {}))
+      move_path(entry, to / entry.filename());
+  } else {
+    copy_file_in_order(from, to);
+    make_durable(to);
+  }
+  std::filesystem::remove(from);
+}
+
+}  // namespace a2
