@@ -6,6 +6,7 @@ namespace a2 {
 template void CellSums::add_on_gpu(const ScalarMomentsAt&, double, Index);
 template void CellSums::add_on_gpu(const SubgridAt&, double, Index);
 template void CellSums::add_on_gpu(const FlowAtSide&, double, Index);
+template void CellSums::add_on_gpu(const ShearAtWall&, double, Index);
 template void CellSums::add_on_gpu(const ScalarRiseAtSide&, double, Index);
 
 }  // namespace a2

@@ -49,6 +49,12 @@ struct Side {
   A2_FORMULA double rise(const Stencil& q) const { return step(q, 2 * side - 1) - q(); }
 };
 
+/// 1 / the distance from a cell's centre to that of its neighbour beyond a side.
+A2_FORMULA double inv_distance(const Slab& slab, int k, Side face) {
+  if (face.axis == 2) return slab.metrics[k + face.side].inv_gap;
+  return face.axis == 0 ? slab.inv_dx : slab.inv_dy;
+}
+
 struct FlowAtSide {
   /// The velocity through the face; the `rise` of each component along it; and on the top, uw and vw.
   enum : int { through, through_squared, speed_through, rise_of_u, rise_of_v, rise_of_w, uw, vw, count };
@@ -69,6 +75,32 @@ struct FlowAtSide {
             face.axis == 2 ? 0 : face.rise(w),
             0.25 * (u() + u(0, 0, 1)) * (w(-1, 0, 1) + w(0, 0, 1)),
             0.25 * (v() + v(0, 0, 1)) * (w(0, -1, 1) + w(0, 0, 1))};
+  }
+};
+
+struct ShearAtWall {
+  /// The wall's own velocity, unless it is modelled, and the size of the velocity's `rise`.
+  enum : int { u, v, w, size_of_rise, count };
+  using Values = std::array<double, count>;
+
+  Slab slab;
+  Side face;
+
+  A2_FORMULA Values operator()(const Cell& cell) const {
+    Triple<Stencil> velocity = slab.velocity.around(cell);
+    Values values{};
+    add_component(values, velocity.u, u);
+    add_component(values, velocity.v, v);
+    add_component(values, velocity.w, w);
+    values[size_of_rise] = std::sqrt(values[size_of_rise]);
+    return values;
+  }
+
+ private:
+  A2_FORMULA void add_component(Values& values, const Stencil& q, int component) const {
+    const double rise = component == face.axis ? 0 : face.rise(q);
+    values[component] = component == face.axis ? 0 : q() + rise / 2;
+    values[size_of_rise] += rise * rise;
   }
 };
 

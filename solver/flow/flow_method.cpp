@@ -50,6 +50,7 @@ class FlowMethod final : public Method {
     if (const Path& run = flow_.initial.earlier_run; !run.empty())
       origin_ = put_fields_of_run(team_.ranks(), run, flow_, solver_.arrays());
     solver_.start();
+    statistics_.start();
   }
 
   void check_input(const Tables& state) const override {

@@ -114,7 +114,7 @@ TEST_F(ExactSolutions, AChannelAtFixedFlowRateConvergesAtThirdOrderInTime) {
     measured(disturbed_channel, {fmt::format("time.dt='0.4/{}'", steps)}, [&](Simulation& flow) {
       flow.take_steps(steps);
       velocities.push_back(flow.velocity());
-      EXPECT_NEAR(flow.profiles().bulk_velocity(), 1, 1e-14);
+      EXPECT_NEAR(flow.profiles().bulk_velocity().u, 1, 1e-14);
       EXPECT_LT(flow.profiles().max_divergence(), 1e-13);
       return 0.0;
     });

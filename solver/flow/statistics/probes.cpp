@@ -14,21 +14,27 @@ struct ProbedField {
   std::string name;
   Field field;
   int staggered_along;
-  bool has_ghosts;
+  std::array<bool, 3> has_ghosts;  ///< At the nearer end of each axis.
 
-  bool reaches_boundary(int axis) const { return has_ghosts || axis == staggered_along; }
+  bool reaches_boundary(int axis) const { return has_ghosts[axis] || axis == staggered_along; }
 };
 
-/// Under a wall model, the ghosts of the velocity stand for a stress and not for a value.
-std::vector<ProbedField> probed_fields(const FlowModel& flow, const FlowSolver& solver) {
+/// The ghosts of a modelled wall stand for a stress or a flux, and not for a value.
+bool is_nearer_modelled_wall(const FlowModel& flow, const Xyz& position, int axis) {
+  const int side = 2 * position[axis] > flow.grid.axis(axis).length() ? 1 : 0;
+  return flow.models_walls() && flow.faces[axis][side].type == FaceType::wall;
+}
+
+std::vector<ProbedField> probed_fields(const FlowModel& flow, const FlowSolver& solver, const Xyz& position) {
   const auto& [values, strides] = solver.slab().velocity;
-  const bool has_ghosts = !flow.models_walls();
+  std::array<bool, 3> has_ghosts{};
+  for (int axis = 0; axis < 3; ++axis) has_ghosts[axis] = !is_nearer_modelled_wall(flow, position, axis);
   std::vector<ProbedField> fields{{"u", {values.u, strides}, 0, has_ghosts},
                                   {"v", {values.v, strides}, 1, has_ghosts},
                                   {"w", {values.w, strides}, 2, has_ghosts},
-                                  {"p", solver.slab().pressure, no_axis, false}};
+                                  {"p", solver.slab().pressure, no_axis, {}}};
   for (std::size_t n = 0; n < flow.scalars.size(); ++n)
-    fields.push_back({flow.scalars[n].name, solver.scalars()[n].now, no_axis, true});
+    fields.push_back({flow.scalars[n].name, solver.scalars()[n].now, no_axis, has_ghosts});
   return fields;
 }
 
@@ -63,7 +69,7 @@ Probes::Probes(Team& team, const FlowCase& flow, const StatisticsCase& statistic
     : team_(team), solver_(solver), every_(statistics.probe_every) {
   std::vector<Tap> taps;
   for (const Probe& probe : statistics.probes) {
-    for (const ProbedField& probed : probed_fields(flow, solver)) {
+    for (const ProbedField& probed : probed_fields(flow, solver, probe.position)) {
       columns_.push_back({probe.name + '_' + probed.name, 0});
       for (const int upper : {0, 1}) taps.push_back(tap_of(flow.grid, solver.planes(), probed, probe.position, upper));
     }

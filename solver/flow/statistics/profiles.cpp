@@ -8,14 +8,35 @@ double rms(double variance) { return std::sqrt(std::max(variance, 0.0)); }
 
 void append(Row& row, const Row& more) { row.insert(row.end(), more.begin(), more.end()); }
 
+/// Poiseuille flow's halves are mirror images, and Couette flow's are turned about the centre. A mix of the two has
+/// neither symmetry, and buoyancy or a force that varies may break it.
+bool has_twin_halves(const FlowModel& flow) {
+  if (count_walls(flow, 2) < 2 || flow.varying_force || flow.is_buoyant()) return false;
+  const auto& [low, high] = flow.faces[2];
+  bool walls_move_alike = true;
+  for (const int component : {0, 1}) {
+    if (!low.velocity[component].is_uniform() || !high.velocity[component].is_uniform()) return false;
+    walls_move_alike = walls_move_alike && low.velocity[component].at({}) == high.velocity[component].at({});
+  }
+  return walls_move_alike || !is_forced(flow);
+}
+
 }  // namespace
+
+bool is_forced(const FlowModel& flow) {
+  return flow.physics.holds_bulk_velocity || square_of(flow.physics.body_force) > 0 || flow.varying_force;
+}
 
 bool has_wall_units(const FlowModel& flow) {
   return flow.grid.x.periodic() && count_walls(flow, 2) > 0 && !has_open_face(flow, 2) && flow.physics.viscosity > 0;
 }
 
 Profiles::Profiles(const FlowModel& flow, const Sample& sample)
-    : flow_(flow), z_(flow.grid.z), sides_(flow, sample), means_(rows_of<Moments>(sample.at(sampled::flow))) {
+    : flow_(flow),
+      z_(flow.grid.z),
+      has_twin_halves_(has_twin_halves(flow)),
+      sides_(flow, sample),
+      means_(rows_of<Moments>(sample.at(sampled::flow))) {
   // The sums took each cell's low face, but the two ends of a bounded axis count for half a cell each.
   for (const int axis : {0, 1}) {
     if (!has_open_face(flow, axis)) continue;
@@ -71,24 +92,22 @@ Vector Profiles::mean_velocity(int k) const {
 }
 
 double Profiles::kinetic_energy() const {
-  double total = 0;
-  for (int k = 0; k < z_.cells(); ++k) {
+  const auto square_speed = [&](int k) {
     const double ww = (on_face(moment::ww, k) + on_face(moment::ww, k + 1)) / 2;
-    total += (mean(moment::uu, k) + mean(moment::vv, k) + ww) * z_.width(k);
-  }
-  return total / 2 / z_.length();
+    return mean(moment::uu, k) + mean(moment::vv, k) + ww;
+  };
+  return mean_along(z_, square_speed) / 2;
 }
 
-double Profiles::bulk_velocity() const {
-  double total = 0;
-  for (int k = 0; k < z_.cells(); ++k) total += mean(moment::u, k) * z_.width(k);
-  return total / z_.length();
+Vector Profiles::bulk_velocity() const {
+  const auto bulk = [&](int axis) {
+    return mean_along(z_, [&](int k) { return component_of(mean_velocity(k), axis); });
+  };
+  return {bulk(0), bulk(1), bulk(2)};
 }
 
 double Profiles::mean_of_scalar(std::size_t which) const {
-  double total = 0;
-  for (int k = 0; k < z_.cells(); ++k) total += scalars_[which][k][ScalarMomentsAt::value] * z_.width(k);
-  return total / z_.length();
+  return mean_along(z_, [&](int k) { return scalars_[which][k][ScalarMomentsAt::value]; });
 }
 
 double Profiles::max_divergence() const {
@@ -117,15 +136,15 @@ double Profiles::wall_distance(int k) const {
 }
 
 double Profiles::wall_speed() const {
-  const Physics& physics = flow_.physics;
-  return (flow_.faces[2][0].type == FaceType::wall ? physics.low_wall_velocity : physics.high_wall_velocity).u;
+  return sides_.wall_velocity({2, flow_.faces[2][0].type == FaceType::wall ? 0 : 1}).u;
 }
 
 /// The grid is symmetric, so the centreline is a plane's centre or midway between two. Half a channel ends there.
 double Profiles::centreline_u() const {
-  const int beside_free_face = flow_.faces[2][0].type == FaceType::wall ? z_.cells() - 1 : 0;
-  const int k = count_walls(flow_, 2) == 2 ? z_.cells() / 2 : beside_free_face;
-  return (mean(moment::u, k) + mean(moment::u, twin_of(k))) / 2 - wall_speed();
+  const int last = z_.cells() - 1;
+  if (count_walls(flow_, 2) == 2)
+    return (mean(moment::u, last / 2) + mean(moment::u, last - last / 2)) / 2 - wall_speed();
+  return mean(moment::u, flow_.faces[2][0].type == FaceType::wall ? last : 0) - wall_speed();
 }
 
 double Profiles::peak_u_rms() const {

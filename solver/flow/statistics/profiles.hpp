@@ -16,6 +16,9 @@ struct WallUnits {
 /// Whether a flow runs along a viscous z wall, as in a channel, half of one, or a duct.
 bool has_wall_units(const FlowModel& flow);
 
+/// Whether a force other than buoyancy, or a held flow rate, acts on the fluid.
+bool is_forced(const FlowModel& flow);
+
 /// What follows from the means over each plane, be they of one instant or of a long time.
 class Profiles {
  public:
@@ -24,7 +27,7 @@ class Profiles {
   const Sides& sides() const { return sides_; }
 
   double kinetic_energy() const;
-  double bulk_velocity() const;
+  Vector bulk_velocity() const;
   double max_divergence() const;
   double mean_of_scalar(std::size_t which) const;
   Vector mean_velocity(int k) const;
@@ -38,8 +41,8 @@ class Profiles {
   double centreline_u() const;
   double peak_u_rms() const;
 
-  /// Between two walls the halves of a channel are two samples of one profile, and this is a plane's twin. Else, k.
-  int twin_of(int k) const { return count_walls(flow_, 2) == 2 ? z_.cells() - 1 - k : k; }
+  /// The halves of a symmetric channel are two samples of one profile, and this is a plane's twin. Else, k.
+  int twin_of(int k) const { return has_twin_halves_ ? z_.cells() - 1 - k : k; }
 
   /// A row for each plane, at its centre.
   std::vector<Row> table() const;
@@ -57,6 +60,7 @@ class Profiles {
 
   const FlowModel& flow_;
   const Axis& z_;
+  bool has_twin_halves_;
   Sides sides_;
   std::vector<Moments> means_;
   Moments on_top_{};  ///< Those with w, on the domain's top face.

@@ -38,11 +38,17 @@ void add_budget(std::vector<Result>& results) {
   }));
 }
 
-/// None if the flow rate is mere round-off, as in convection.
+/// The bulk velocity relative to the walls, which for Couette flow is half the difference of theirs. None if it is lost
+/// among the flow's other motions, as in convection.
+double reference_speed(const Profiles& profiles) {
+  const Vector bulk = profiles.bulk_velocity();
+  const double speed = profiles.sides().speed_past_walls(bulk);
+  const double mean_square = 2 * profiles.kinetic_energy();
+  return speed * speed > 1e-2 * (mean_square - square_of(bulk)) + 1e-16 * mean_square ? speed : no_value;
+}
+
 double skin_friction(const FlowFindings& found) {
-  const double bulk_squared = std::pow(found.profiles.bulk_velocity(), 2);
-  const bool flows = bulk_squared > 1e-16 * found.profiles.kinetic_energy();
-  return flows ? 2 * found.profiles.sides().wall_stress() / bulk_squared : no_value;
+  return 2 * found.profiles.sides().wall_stress() / std::pow(reference_speed(found.profiles), 2);
 }
 
 void add_friction(const FlowModel& flow, std::vector<Result>& results) {
@@ -51,8 +57,7 @@ void add_friction(const FlowModel& flow, std::vector<Result>& results) {
   const Grid& grid = flow.grid;
   const double diameter = 4 * grid.x.length() * grid.y.length() * grid.z.length() / flow.area_of(FaceType::wall);
   results.push_back({"friction_factor_re", [diameter, viscosity = flow.physics.viscosity](const FlowFindings& found) {
-                       return 4 * skin_friction(found) * std::abs(found.profiles.bulk_velocity()) * diameter /
-                              viscosity;
+                       return 4 * skin_friction(found) * reference_speed(found.profiles) * diameter / viscosity;
                      }});
 }
 
@@ -67,20 +72,72 @@ void add_scalars(const FlowModel& flow, std::vector<Result>& results) {
   }
 }
 
+void add_wall_stresses(const FlowModel& flow, std::vector<Result>& results) {
+  for (const Side wall : walls_of(flow)) {
+    results.push_back({"wall_stress_" + face_name(wall.axis, wall.side),
+                       [wall](const FlowFindings& found) { return found.profiles.sides().local_stress(wall); }});
+  }
+}
+
+/// Whether all of the scalar enters and leaves by diffusion through the two faces of this axis.
+bool only_crosses(const FlowModel& flow, const ScalarModel& scalar, int axis) {
+  const auto is_insulated = [](const ScalarCondition& on_face) { return on_face.is_flux && on_face.given.is_zero(); };
+  for (const int other : {(axis + 1) % 3, (axis + 2) % 3}) {
+    if (has_open_face(flow, other) || !std::ranges::all_of(scalar.conditions[other], is_insulated)) return false;
+  }
+  return scalar.source.is_zero() && scalar.diffusivity > 0;
+}
+
+/// Whether nothing does work on the flow but the scalar's buoyancy along this axis.
+bool is_only_drive(const FlowModel& flow, const ScalarModel& scalar, int axis) {
+  const auto is_still = [&](Side wall) {
+    return std::ranges::all_of(flow.faces[wall.axis][wall.side].velocity, &Distribution::is_zero);
+  };
+  const auto is_buoyant = [](const ScalarModel& any) { return square_of(any.buoyancy) > 0; };
+  const double along = component_of(scalar.buoyancy, axis);
+  return along != 0 && along * along == square_of(scalar.buoyancy) && !is_forced(flow) &&
+         std::ranges::count_if(flow.scalars, is_buoyant) == 1 && std::ranges::all_of(walls_of(flow), is_still);
+}
+
+void add_dissipation(const FlowModel& flow, std::vector<Result>& results) {
+  results.push_back({"dissipation", [](const FlowFindings& found) { return found.gradients->dissipation(); }});
+  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
+    const ScalarModel& scalar = flow.scalars[n];
+    const std::optional<int> axis = axis_of_nusselt(flow, scalar);
+    if (!axis || !only_crosses(flow, scalar, *axis)) continue;
+    results.push_back({scalar.name + "_nusselt_from_scalar_dissipation",
+                       [n](const FlowFindings& found) { return found.gradients->nusselt_from_scalar_dissipation(n); }});
+    if (!is_only_drive(flow, scalar, *axis) || (flow.les && *axis != 2))
+      continue;  // The subgrid flux is known along z.
+    results.push_back({scalar.name + "_nusselt_from_kinetic_dissipation", [n](const FlowFindings& found) {
+                         return found.gradients->nusselt_from_kinetic_dissipation(n);
+                       }});
+  }
+}
+
 }  // namespace
 
 FlowFindings::FlowFindings(const FlowModel& flow, const Sample& sample) : profiles(flow, sample) {
+  if (sample.contains(sampled::gradients)) gradients.emplace(flow, sample);
   if (sample.contains(sampled::budget)) budget.emplace(flow, profiles, sample.at(sampled::budget));
+}
+
+std::vector<Row> FlowFindings::table() const {
+  std::vector<Row> rows = profiles.table();
+  for (int k = 0; Row & row : rows) gradients->extend(row, k++);
+  return rows;
 }
 
 std::vector<Result> results_of(const FlowModel& flow, bool has_budget) {
   std::vector<Result> results;
   if (has_wall_units(flow)) add_channel(flow, results);
-  results.push_back({"bulk_velocity", [](const FlowFindings& found) { return found.profiles.bulk_velocity(); }});
+  results.push_back({"bulk_velocity", [](const FlowFindings& found) { return found.profiles.bulk_velocity().u; }});
   results.push_back({"kinetic_energy", [](const FlowFindings& found) { return found.profiles.kinetic_energy(); }});
   if (flow.grid.x.periodic() && flow.area_of(FaceType::wall) > 0 && flow.physics.viscosity > 0)
     add_friction(flow, results);
+  if (flow.physics.viscosity > 0) add_wall_stresses(flow, results);
   add_scalars(flow, results);
+  add_dissipation(flow, results);
   if (has_budget && has_wall_units(flow)) add_budget(results);
   return results;
 }
@@ -96,7 +153,7 @@ Row evaluate(const std::vector<Result>& results, const FlowFindings& findings) {
 
 Row history_of(const FlowModel& flow, const FlowFindings& findings) {
   const Profiles& profiles = findings.profiles;
-  Row row{{"bulk_velocity", profiles.bulk_velocity()}};
+  Row row{{"bulk_velocity", profiles.bulk_velocity().u}};
   if (has_wall_units(flow)) row.push_back({"re_tau", profiles.re_tau()});
   if (flow.area_of(FaceType::inflow) > 0) row.push_back({"net_inflow", profiles.sides().net_inflow()});
   std::vector<Result> of_scalars;

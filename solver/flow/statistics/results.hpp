@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/flow/statistics/budget.hpp"
+#include "solver/flow/statistics/gradients.hpp"
 
 namespace a2 {
 
@@ -10,7 +11,11 @@ struct FlowFindings {
   FlowFindings(const FlowFindings&) = delete;  // The budget refers to the profiles.
   FlowFindings& operator=(const FlowFindings&) = delete;
 
+  /// The rows of profiles.csv. Of a full sample.
+  std::vector<Row> table() const;
+
   Profiles profiles;
+  std::optional<Gradients> gradients;  ///< Of a full sample.
   std::optional<Budget> budget;
 };
 
@@ -19,7 +24,7 @@ struct Result {
   std::function<double(const FlowFindings&)> value;
 };
 
-/// They refer to the flow.
+/// They refer to the flow, and need the findings of a full sample.
 std::vector<Result> results_of(const FlowModel& flow, bool has_budget);
 
 /// Leaves out those that have no value, such as wall units in a fluid at rest.

@@ -6,7 +6,7 @@
 
 namespace a2 {
 
-/// Measures the planes and the faces of a flow. A plain channel has nothing beyond the solver's own moments.
+/// Measures the planes and the faces of a flow.
 class Sampler {
  public:
   Sampler(Team& team, const FlowModel& flow, FlowSolver& solver, bool has_budget = false);
@@ -15,17 +15,16 @@ class Sampler {
   static double bytes(const FlowModel& flow, bool has_budget, Index planes_in_slab);
 
   /// After the steps that are queued. Collective; waits for the device once, and brings the solver's clock up to date.
-  Sample measure(bool with_budget = false);
+  /// A sample `in_full` adds what the history does not need: gradients, the walls' local stress and any budget.
+  Sample measure(bool in_full = false);
 
  private:
   struct Part {
     std::string name;
     FetchedMeans means;
     std::function<void(CellSums&)> add;
+    bool is_for_history;
   };
-
-  template <class Formula>
-  void include(const std::string& name, const Bins& bins, const Formula& formula);
 
   Team& team_;
   FlowSolver& solver_;

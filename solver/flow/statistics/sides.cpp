@@ -27,14 +27,7 @@ double width_beside(const Grid& grid, Side face) {
 
 template <class Values>
 double mean_over_face(const Axis& z, const std::vector<Values>& rows, int which) {
-  if (rows.size() == 1) return rows[0][which];
-  double total = 0;
-  for (int k = 0; k < z.cells(); ++k) total += rows[k][which] * z.width(k);
-  return total / z.length();
-}
-
-double difference_across(const ScalarModel& scalar, int axis) {
-  return scalar.conditions[axis][0].given.at({}) - scalar.conditions[axis][1].given.at({});
+  return rows.size() == 1 ? rows[0][which] : mean_along(z, [&](int k) { return rows[k][which]; });
 }
 
 double nusselt_of(const Grid& grid, const Sample& sample, const ScalarModel& scalar, int axis) {
@@ -56,6 +49,14 @@ std::vector<Side> measured_sides(const FlowModel& flow) {
   return sides;
 }
 
+std::vector<Side> walls_of(const FlowModel& flow) {
+  std::vector<Side> walls;
+  for (const Side face : all_sides) {
+    if (face_at(flow, face).type == FaceType::wall) walls.push_back(face);
+  }
+  return walls;
+}
+
 int count_walls(const FlowModel& flow, int axis) {
   return static_cast<int>(std::ranges::count(flow.faces[axis], FaceType::wall, &Face::type));
 }
@@ -71,9 +72,17 @@ std::optional<int> axis_of_nusselt(const FlowModel& flow, const ScalarModel& sca
   return std::nullopt;
 }
 
+double difference_across(const ScalarModel& scalar, int axis) {
+  return scalar.conditions[axis][0].given.at({}) - scalar.conditions[axis][1].given.at({});
+}
+
 Sides::Sides(const FlowModel& flow, const Sample& sample) : flow_(flow) {
   for (const Side face : measured_sides(flow))
     rows_[face.axis][face.side] = rows_of<FlowAtSide::Values>(sample.at(sampled::side(face)));
+  for (const Side face : walls_of(flow)) {
+    if (const auto table = sample.find(sampled::wall(face)); table != sample.end())
+      walls_[face.axis][face.side] = rows_of<ShearAtWall::Values>(table->second);
+  }
   const std::vector<Moments> planes = rows_of<Moments>(sample.at(sampled::flow));
   if (is_plain_z_wall(flow, {2, 0})) rows_[2][0] = {mirrored(flow.physics.low_wall_velocity, planes.front())};
   if (is_plain_z_wall(flow, {2, 1})) rows_[2][1] = {mirrored(flow.physics.high_wall_velocity, planes.back())};
@@ -91,13 +100,34 @@ double Sides::area(Side face) const {
 
 double Sides::wall_stress() const {
   double force = 0;
-  for (const Side face : all_sides) {
-    if (face_at(flow_, face).type != FaceType::wall) continue;
+  for (const Side face : walls_of(flow_)) {
     const double rise = std::hypot(mean(face, FlowAtSide::rise_of_u), mean(face, FlowAtSide::rise_of_v),
                                    mean(face, FlowAtSide::rise_of_w));
     force += flow_.physics.viscosity * rise / width_beside(flow_.grid, face) * area(face);
   }
   return force / flow_.area_of(FaceType::wall);
+}
+
+double Sides::local_stress(Side wall) const {
+  const double rise = mean_over_face(flow_.grid.z, walls_[wall.axis][wall.side], ShearAtWall::size_of_rise);
+  return flow_.physics.viscosity * rise / width_beside(flow_.grid, wall);
+}
+
+Vector Sides::wall_velocity(Side wall) const {
+  const auto component = [&](int which) {
+    const Distribution& given = face_at(flow_, wall).velocity[which];
+    return given.is_uniform() ? given.at({}) : mean_over_face(flow_.grid.z, walls_[wall.axis][wall.side], which);
+  };
+  return {component(0), component(1), component(2)};
+}
+
+double Sides::speed_past_walls(const Vector& velocity) const {
+  double total = 0;
+  for (const Side face : walls_of(flow_)) {
+    const Vector wall = wall_velocity(face);
+    total += square_of({velocity.u - wall.u, velocity.v - wall.v, velocity.w - wall.w}) * area(face);
+  }
+  return std::sqrt(total / flow_.area_of(FaceType::wall));
 }
 
 double Sides::net_inflow() const {

@@ -9,12 +9,17 @@ namespace a2 {
 /// Those that are not periodic, but for plain z walls, whose ghosts follow from the planes' means.
 std::vector<Side> measured_sides(const FlowModel& flow);
 
+std::vector<Side> walls_of(const FlowModel& flow);
+
 /// Of an axis's two faces.
 int count_walls(const FlowModel& flow, int axis);
 bool has_open_face(const FlowModel& flow, int axis);
 
 /// The first whose two faces are closed, and hold the scalar at different uniform values.
 std::optional<int> axis_of_nusselt(const FlowModel& flow, const ScalarModel& scalar);
+
+/// The scalar's value on such an axis's low face, less that on its high face.
+double difference_across(const ScalarModel& scalar, int axis);
 
 class Sides {
  public:
@@ -25,6 +30,15 @@ class Sides {
 
   /// The size of each wall's mean stress, averaged over the area of all.
   double wall_stress() const;
+
+  /// The mean size of the stress on one wall, which does not cancel where the flow along it turns. Of a full sample.
+  double local_stress(Side wall) const;
+
+  /// The mean over a wall. Unless it moves as a whole, only of a full sample.
+  Vector wall_velocity(Side wall) const;
+
+  /// The rms, over the area of all walls, of a velocity relative to each wall's.
+  double speed_past_walls(const Vector& velocity) const;
 
   /// Over the volume that enters.
   double net_inflow() const;
@@ -38,6 +52,7 @@ class Sides {
 
   const FlowModel& flow_;
   PerFace<std::vector<FlowAtSide::Values>> rows_;
+  PerFace<std::vector<ShearAtWall::Values>> walls_;
   std::map<std::string, double> nusselt_;
 };
 

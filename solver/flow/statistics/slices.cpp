@@ -39,7 +39,7 @@ Range SliceSeries::own_rows() const { return slice_.axis == 2 ? Range{0, own_cel
 std::vector<SharedArray> SliceSeries::fields() {
   values_.move_to(own_cells());
   values_.clear();
-  values_.add(ViewAt{solver_.slab()});
+  values_.add(ViewAt{solver_.slab(), {flow_, solver_.planes()}});
   for (Index n = 0; const Scalar& scalar : solver_.scalars())
     values_.add(ScalarAt{solver_.slab(), scalar.now}, 1, scalar_in_slice(n++));
 

@@ -34,7 +34,8 @@ Statistics::Statistics(Team& team, const FlowCase& flow, const StatisticsCase& w
       solver_(solver),
       sampler_(team, flow, solver, wanted.has_budget),
       results_(results_of(flow, wanted.has_budget)),
-      average_(wanted.averaging) {
+      average_(wanted.averaging),
+      bounds_(team, flow, solver) {
   for (const int axis : axes_with_spectra(flow.grid, wanted))
     spectra_.emplace_back(team, flow.grid, solver, axis, wanted.planes_with_spectra);
   if (LocalMeans::are_kept(wanted)) local_means_.emplace(team, flow, solver, wanted.over);
@@ -46,16 +47,23 @@ double Statistics::bytes(const FlowCase& flow, const StatisticsCase& wanted, Ind
   return bytes;
 }
 
-const Sample& Statistics::now(bool with_budget) {
-  if (now_.empty() || (with_budget && !now_.contains(sampled::budget))) now_ = sampler_.measure(with_budget);
+const Sample& Statistics::now(bool in_full) {
+  if (now_.empty() || (in_full && !now_.contains(sampled::gradients))) now_ = sampler_.measure(in_full);
   return now_;
+}
+
+/// The present step stands in for any table that has no samples.
+Sample Statistics::means() {
+  Sample means = average_.means();
+  means.merge(Sample(now(true)));
+  return means;
 }
 
 void Statistics::wait_for(Index step, bool reports) {
   now_.clear();
   const bool is_sampled = average_.is_due(step, solver_.clock().time);
   if (reports || is_sampled || !flow_.scalars.empty()) {
-    now(is_sampled && wanted_.has_budget);
+    now(is_sampled);
   } else {
     solver_.wait();
   }
@@ -87,7 +95,8 @@ Row Statistics::history_row(double dt) {
 void Statistics::sample_if_due() {
   const Clock& clock = solver_.clock();
   if (!average_.is_due(clock.step, clock.time)) return;
-  const Sample& sample = now(wanted_.has_budget);
+  const Sample& sample = now(true);
+  bounds_.add(sample);
   add_on_device(clock.allowed_dt);
   average_.add(sample, clock.allowed_dt, evaluate(results_, {flow_, sample}));
 }
@@ -109,11 +118,13 @@ std::vector<SharedArray> Statistics::arrays() const {
 
 void Statistics::save(Tables& state) const {
   average_.save(state);
+  bounds_.save(state);
   if (average_.samples() > 0) state.merge(choices_in(wanted_));
 }
 
 void Statistics::restore(const Tables& state, double now) {
   average_.restore(state, now);
+  bounds_.restore(state, average_.samples() > 0);
   if (average_.samples() == 0) return;
   const Tables usual = choices_in({});
   for (const auto& [key, choice] : choices_in(wanted_)) {
@@ -129,13 +140,13 @@ Row Statistics::write(const Path& folder, Scribe& scribe) {
   const bool has_samples = average_.samples() > 0;
   const double weight = has_samples ? average_.weight() : 1;
   if (!has_samples) add_on_device(weight);
-  const FlowFindings found(flow_, has_samples ? average_.means() : now(wanted_.has_budget));
+  const FlowFindings found(flow_, means());
 
   const auto write_on_root = [&](const std::string& name, std::vector<Row> table) {
     if (team_.ranks().is_root())
       scribe.write([path = folder / (name + ".csv"), rows = std::move(table)] { write_table(path, rows); });
   };
-  write_on_root("profiles", found.profiles.table());
+  write_on_root("profiles", found.table());
   if (found.budget) write_on_root("budget", found.budget->table());
   for (const Spectra& spectra : spectra_) write_on_root(spectra.name(), spectra.table(weight, found.profiles));
   if (local_means_) local_means_->write(folder, weight, scribe);
@@ -148,6 +159,7 @@ Row Statistics::write(const Path& folder, Scribe& scribe) {
   // This is itself a measure of the sampling error, so it has no error bar.
   if (found.budget && found.budget->peak_source() > 0)
     results.push_back({"budget_residual", found.budget->largest_residual() / found.budget->peak_source()});
+  std::ranges::copy(bounds_.results(now(false)), std::back_inserter(results));
   results.push_back({"samples", static_cast<double>(average_.samples())});
   return results;
 }
@@ -159,6 +171,12 @@ Fact Statistics::fact() const {
 }
 
 std::optional<std::string> Statistics::warning() const {
+  if (const Index missed = average_.samples_without(sampled::gradients); missed > 0) {
+    return fmt::format(
+        "An earlier release took the first {} of these averages. The dissipation, gradients, local wall stresses and "
+        "scalars' extremes and diffusive fluxes are of later samples only, or without any, of the last step.",
+        count_of(missed, "sample"));
+  }
   if (!wanted_.averaging || wanted_.averaging->start <= flow_.stepping.end_time) return std::nullopt;
   return "statistics.start is after time.end, so the profiles will be of the last step only.";
 }

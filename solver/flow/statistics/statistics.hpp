@@ -3,6 +3,7 @@
 #include "solver/flow/statistics/local_means.hpp"
 #include "solver/flow/statistics/results.hpp"
 #include "solver/flow/statistics/sampler.hpp"
+#include "solver/flow/statistics/scalar_bounds.hpp"
 #include "solver/flow/statistics/spectra.hpp"
 #include "solver/flow/statistics/time_average.hpp"
 #include "solver/method/method.hpp"
@@ -18,6 +19,9 @@ class Statistics {
   static double bytes(const FlowCase& flow, const StatisticsCase& wanted, Index planes);
 
   const TimeAverage& average() const { return average_; }
+
+  /// Once the initial field is in place.
+  void start() { bounds_.note_initial_field(now(false)); }
 
   /// Waits for a leg that ends at `step`. Measuring before that wait rather than after it saves a second one.
   void wait_for(Index step, bool reports);
@@ -43,7 +47,8 @@ class Statistics {
   Row write(const Path& folder, Scribe& scribe);
 
  private:
-  const Sample& now(bool with_budget);
+  const Sample& now(bool in_full);
+  Sample means();
   void add_on_device(double weight);
 
   Team& team_;
@@ -53,6 +58,7 @@ class Statistics {
   Sampler sampler_;
   std::vector<Result> results_;
   TimeAverage average_;
+  ScalarBounds bounds_;
   std::vector<Spectra> spectra_;
   std::optional<LocalMeans> local_means_;
   Sample now_;  ///< Empty until it is measured.

@@ -4,6 +4,7 @@ namespace a2 {
 namespace {
 
 const std::string prefix = "statistics.sums";
+const std::string missed_prefix = "statistics.missed";
 
 }  // namespace
 
@@ -20,6 +21,7 @@ Index TimeAverage::next_step(Index step, double now) const {
 void TimeAverage::add(const Sample& sample, double dt, const Row& results) {
   series_.add(results);
   for (const auto& [name, values] : sample) {
+    if (samples_ > 0 && !sums_.contains(name)) missed_[name] = {samples_, weight_};
     std::vector<double>& sums = sums_[name];
     sums.resize(values.size());
     for (std::size_t n = 0; n < sums.size(); ++n) sums[n] += dt * values[n];
@@ -31,9 +33,15 @@ void TimeAverage::add(const Sample& sample, double dt, const Row& results) {
 Sample TimeAverage::means() const {
   Sample means = sums_;
   for (auto& [name, values] : means) {
-    for (double& value : values) value /= weight_;
+    const double weight = weight_ - (missed_.contains(name) ? missed_.at(name).weight : 0);
+    for (double& value : values) value /= weight;
   }
   return means;
+}
+
+Index TimeAverage::samples_without(const std::string& table) const {
+  if (!sums_.contains(table)) return samples_;
+  return missed_.contains(table) ? missed_.at(table).samples : 0;
 }
 
 void TimeAverage::save(Tables& state) const {
@@ -43,6 +51,8 @@ void TimeAverage::save(Tables& state) const {
   state["statistics.samples"] = {static_cast<double>(samples_)};
   state["statistics.weight"] = {weight_};
   for (const auto& [name, sums] : sums_) state[prefix + name] = sums;
+  for (const auto& [name, tally] : missed_)
+    state[missed_prefix + name] = {static_cast<double>(tally.samples), tally.weight};
 }
 
 void TimeAverage::restore(const Tables& state, double now) {
@@ -51,8 +61,10 @@ void TimeAverage::restore(const Tables& state, double now) {
   const auto scalar = [&](const char* name) { return state.at(name).at(0); };
   samples_ = static_cast<Index>(scalar("statistics.samples"));
   weight_ = scalar("statistics.weight");
-  for (const auto& [key, sums] : state) {
-    if (key.starts_with(prefix)) sums_[key.substr(prefix.size())] = sums;
+  for (const auto& [key, values] : state) {
+    if (key.starts_with(prefix)) sums_[key.substr(prefix.size())] = values;
+    if (key.starts_with(missed_prefix))
+      missed_[key.substr(missed_prefix.size())] = {static_cast<Index>(values.at(0)), values.at(1)};
   }
 }
 

@@ -25,6 +25,9 @@ class TimeAverage {
   Index samples() const { return samples_; }
   double weight() const { return weight_; }
   Sample means() const;
+
+  /// The samples at the start that lack a table, as do those of a release that did not measure it.
+  Index samples_without(const std::string& table) const;
   const ResultSeries& series() const { return series_; }
   bool is_precise_enough() const { return schedule_ && series_.meets(schedule_->goal); }
 
@@ -33,6 +36,11 @@ class TimeAverage {
   void restore(const Tables& state, double now);
 
  private:
+  struct Tally {
+    Index samples;
+    double weight;
+  };
+
   bool has_started(double time) const { return schedule_ && time >= schedule_->start; }
 
   std::optional<Averaging> schedule_;
@@ -40,6 +48,7 @@ class TimeAverage {
   Index samples_ = 0;
   double weight_ = 0;
   Sample sums_;
+  std::map<std::string, Tally> missed_;  ///< By each table that the first sample lacked.
 };
 
 }  // namespace a2

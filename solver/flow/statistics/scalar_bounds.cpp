@@ -1,0 +1,95 @@
+#include "solver/flow/statistics/scalar_bounds.hpp"
+
+#include "kernels/device/reduce.hpp"
+#include "kernels/statistics/extremes.hpp"
+
+namespace a2 {
+namespace {
+
+const std::string initial_extremes_key = "initial_extremes.";
+const std::string sampled_extremes_key = "statistics.extremes.";
+
+Extremes spanning(Extremes a, Extremes b) { return {std::min(a.least, b.least), std::max(a.most, b.most)}; }
+
+/// None if a source or a flux may take the scalar beyond them.
+std::optional<Extremes> allowed_extremes(const FlowModel& flow, const ScalarModel& scalar, Extremes allowed) {
+  if (!scalar.source.is_zero()) return std::nullopt;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int side : {0, 1}) {
+      const auto& [is_flux, given] = scalar.conditions[axis][side];
+      if (is_flux && !given.is_zero()) return std::nullopt;
+      if (is_flux) continue;
+      const Table values = tabulate(given, lattice_on_face(flow.grid, -1, {0, flow.grid.z.cells()}, axis, side));
+      const auto [least, most] = std::ranges::minmax(values.values);
+      allowed = spanning(allowed, {least, most});
+    }
+  }
+  return allowed;
+}
+
+}  // namespace
+
+ScalarBounds::ScalarBounds(Team& team, const FlowModel& flow, const FlowSolver& solver)
+    : team_(team),
+      flow_(flow),
+      solver_(solver),
+      departures_(team.device(), "the statistics", std::ssize(flow.scalars)) {}
+
+/// A maximum is of numbers that are not negative, so the device finds departures from a plane's mean.
+ScalarBounds::ByScalar ScalarBounds::measure(const Sample& now, const ByScalar& earlier) {
+  if (flow_.scalars.empty()) return {};
+  const Slab& slab = solver_.slab();
+  const auto mean_of = [&](Index n) { return now.at(sampled::scalar(flow_.scalars[n]))[ScalarMomentsAt::value]; };
+  for (Index n = 0; n < departures_.size(); ++n) {
+    reduce(team_.device(), Index{slab.nx} * slab.ny,
+           DeparturesFrom{mean_of(n), solver_.scalars()[n].now, slab.nx, slab.nz}, departures_.data() + n);
+  }
+  const auto of_ranks = team_.ranks().concatenate<std::array<double, 2>>(
+      download(team_.device(), departures_.data(), departures_.size()));
+  ByScalar extremes = earlier;
+  for (Index place = 0; const auto [below, above] : of_ranks) {
+    const Index n = place++ % departures_.size();
+    const Extremes found{mean_of(n) - below, mean_of(n) + above};
+    Extremes& known = extremes.try_emplace(flow_.scalars[n].name, found).first->second;
+    known = spanning(known, found);
+  }
+  return extremes;
+}
+
+void ScalarBounds::note_initial_field(const Sample& now) { initial_ = measure(now); }
+
+void ScalarBounds::add(const Sample& now) { sampled_ = measure(now, sampled_); }
+
+Row ScalarBounds::results(const Sample& now) {
+  const ByScalar extremes = measure(now, sampled_);
+  Row results;
+  for (const ScalarModel& scalar : flow_.scalars) {
+    const auto [least, most] = extremes.at(scalar.name);
+    results.insert(results.end(), {{scalar.name + "_least", least}, {scalar.name + "_most", most}});
+    if (!initial_.contains(scalar.name)) continue;
+    const std::optional<Extremes> allowed = allowed_extremes(flow_, scalar, initial_.at(scalar.name));
+    if (!allowed) continue;
+    constexpr double least_range = 1e-9;  // Of a uniform scalar's size: its round-off is no overshoot.
+    const double range = std::max(allowed->most - allowed->least, least_range * allowed->farthest_from(0));
+    const double excess = std::max(allowed->least - least, most - allowed->most);
+    results.push_back({scalar.name + "_overshoot", excess > 0 ? excess / range : 0});
+  }
+  return results;
+}
+
+void ScalarBounds::save(Tables& state) const {
+  for (const auto& [name, extremes] : initial_) state[initial_extremes_key + name] = {extremes.least, extremes.most};
+  for (const auto& [name, extremes] : sampled_) state[sampled_extremes_key + name] = {extremes.least, extremes.most};
+}
+
+void ScalarBounds::restore(const Tables& state, bool averages_go_on) {
+  const auto read = [&](const std::string& prefix, ByScalar& extremes) {
+    for (const auto& [key, values] : state) {
+      if (key.starts_with(prefix)) extremes[key.substr(prefix.size())] = {values.at(0), values.at(1)};
+    }
+  };
+  read(initial_extremes_key, initial_);
+  if (averages_go_on) read(sampled_extremes_key, sampled_);
+}
+
+}  // namespace a2

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "io/table.hpp"
+#include "solver/flow/flow_solver.hpp"
+#include "solver/flow/statistics/sample.hpp"
+
+namespace a2 {
+
+/// Each scalar's extremes, against those that the maximum principle allows: of its initial field and its boundaries.
+/// Central differences overshoot them where the grid is too coarse. All that is not const is collective.
+class ScalarBounds {
+ public:
+  ScalarBounds(Team& team, const FlowModel& flow, const FlowSolver& solver);
+
+  /// Each of these takes a sample of the present step, and waits for the device.
+  void note_initial_field(const Sample& now);
+  void add(const Sample& now);
+
+  /// NAME_least and NAME_most, over the samples and the present step, and NAME_overshoot where the principle holds.
+  Row results(const Sample& now);
+
+  void save(Tables& state) const;
+  void restore(const Tables& state, bool averages_go_on);
+
+ private:
+  using ByScalar = std::map<std::string, Extremes>;
+
+  ByScalar measure(const Sample& now, const ByScalar& earlier = {});
+
+  Team& team_;
+  const FlowModel& flow_;
+  const FlowSolver& solver_;
+  Buffer<std::array<double, 2>> departures_;
+  ByScalar initial_;  ///< Empty if the run's checkpoint lacks them.
+  ByScalar sampled_;
+};
+
+}  // namespace a2
