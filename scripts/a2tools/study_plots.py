@@ -1,5 +1,6 @@
 """A study's picture: speed-up, efficiency, time by phase and dollars per result."""
 
+import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
+from a2tools.files import replace_file
 from a2tools.study_design import Study
 from a2tools.study_table import Row, Speed, baseline_of, caveat, is_on_a100
 
@@ -124,4 +126,6 @@ def write_plots(stem: Path, study: Study, rows: Sequence[Row]) -> None:
         figure.suptitle(textwrap.fill(f"{study.kind.capitalize()} scaling of {study.name}", 90), fontsize="x-large")
         figure.supxlabel(textwrap.fill(caveat(rows), 140), fontsize="medium")
         for suffix in (".png", ".svg"):
-            figure.savefig(stem.with_suffix(suffix), dpi=120)
+            picture = io.BytesIO()
+            figure.savefig(picture, format=suffix[1:], dpi=120)
+            replace_file(stem.with_suffix(suffix), picture.getvalue())

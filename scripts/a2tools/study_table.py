@@ -1,11 +1,13 @@
 """A study's numbers, measured and predicted, and study.csv."""
 
 import csv
+import io
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from a2tools.files import replace_file
 from a2tools.study_design import SECONDS_PER_HOUR, Point, Study
 from a2tools.study_folder import Outcome
 
@@ -125,7 +127,8 @@ def inert(cell: object) -> object:
 
 def write_csv(path: Path, study: Study, rows: Sequence[Row]) -> None:
     records = [{name: inert(cell) for name, cell in columns_of(study, row).items()} for row in rows]
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(name for record in records for name in record)))
-        writer.writeheader()
-        writer.writerows(records)
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(name for record in records for name in record)))
+    writer.writeheader()
+    writer.writerows(records)
+    replace_file(path, text.getvalue().encode())

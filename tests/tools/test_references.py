@@ -50,6 +50,70 @@ def test_every_saving_reads_the_same(tmp_path, text, saving):
     assert as_lists(read(tmp_path, "download.txt", SAVINGS[saving](text))) == EXPECTED
 
 
+def percent_file(heading, *rows):
+    return f"% Made up\n%\n%   {heading}  \n%------\n" + "".join(f"  {row}\n" for row in rows)
+
+
+AUSTIN_BUDGET = percent_file(
+    "y/delta  y^+  Production  Turbulent_Transport  Viscous_Transport  Pressure_Strain  Pressure_Transport  "
+    "Viscous_Dissipation  Balance",
+    *["0.1 10 7 -1 -2 0 0.5 4.5 0"] * 2,
+)
+MADRID_BUDGET = percent_file(
+    "y/h  y+  dissip  produc  p-strain  p-diff  t-diff  v-diff  bal  tp-kbal", *["0.1 10 -4.5 7 0 0.5 -1 -2 0 9"] * 2
+)
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_austin_and_madrid_profiles(tmp_path, saving):
+    def table(heading, *rows):
+        return as_lists(read(tmp_path, "a.dat", SAVINGS[saving](percent_file(heading, *rows))))
+
+    means = {"z_plus": [10, 20], "u_plus": [8, 12]}
+    assert table("y/delta  y^+  U  dU/dy  W  P", "0.1 10 8 1 0 0", "0.2 20 12 1 0 0") == means
+    variances = ("0.1 10 9 1 4 -0.5 0 0 7", "0.2 20 25 0.25 16 -0.7 0 0 20")
+    assert table("y/delta  y^+  u'u'  v'v'  w'w'  u'v'  u'w'  v'w'  k", *variances) == EXPECTED
+    heading = "y/h  y+  U+  u'+  v'+  w'+  -Om_z+  om_x'+  om_y'+  om_z'+  uv'+  uw'+  vw'+  pr'+  ps'+  psto'+  p'"
+    deviations = ("0.1 10 8 3 1 2 6 6 6 6 -0.5 0 0 6 6 6 6", "0.2 20 12 5 0.5 4 6 6 6 6 -0.7 0 0 6 6 6 6")
+    assert table(heading, *deviations) == EXPECTED | means
+
+
+@pytest.mark.parametrize(("name", "text"), [("RSTE_k_prof.dat", AUSTIN_BUDGET), ("a.bal.kbal", MADRID_BUDGET)])
+def test_austin_and_madrid_budgets(tmp_path, name, text):
+    assert {name: column[0] for name, column in read(tmp_path, name, text).table.items()} == {
+        "z_plus": 10,
+        "production_plus": 7,
+        "dissipation_plus": 4.5,
+        "turbulent_transport_plus": -1,
+        "pressure_transport_plus": 0.5,
+        "viscous_diffusion_plus": -2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "complaint"),
+    [
+        ("a.std.kbal", MADRID_BUDGET, "standard deviations"),
+        ("a.bal.uubal", MADRID_BUDGET, "one Reynolds stress"),
+        ("renamed.dat", "% Filename : A_RSTE_uv_prof.dat\n" + AUSTIN_BUDGET, "one Reynolds stress"),
+    ],
+)
+def test_other_files_with_the_same_heading_are_refused(tmp_path, name, text, complaint):
+    with pytest.raises(ToolError, match=complaint):
+        read(tmp_path, name, text)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "% Is cited as the source:\n%\n%   Ada,\n%   Up to Re_tau = 900, \n%   2001\n%\n%  Re_tau   Re_tau = 99.5 \n",
+        "% References:\n%  - Statistics, Ada,\n%   Up to Re_tau = 900, 2001.\n%\n% ny = 2,  Re_{\\tau} = 99.5\n",
+    ],
+)
+def test_cited_paper_becomes_the_credit(tmp_path, header):
+    assert read(tmp_path, "a", header + MADRID_BUDGET).credit == "Ada, Up to Re_tau = 900, 2001; Re_tau = 99.5"
+
+
 def test_suffix_stands_in_for_a_lost_heading(tmp_path):
     assert as_lists(read(tmp_path, "a.reystress", STRESSES.split("#")[-1])) == EXPECTED
 

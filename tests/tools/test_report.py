@@ -62,11 +62,26 @@ def test_names_stay_text_through_a_linked_script(solved, tmp_path):
     assert (result.returncode, result.stderr) == (0, b"")
     page = Page(folder / "report.html")
     assert page.text["h1"] == page.text["title"] == HOSTILE
-    assert str(reference) in page.text["references"]
+    assert reference.name in page.text["references"]
     assert HOSTILE in page.plots["Mean velocity in wall units"]
     assert not page.tags & {"i", "script", "link", "a"}
     assert sum(name.startswith("Velocity u at") for name in page.plots) == 2
     assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_page_names_no_folder(solved, tmp_path):
+    home = tmp_path / "secret home"
+    folder = shutil.copytree(solved("channel", ranks=2), home / "run")
+    references = [shutil.copytree(folder, home / name) / "profiles.csv" for name in ("secret-a", "secret-b")]
+    case = (folder / "case.toml").read_text().replace("/mnt/localssd", f"{home}/ssd")
+    (folder / "case.toml").write_text(case)
+    error = f"cannot write {folder}/history.csv or secret/run/probes.csv: No space left"
+    (folder / "summary.json").write_text(json.dumps(Run(folder).summary | {"status": "failed", "error": error}))
+    page = page_of(folder, tmp_path, *(f"--reference={path}" for path in references))
+    assert "cannot write history.csv or probes.csv: No space left" in page.text["checks"]
+    assert "profiles.csv (2)" in page.text["references"]
+    assert "profiles.csv (2)" in page.plots["Mean velocity in wall units"]
+    assert not any("secret" in text for text in [(tmp_path / "page.html").read_text(), *page.plots.values()])
 
 
 def test_md_page(solved, tmp_path):

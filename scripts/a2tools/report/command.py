@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from a2tools.files import replace_file
 from a2tools.report.charts import check_comparable, history_charts, result_charts
 from a2tools.report.checks import verdict
 from a2tools.report.cost import Pricing
 from a2tools.report.figures import overview_png
 from a2tools.report.page import MAKER, all_checks, make_page
-from a2tools.report.references import Reference, read_reference
+from a2tools.report.references import Reference, read_references
 from a2tools.report.slices import field_slices
 from a2tools.report.text import printable
 from a2tools.run import Run
@@ -30,7 +31,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         type=Path,
         action="append",
         default=[],
-        help="a .means, .reystress or .kbal file, or a CSV with a2solve's column names; may be repeated",
+        help="a published channel's file, or a CSV with a2solve's column names; may be repeated",
     )
     add("--machine", metavar="TYPE", help="the A2 machine type to price (default: guessed)")
     add("--spot", action="store_true", help="use Spot prices")
@@ -79,7 +80,7 @@ def report(options: argparse.Namespace) -> None:
         if options.picture.suffix.lower() != ".png" or options.picture.resolve() == page.resolve():
             raise ToolError(f"--picture needs a name of its own that ends in .png, not {options.picture}")
         check_replaceable(options.picture, "picture")
-    references = [read_reference(path) for path in dict.fromkeys(options.reference)]
+    references = read_references(list(dict.fromkeys(options.reference)))
     title = options.title or run.folder.resolve().name
     for reference in references:
         check_comparable(run, reference)
@@ -90,7 +91,7 @@ def report(options: argparse.Namespace) -> None:
         files[options.picture] = make_picture(run, title, references)
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        replace_file(path, content)
     print(verdict(all_checks(run))[1], *(f"Wrote {printable(str(path))}" for path in files), sep="\n")
 
 

@@ -15,7 +15,7 @@ from a2tools.report.md_checks import md_checks
 from a2tools.report.references import Reference
 from a2tools.report.slices import Slice, field_slices, section_slices
 from a2tools.report.style import STYLE_SHEET
-from a2tools.report.text import duration, printable
+from a2tools.report.text import case_without_folders, duration, printable, without_folders
 from a2tools.run import Run, read_text
 from a2tools.solver import ToolError
 
@@ -74,7 +74,7 @@ def checks_section(checks: list[Check]) -> str:
         (
             f'<span class="badge {check.grade.name.lower()}">{check.grade.name.title()}</span>',
             escape(check.name),
-            annotated(check.found, check.advice),
+            annotated(without_folders(check.found), check.advice),
             escape(check.limits),
         )
         for check in checks
@@ -92,7 +92,7 @@ def field_section(run: Run) -> str:
     try:
         return section("field", "Field", slice_grid(field_slices(run)))
     except ToolError as error:
-        return section("field", "Field", paragraph(f"No slice: {error}."))
+        return section("field", "Field", paragraph(without_folders(f"No slice: {error}.")))
 
 
 def origin_of_means(run: Run, axes: list[str]) -> str:
@@ -143,7 +143,7 @@ def references_section(references: list[Reference], charts: list[Chart]) -> str:
     rows = []
     for reference in references:
         gaps = [f"{gap.column} {gap.of_peak:.1%}" for gap in found if gap.reference.path == reference.path]
-        rows.append((annotated(str(reference.path), reference.credit), escape(", ".join(gaps) or "Nothing overlaps")))
+        rows.append((annotated(reference.name, reference.credit), escape(", ".join(gaps) or "Nothing overlaps")))
     return section("references", "References", table(("File", "Largest difference, over the reference's peak"), rows))
 
 
@@ -166,7 +166,7 @@ def phases_section(run: Run) -> str:
 
 
 def cost_section(run: Run, pricing: Pricing) -> str:
-    rows = ([escape(label), escape(text)] for label, text in cost_facts(run, pricing))
+    rows = ([escape(label), escape(without_folders(text))] for label, text in cost_facts(run, pricing))
     caveat = (
         "Prices are for the machines alone, without disks, idle time or work lost to preemption. "
         "A prediction comes from the model of a2solve plan, and is not a measurement."
@@ -177,6 +177,7 @@ def cost_section(run: Run, pricing: Pricing) -> str:
 def make_page(run: Run, title: str, references: list[Reference], pricing: Pricing) -> str:
     cost = cost_section(run, pricing)  # First, so that a mistyped machine is reported at once.
     checks, results, histories = all_checks(run), result_charts(run, references), history_charts(run, references)
+    case = escape(case_without_folders(read_text(run.case_file)))
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="generator" content="{MAKER}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -186,7 +187,7 @@ def make_page(run: Run, title: str, references: list[Reference], pricing: Pricin
 {results_section(run, results)}{checks_section(checks)}
 {references_section(references, results + histories)}{history_section(histories)}
 <div class="grid">{phases_section(run)}{cost}</div>
-<section><details><summary>The case as run</summary><pre>{escape(read_text(run.case_file))}</pre></details></section>
-{paragraph(f"{MAKER} from {run.folder}")}
+<section><details><summary>The case as run</summary><pre>{case}</pre></details></section>
+{paragraph(MAKER)}
 </main></body></html>
 """

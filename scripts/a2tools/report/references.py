@@ -2,7 +2,8 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,48 @@ from a2tools.run import Table, read_text
 from a2tools.solver import ToolError
 
 ABSCISSAS = ("z", "z_plus", "r", "time")
-# A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment.
-COMMENT_MARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
+# A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment. Nor is the percent sign of a remark.
+COMMENT_MARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|^[\s\"]*%")
 LARGEST_BYTES = 2**28
 
-# Published channels have y normal to the wall, where a2solve has z: their v is our w.
-MEANS = ("y", "y+", "Umean", "dUmean/dy", "Wmean", "dWmean/dy", "Pmean")
-STRESSES = ("y", "y+", "R_uu", "R_vv", "R_ww", "R_uv", "R_uw", "R_vw")
-BUDGET = ("y", "y+", "dissip", "produc", "p-strain", "p-diff", "t-diff", "v-diff", "bal")
+# The headings of published channels: Moser, Kim and Mansour's, then Lee and Moser's, then Hoyas and Jiménez's.
+MEANS = "y y+ Umean dUmean/dy Wmean dWmean/dy Pmean"
+STRESSES = "y y+ R_uu R_vv R_ww R_uv R_uw R_vw"
+BUDGET = "y y+ dissip produc p-strain p-diff t-diff v-diff bal"
+LAYOUTS = (
+    MEANS,
+    STRESSES,
+    BUDGET,
+    "y/delta y^+ U dU/dy W P",
+    "y/delta y^+ u'u' v'v' w'w' u'v' u'w' v'w' k",
+    "y/delta y^+ Production Turbulent_Transport Viscous_Transport Pressure_Strain Pressure_Transport "
+    "Viscous_Dissipation Balance",
+    "y/h y+ U+ u'+ v'+ w'+ -Om_z+ om_x'+ om_y'+ om_z'+ uv'+ uw'+ vw'+ pr'+ ps'+ psto'+ p'",
+    "y/h y+ dissip produc p-strain p-diff t-diff v-diff bal tp-kbal",
+)
 LAYOUT_OF_SUFFIX = {".means": MEANS, ".reystress": STRESSES, ".kbal": BUDGET}
+
+# They have y normal to the wall, where a2solve has z: their v is our w.
+PUBLISHED_NAMES = {
+    "z_plus": ("y+", "y^+"),
+    "u_plus": ("Umean", "U", "U+"),
+    "u_rms_plus": ("R_uu", "u'u'", "u'+"),
+    "v_rms_plus": ("R_ww", "w'w'", "w'+"),
+    "w_rms_plus": ("R_vv", "v'v'", "v'+"),
+    "uw_plus": ("R_uv", "u'v'", "uv'+"),
+    "production_plus": ("produc", "Production"),
+    "dissipation_plus": ("dissip", "Viscous_Dissipation"),
+    "turbulent_transport_plus": ("t-diff", "Turbulent_Transport"),
+    "pressure_transport_plus": ("p-diff", "Pressure_Transport"),
+    "viscous_diffusion_plus": ("v-diff", "Viscous_Transport"),
+}
+VARIANCES = ("R_uu", "R_vv", "R_ww", "u'u'", "v'v'", "w'w'")
+
+# These come with the same headings, so only their names tell them apart.
+LOOKALIKES = {
+    r"\.std(\.|$)|_stdev": "standard deviations, and not the profiles themselves",
+    r"\.[uvw]{2}bal|RSTE_[uvw]{2}_": "the budget of one Reynolds stress, and not that of the kinetic energy",
+}
 
 Line = tuple[int, list[str]]
 
@@ -27,6 +61,7 @@ Line = tuple[int, list[str]]
 @dataclass(frozen=True)
 class Reference:
     path: Path
+    name: str  # Without its folder, since people pass the page on.
     label: str
     credit: str
     table: Table
@@ -68,36 +103,26 @@ def parse_rows(path: Path, lines: list[Line], names: list[str], may_have_gaps: b
 
 
 def published_channel(path: Path, comments: list[str], lines: list[Line]) -> Table:
-    headings = {tuple(re.split(r"[\s,;]+", comment.strip(" \t,;"))) for comment in comments}
-    layout = next(
-        (names for names in LAYOUT_OF_SUFFIX.values() if names in headings), LAYOUT_OF_SUFFIX.get(path.suffix.lower())
-    )
+    headings = {" ".join(re.split(r"[\s,;]+", comment.strip(' \t,;"'))) for comment in comments}
+    layout = next((names for names in LAYOUTS if names in headings), LAYOUT_OF_SUFFIX.get(path.suffix.lower()))
     if layout is None:
         raise ToolError(
-            f"{path} has no known column names. A reference is a channel's .means, .reystress or .kbal file, "
+            f"{path} has no known column names. A reference is a published channel's means, stresses or energy budget, "
             "or a CSV whose first row has a2solve's column names, such as z_plus,u_plus"
         )
-    _, z_plus, *columns = parse_rows(path, lines, list(layout), may_have_gaps=False).values()
-    if layout == MEANS:
-        return {"z_plus": z_plus, "u_plus": columns[0]}
-    if layout == BUDGET:
-        loss, production, _, pressure, turbulent, viscous, _ = columns
-        return {
-            "z_plus": z_plus,
-            "production_plus": production,
-            "dissipation_plus": -loss,
-            "turbulent_transport_plus": turbulent,
-            "pressure_transport_plus": pressure,
-            "viscous_diffusion_plus": viscous,
-        }
-    streamwise, normal, spanwise = np.sqrt(np.maximum(columns[:3], 0))
-    return {
-        "z_plus": z_plus,
-        "u_rms_plus": streamwise,
-        "v_rms_plus": spanwise,
-        "w_rms_plus": normal,
-        "uw_plus": columns[3],
+    for pattern, content in LOOKALIKES.items():
+        if any(re.search(pattern, name) for name in (path.name, stated(comments, "Filename"))):
+            raise ToolError(f"{path} holds {content}")
+    columns = parse_rows(path, lines, layout.split(), may_have_gaps=False)
+    table = {
+        ours: np.sqrt(np.maximum(columns[theirs], 0)) if theirs in VARIANCES else columns[theirs]
+        for ours, names in PUBLISHED_NAMES.items()
+        for theirs in names
+        if theirs in columns
     }
+    if "dissipation_plus" in table:
+        table["dissipation_plus"] = np.abs(table["dissipation_plus"])  # Some list it as a loss, with a minus sign.
+    return table
 
 
 def named_columns(path: Path, lines: list[Line], may_have_gaps: bool) -> Table:
@@ -118,6 +143,19 @@ def stated(comments: list[str], key: str) -> str:
     text = "\n".join(" ".join(comment.split()) for comment in comments)
     match = re.search(rf"^{key} ?[:=] ?((?:.*,\n)?.+)", text, re.IGNORECASE | re.MULTILINE)
     return match[1].replace("\n", " ").rstrip(".,") if match else ""
+
+
+def cited_paper(comments: list[str]) -> str:
+    """The paragraph of a header that names the paper to cite, as Lee and Moser or Hoyas and Jiménez introduce it."""
+    text = "\n".join(comment.strip() for comment in comments)
+    match = re.search(r"(?:cited as the source:|^- Statistics,)\s*((?:.+\n)+)", text, re.MULTILINE)
+    return " ".join(match[1].replace("\\'e", "é").split()).rstrip(".,") if match else ""
+
+
+def friction_reynolds_number(comments: list[str]) -> str:
+    """A paper's title may hold one too, so it must end its line."""
+    matches = (re.search(r"Re_(?:tau|\{\\tau\}) *[:=] *([\d.]+)\s*$", comment) for comment in comments)
+    return next((match[1] for match in matches if match), "")
 
 
 def read_reference(path: Path) -> Reference:
@@ -148,8 +186,18 @@ def read_reference(path: Path) -> Reference:
     else:
         table = published_channel(path, comments, lines)
 
-    authors, re_tau = stated(comments, "Authors?"), stated(comments, "Re_tau")
-    # Every run's files have the same names, so the folder tells them apart.
-    label = authors or f"{path.absolute().parent.name}/{path.name}"
-    credit = [authors, stated(comments, "Reference"), f"Re_tau = {re_tau}" if re_tau else ""]
-    return Reference(path, label, "; ".join(filter(None, credit)), table)
+    authors, re_tau = stated(comments, "Authors?"), friction_reynolds_number(comments)
+    credit = [authors, stated(comments, "Reference") or cited_paper(comments), f"Re_tau = {re_tau}" if re_tau else ""]
+    return Reference(path, path.name, authors or path.name, "; ".join(filter(None, credit)), table)
+
+
+def read_references(paths: Sequence[Path]) -> list[Reference]:
+    """Every run's files have the same names, so those that share one are numbered in the order given."""
+    references = []
+    for place, path in enumerate(paths):
+        reference, namesakes = read_reference(path), [other.name == path.name for other in paths]
+        if sum(namesakes) > 1:
+            number = f" ({sum(namesakes[: place + 1])})"
+            reference = replace(reference, name=reference.name + number, label=reference.label + number)
+        references.append(reference)
+    return references

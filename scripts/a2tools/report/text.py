@@ -5,6 +5,21 @@ import re
 # XML forbids these, and a file name that is not UTF-8 arrives with surrogates.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
+# A folder's name may have a few spaces. A relative path is known by its file's suffix; those within a run stay whole.
+ABSOLUTE_FOLDERS = re.compile(r"""(?<![^\s"'(])(?:\.\.?|~)?/(?:(?:[^\s/".]+ ){0,2}[^\s/"]+/)+(?=[^\s/"])""")
+RELATIVE_FOLDERS = re.compile(r"""(?<![^\s"'(])(?!previous/|slices/)(?:[\w.-]+/)+(?=[\w-]+\.[a-z])""")
+FOLDERS_IN_TOML = re.compile(r'(?<== ")/(?:[^"\\]|\\.)*/(?=[^"])')
+
+
+def without_folders(message: str) -> str:
+    """People pass a page on, and the folders of their machine are nobody else's business."""
+    return RELATIVE_FOLDERS.sub("", ABSOLUTE_FOLDERS.sub("", message))
+
+
+def case_without_folders(case_as_run: str) -> str:
+    """The solver writes every path absolute."""
+    return FOLDERS_IN_TOML.sub("", case_as_run)
+
 
 def printable(text: str) -> str:
     return UNPRINTABLE.sub("\ufffd", text)
