@@ -6,7 +6,7 @@ namespace a2 {
 
 ExitStatus reporting_errors(const Communicator& ranks, const std::function<ExitStatus()>& attempt) {
   const auto report = [&](const std::exception& error, ExitStatus status) {
-    if (ranks.is_root()) fmt::print(stderr, "a2solve: error: {}\n", error.what());
+    if (ranks.is_root()) std::fputs(fmt::format("a2solve: error: {}\n", error.what()).c_str(), stderr);
     return status;
   };
   try {

@@ -93,5 +93,22 @@ TEST_F(BadDisks, TheRunGoesOnWhileFilesDrainAndCommitsOnlyAfter) {
   EXPECT_THAT(a2solve("inspect durable").out, AllOf(HasSubstr("step 20: verified"), HasSubstr("step 39: verified")));
 }
 
+TEST_F(BadDisks, AHungDiskEndsTheJobAndSparesItsCheckpoint) {
+  ASSERT_TRUE(exits(with_fault("", "--set time.steps=6"), 0));
+  write_file(path("gate"), "");
+  const Outcome outcome = with_fault("FAULT=gate FAULTY_FOLDER=durable FAULT_GATE=gate", "--set time.hang_limit=2");
+  EXPECT_TRUE(exits(outcome, 1));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("time.hang_limit"), HasSubstr("the disk of durable")));
+  EXPECT_THAT(a2solve("inspect durable").out, HasSubstr("step 6: verified"));
+}
+
+TEST_F(BadDisks, ASlowDiskMayTakeLongerThanTheHangLimitOverOneFile) {
+  ASSERT_TRUE(exits(shell(faulty("FAULT=slow FAULTY_FOLDER=durable") +
+                          small_channel(1, R"(--output durable --set 'time={steps=1, hang_limit=2}' )"
+                                           R"(--set output.final_snapshot=false --set 'checkpoint.local_dir="ssd"')")),
+                    0));
+  EXPECT_GT(summary("durable")["phase_seconds"]["last files"], 4);
+}
+
 }  // namespace
 }  // namespace a2::test

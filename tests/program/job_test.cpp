@@ -51,6 +51,27 @@ TEST_F(Jobs, EachSignalStopsTheRunEvenIfOnlyOneRankGetsIt) {
   }
 }
 
+TEST_F(Jobs, SoDoThoseOfTerminalsAndOtherSchedulers) {
+  for (const char* signal : {"HUP", "QUIT", "XCPU", "USR2"}) {
+    const Outcome outcome = shell("rm -rf out; " + in_background("env --default-signal " + endless(1)) +
+                                  fmt::format("kill -{} $!; wait $!", signal));
+    EXPECT_TRUE(exits(outcome, 75)) << signal;
+    EXPECT_TRUE(exits(a2solve("inspect out/small"), 0)) << signal;
+  }
+}
+
+TEST_F(Jobs, ARunUnderNohupOutlivesItsTerminal) {
+  const Outcome outcome =
+      shell(in_background("nohup " + endless(1)) + "kill -HUP $!; sleep 1; touch out/small/STOP; wait $!");
+  EXPECT_THAT(outcome.err, HasSubstr("stopping because of the stop file"));
+}
+
+TEST_F(Jobs, AClosedLogStopsTheRunWithACheckpoint) {
+  const Outcome outcome = shell("(env --default-signal " + endless(1) + " 2>&1; echo $? >status) | true; cat status");
+  EXPECT_EQ(outcome.out, "75\n");
+  EXPECT_TRUE(exits(a2solve("inspect out/small"), 0));
+}
+
 TEST_F(Jobs, TheStopFileStopsOneRun) {
   const Outcome outcome = shell(in_background(mpirun(2) + endless(2)) + "touch out/small/STOP; wait $!");
   EXPECT_TRUE(exits(outcome, 75));

@@ -4,6 +4,7 @@
 //                   read-only: so does making or removing anything
 //                   object-store: nothing can be renamed, linked or locked
 //                   gate: writes to HDF5 files wait while the file FAULT_GATE is there
+//                   slow: appending to an HDF5 file takes a tenth of a second for each KiB
 //                   flip: one byte of each long write is changed
 //                   nccl: communicators report a remote error
 //                   sockets: a new NCCL communicator needs 300 more open files
@@ -17,6 +18,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -71,6 +73,10 @@ Result unless(int error, const char* name, Arguments... arguments) {
 extern "C" {
 
 ssize_t write(int file, const void* bytes, size_t count) {
+  if (const std::string path = path_of(file); has_fault("slow", path) && path.ends_with(".h5")) {
+    count = std::min<size_t>(count, 1024);
+    usleep(100'000);
+  }
   return unless<ssize_t>(error_for_writing(file, count), "write", file, bytes, count);
 }
 
