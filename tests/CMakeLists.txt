@@ -25,7 +25,7 @@ add_executable(parallel_tests parallel/agreement_test.cpp parallel/boundary_test
                               parallel/les_test.cpp parallel/line_solver_test.cpp parallel/line_transform_test.cpp
                               parallel/main.cpp parallel/md_dynamics_test.cpp parallel/md_force_test.cpp
                               parallel/md_run.cpp parallel/mesh_test.cpp parallel/molecule_force_test.cpp
-                              parallel/restore_test.cpp parallel/simulation.cpp parallel/teams.cpp
+                              parallel/outflow_test.cpp parallel/restore_test.cpp parallel/simulation.cpp parallel/teams.cpp
                               support/ewald_sum.cpp)
 target_link_libraries(parallel_tests PRIVATE a2_test_support)
 

@@ -29,7 +29,7 @@ class FlowBackend {
 
   struct PredictionHooks {
     Hook await_halos;       ///< Before anything reads one.
-    Hook diffuse;           ///< Between predicting and projecting. It may be empty.
+    Hook on_prediction;     ///< Once all planes are predicted, before the projection reads any. It may be empty.
     Hook on_bulk_velocity;  ///< Once `Controls::bulk_velocity` holds this slab's part.
   };
 

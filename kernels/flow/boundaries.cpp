@@ -99,7 +99,7 @@ Exit Boundaries::add_outflow(const FlowModel& model, std::span<const Patch> patc
   outflows_.push_back({Buffer<Patch>(device_, "an outflow", patches),
                        {normal.count_a, normal.count_b, static_cast<int>(patches.size())},
                        axis,
-                       net_inflow_ / outflow_area_ / width});
+                       model.outflow_speed() / width});
   const Index points = Index{normal.count_a} * normal.count_b;
   exit_points_ += points;
   return {normal.values,
@@ -144,6 +144,9 @@ void Boundaries::convect_out(RkStage stage) const {
     for_each_in(device_, face.box,
                 ConvectOut{face.patches.data(), face.axis, face.speed_over_width, slab_.controls, stage});
   }
+}
+
+void Boundaries::sum_outflow() const {
   reduce(device_, exit_points_, SumOutflow{exits_.data()}, &slab_.controls->outflow);
 }
 

@@ -32,8 +32,11 @@ class Boundaries {
   /// The z face on this side, if the slab has it. It comes after the sides, and so covers the edges too.
   void fill_end(Of what, int side) const;
 
-  /// Moves the values on the outflows on by a stage, and leaves this slab's volume flux in `Controls::outflow`.
+  /// Moves the values on the outflows on by a stage.
   void convect_out(RkStage stage) const;
+
+  /// Leaves this slab's volume flux through them in `Controls::outflow`.
+  void sum_outflow() const;
 
   /// Once that is the sum over all slabs.
   void balance() const;

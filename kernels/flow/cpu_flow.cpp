@@ -75,16 +75,16 @@ class CpuFlow final : public FlowBackend {
   }
 
   void predict(RkStage stage, const PredictionHooks& hooks) override {
-    const auto& [await_halos, diffuse, on_bulk_velocity] = hooks;
+    const auto& [await_halos, on_prediction, on_bulk_velocity] = hooks;
     await_halos();
     const double span = stage.span(slab_.controls->next.dt);
-    if (diffuse) {
+    if (on_prediction) {
       for (int k = 0; k < slab_.nz; ++k) predict_plane(stage, k);
-      diffuse();
+      on_prediction();
     }
     double flow_rate = 0;
     for (int k = 0; k < slab_.nz; ++k) {
-      if (!diffuse) predict_plane(stage, k);
+      if (!on_prediction) predict_plane(stage, k);
       boundaries().fill_sides(Boundaries::Of::prediction, {k, k + 1});
       if (k == 0) boundaries().fill_end(Boundaries::Of::prediction, 0);
       if (slab_.physics.holds_bulk_velocity) flow_rate += sum_of_predicted_u(k) * slab_.metrics[k].height;

@@ -168,7 +168,7 @@ class CudaFlow final : public FlowBackend {
     device_.phases().enter("momentum");
     predict_velocity_on_gpu(device_, slab_, owned_, stage);
     predict_scalars(stage, {0, slab_.nz});
-    if (hooks.diffuse) hooks.diffuse();
+    if (hooks.on_prediction) hooks.on_prediction();
 
     device_.phases().enter("divergence");
     boundaries().fill_sides(Boundaries::Of::prediction, {0, slab_.nz});

@@ -54,6 +54,7 @@ struct Grid {
   const Axis& axis(int n) const { return *std::array{&x, &y, &z}[n]; }
   Index plane_cells() const { return Index{x.cells()} * y.cells(); }
   Index cells() const { return plane_cells() * z.cells(); }
+  double area_across(int n) const { return axis((n + 1) % 3).length() * axis((n + 2) % 3).length(); }
 
   /// Whether these planes touch the domain's low or high face along an axis.
   bool reaches(Range planes, int axis, int side) const {

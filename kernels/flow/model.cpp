@@ -16,10 +16,26 @@ double FlowModel::area_of(FaceType type) const {
   double area = 0;
   for (int axis = 0; axis < 3; ++axis) {
     for (const Face& face : faces[axis]) {
-      if (face.type == type) area += grid.axis((axis + 1) % 3).length() * grid.axis((axis + 2) % 3).length();
+      if (face.type == type) area += grid.area_across(axis);
     }
   }
   return area;
+}
+
+int FlowModel::outflows() const {
+  Index count = 0;
+  for (const auto& pair : faces) count += std::ranges::count(pair, FaceType::outflow, &Face::type);
+  return static_cast<int>(count);
+}
+
+double FlowModel::outflow_speed() const {
+  double speed = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Face& face : faces[axis]) {
+      if (face.type == FaceType::outflow) speed = std::max(speed, net_inflow / grid.area_across(axis));
+    }
+  }
+  return speed;
 }
 
 std::string face_name(int axis, int side) { return std::string(1, "xyz"[axis]) + (side == 0 ? "_low" : "_high"); }

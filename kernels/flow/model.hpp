@@ -40,6 +40,8 @@ struct ScalarModel {
   Distribution source;
   Vector buoyancy{};  ///< Force per unit mass, for each unit of the scalar.
   PerFace<ScalarCondition> conditions{};
+
+  bool is_buoyant() const { return buoyancy.u != 0 || buoyancy.v != 0 || buoyancy.w != 0; }
 };
 
 struct LesModel {
@@ -68,14 +70,15 @@ struct FlowModel {
   double diffusivity(int field) const { return field < 3 ? physics.viscosity : scalars[field - 3].diffusivity; }
   std::string name_of(int field) const { return field < 3 ? std::string(1, "uvw"[field]) : scalars[field - 3].name; }
   bool has_walls_in_z() const { return faces[2][0].type == FaceType::wall && faces[2][1].type == FaceType::wall; }
-  bool is_buoyant() const {
-    return std::ranges::any_of(
-        scalars, [](const ScalarModel& of) { return of.buoyancy.u != 0 || of.buoyancy.v != 0 || of.buoyancy.w != 0; });
-  }
+  bool is_buoyant() const { return std::ranges::any_of(scalars, &ScalarModel::is_buoyant); }
   bool models_walls() const { return les && les->matching_cell > 0; }
 
   /// Of all faces of this type.
   double area_of(FaceType type) const;
+  int outflows() const;
+
+  /// At which the outflows carry fields away: the mean speed if all left by the smallest of them.
+  double outflow_speed() const;
 };
 
 /// "x_low" and so on.

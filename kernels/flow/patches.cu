@@ -1,4 +1,5 @@
 #include "kernels/device/reduce.cuh"
+#include "kernels/flow/outflow_split.hpp"
 #include "kernels/flow/patches.hpp"
 #include "kernels/flow/wall_model.hpp"
 
@@ -8,6 +9,9 @@ template void for_each_on_gpu(Device&, Index, const InBox<FillGhosts>&);
 template void for_each_on_gpu(Device&, Index, const InBox<ConvectOut>&);
 template void for_each_on_gpu(Device&, Index, const BalanceOutflow&);
 template void reduce_on_gpu(Device&, Index, const SumOutflow&, std::array<double, 1>*);
+template void reduce_on_gpu(Device&, Index, const SumOverVolume&, FaceValues*);
+template void reduce_on_gpu(Device&, Index, const SumOverOpenFaces&, std::array<double, face_count + 1>*);
+template void for_each_on_gpu(Device&, Index, const SplitOutflow&);
 template void for_each_on_gpu(Device&, Index, const InBox<ModelWall>&);
 
 }  // namespace a2

@@ -37,7 +37,8 @@ FlowSolver::FlowSolver(Team& team, const FlowCase& flow)
       rates_(team, {&slab_.controls->clock.crossing_rate, flow.les || flow.is_buoyant() ? 3U : 1U}, Combine::maximum),
       watches_waves_(flow.is_buoyant()) {
   static_assert(offsetof(Clock, wave_rate) == offsetof(Clock, crossing_rate) + 2 * sizeof(double));
-  if (flow.area_of(FaceType::outflow) > 0) outflow_.emplace(team, std::span(&slab_.controls->outflow, 1), Combine::sum);
+  if (flow.outflows() == 1) outflow_.emplace(team, std::span(&slab_.controls->outflow, 1), Combine::sum);
+  if (flow.outflows() > 1) outflow_split_.emplace(team, flow, planes_, *backend_);
   if (flow.implicit_z) diffusion_.emplace(team, flow, planes_, *backend_);
   if (flow.les) subgrid_.emplace(team, flow, planes_, *backend_);
 
@@ -61,10 +62,16 @@ void FlowSolver::take_stage(RkStage stage) {
   };
   FlowBackend::PredictionHooks hooks;
   hooks.await_halos = [&] { exchange([&] { halos_.finish(); }); };
-  if (diffusion_ && !stage.is_bare_projection()) hooks.diffuse = [&] { diffusion_->solve(stage); };
+  const bool diffuses = diffusion_ && !stage.is_bare_projection();
+  if (diffuses || outflow_split_) {
+    hooks.on_prediction = [&] {
+      if (diffuses) diffusion_->solve(stage);
+      if (outflow_split_) outflow_split_->balance(stage);
+    };
+  }
   hooks.on_bulk_velocity = [&] { exchange([&] { bulk_velocity_.start(); }); };
 
-  if (outflow_) {
+  if (outflow_ || outflow_split_) {
     hooks.await_halos();
     move_outflows(stage);
   }
@@ -74,7 +81,7 @@ void FlowSolver::take_stage(RkStage stage) {
     bulk_velocity_.finish();
   });
   backend_->correct(stage, [&] { exchange([&] { halos_.start(); }); });
-  if (hooks.diffuse && slab_.physics.holds_bulk_velocity)
+  if (diffuses && slab_.physics.holds_bulk_velocity)
     for_each(device_, 1, KeepDrivingForce{slab_.controls, stage, slab_.physics.bulk_velocity});
   if (subgrid_ || watches_waves_) hooks.await_halos();
   if (subgrid_) subgrid_->update();
@@ -92,6 +99,8 @@ void FlowSolver::take_stage(RkStage stage) {
 void FlowSolver::move_outflows(RkStage stage) {
   device_.phases().enter("outflow");
   backend_->boundaries().convect_out(stage);
+  if (!outflow_) return;  // Several are balanced once the prediction gives their pressures.
+  backend_->boundaries().sum_outflow();
   outflow_->run();
   backend_->boundaries().balance();
 }

@@ -3,6 +3,7 @@
 #include "solver/comm/reduction.hpp"
 #include "solver/flow/flow_case.hpp"
 #include "solver/flow/implicit_diffusion.hpp"
+#include "solver/flow/outflow_split.hpp"
 #include "solver/flow/shared_fields.hpp"
 #include "solver/flow/subgrid.hpp"
 
@@ -56,7 +57,8 @@ class FlowSolver {
   Reduction bulk_velocity_;
   Reduction rates_;
   bool watches_waves_;
-  std::optional<Reduction> outflow_;
+  std::optional<Reduction> outflow_;           ///< With one outflow.
+  std::optional<OutflowSplit> outflow_split_;  ///< With several.
   std::optional<ImplicitDiffusion> diffusion_;
   std::optional<Subgrid> subgrid_;
   std::function<void()> queue_step_;

@@ -36,6 +36,9 @@ double doubles_of_other_terms(const FlowModel& model) {
   if (model.les) doubles += 5.5;
   if (model.is_buoyant()) doubles += scalars / stages;
   if (model.implicit_z) doubles += 3 + 6 * model.transported_fields();
+  for (const auto& pair : model.faces) {  // Several outflows read the predicted velocity along their axes.
+    if (model.outflows() > 1 && std::ranges::count(pair, FaceType::outflow, &Face::type) > 0) doubles += 1;
+  }
   return doubles;
 }
 
