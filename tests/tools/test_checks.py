@@ -60,9 +60,12 @@ def test_coarse_short_channel_is_turbulent_but_not_trusted(solved):
     np.testing.assert_allclose(z_faces(run), run.state.coordinates["z_faces"], atol=1e-14)
     assert checks["Regime"].found.startswith("Turbulent")
     assert checks["Laminarisation"].value == pytest.approx(run.history["re_tau"][-1] ** 2 / (3 * 2800))
-    assert checks["Spacing at the wall"].value == pytest.approx(2 * run.profiles["z_plus"][0])
-    assert checks["Streamwise spacing"].value == pytest.approx(2 * math.pi / 12 * run.results["re_tau"])
-    assert checks["Spanwise spacing"].value == pytest.approx(math.pi / 10 * run.results["re_tau"])
+    # The mean size of the local stress on the worse wall is a little more than the size of the mean stress.
+    re_tau = 2800 * math.sqrt(max(run.results["wall_stress_z_low"], run.results["wall_stress_z_high"]))
+    assert 1 < re_tau / run.results["re_tau"] < 1.1
+    assert checks["Spacing at the wall"].value == pytest.approx(2 * run.profiles["z"][0] * re_tau)
+    assert checks["Streamwise spacing"].value == pytest.approx(2 * math.pi / 12 * re_tau)
+    assert checks["Spanwise spacing"].value == pytest.approx(math.pi / 10 * re_tau)
     assert checks["Averaging time"].value == pytest.approx(15 * run.results["friction_velocity"])
     assert checks["Streamwise spacing"].grade == checks["Averaging time"].grade == Grade.FAIL
 

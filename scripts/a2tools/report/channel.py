@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from a2tools.report.domain import boundaries, is_buoyant, is_layered, is_pushed, models_walls, spacings
+from a2tools.report.domain import boundaries, is_buoyant, is_driven, is_layered, is_pushed, models_walls, widths
 from a2tools.run import Column, Run, Table
 
 # Far below the three quarters that turbulence carries at Re_tau 180.
@@ -14,7 +14,7 @@ LEAST_TURBULENT_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Channel:
-    """A flow along two rigid, viscous walls, and periodic along both. Convection with no mean flow is none."""
+    """A flow along x between two viscous walls, and periodic along both. Convection with no mean flow is none."""
 
     run: Run
     viscosity: float
@@ -26,7 +26,7 @@ class Channel:
     def of(run: Run) -> "Channel | None":
         walls = [face["velocity"] for _, face in sorted(boundaries(run, "wall").items(), reverse=True)]  # Low, high.
         viscosity = run.case["flow"]["viscosity"]
-        if not is_layered(run) or len(walls) < 2 or viscosity == 0 or (is_buoyant(run) and not is_pushed(run)):
+        if not is_layered(run) or len(walls) < 2 or viscosity == 0 or (is_driven(run) and not is_pushed(run, "x")):
             return None
         if any(isinstance(part, str) for velocity in walls for part in velocity):
             return None
@@ -57,7 +57,7 @@ class Channel:
         """The part of the shear stress, summed over the height, that fluctuations carry."""
         if not (profiles := self.run.profiles):
             return None
-        heights = spacings(self.run)[2]
+        heights = widths(self.run)["z"]
         reynolds, viscous = abs(profiles["uw"]) @ heights, abs(profiles["viscous_stress"]) @ heights
         # Without a mean shear, both are round-off.
         round_off = 1e-12 * (profiles["uu"] + profiles["vv"] + profiles["ww"] + profiles["v"] ** 2) @ heights

@@ -7,9 +7,11 @@ import numpy as np
 
 from a2tools.run import Column, Run
 
+COMPLETION = "Completion"
+
 
 class Grade(IntEnum):
-    NOTE = 0
+    NOTE = 0  # Not judged.
     PASS = 1
     CAUTION = 2
     FAIL = 3
@@ -62,11 +64,11 @@ class Limit:
 
 def completion(run: Run) -> Check:
     if run.status == "finished":
-        return Check("Completion", Grade.PASS, "Finished")
+        return Check(COMPLETION, Grade.PASS, "Finished")
     if run.status == "failed":
-        return Check("Completion", Grade.FAIL, f"Failed: {run.summary.get('error', 'no cause was recorded')}")
+        return Check(COMPLETION, Grade.FAIL, f"Failed: {run.summary.get('error', 'no cause was recorded')}")
     found = "Stopped early" if run.status == "stopped" else "Under way, or killed"
-    return Check("Completion", Grade.CAUTION, found, advice="If no job is running, the same command resumes it.")
+    return Check(COMPLETION, Grade.CAUTION, found, advice="If no job is running, the same command resumes it.")
 
 
 def change_between_halves(values: Column) -> float:
@@ -75,10 +77,17 @@ def change_between_halves(values: Column) -> float:
 
 
 def verdict(checks: list[Check]) -> tuple[Grade, str]:
-    worst = max(check.grade for check in checks)
-    names = ", ".join(check.name for check in checks if check.grade == worst)
-    if worst == Grade.FAIL:
-        return worst, f"Do not trust this run. See: {names}"
-    if worst == Grade.CAUTION:
-        return worst, f"Use with caution. See: {names}"
-    return worst, "Every check that applies has passed"
+    """A run passes only if every check that applies to it could be made."""
+
+    def named(grade: Grade) -> str:
+        return "; ".join(dict.fromkeys(check.name for check in checks if check.grade == grade))
+
+    worst, unjudged = max(check.grade for check in checks), named(Grade.NOTE)
+    if worst > Grade.PASS:
+        advice = "Do not trust this run" if worst == Grade.FAIL else "Use with caution"
+        return worst, f"{advice}. See: {named(worst)}" + (f". Not judged: {unjudged}" if unjudged else "")
+    if all(check.name == COMPLETION or check.grade == Grade.NOTE for check in checks):
+        return Grade.NOTE, "Not judged: the run finished, but no check of its results could be made"
+    if unjudged:
+        return Grade.NOTE, f"Not judged: {unjudged}. The other checks have passed"
+    return Grade.PASS, "Every check that applies has passed"

@@ -1,6 +1,7 @@
 """What any flow's case says of its grid, its faces and what drives it, and the scales that follow."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,10 @@ def z_faces(run: Run) -> Column:
     return np.asarray(domain["size"][2] / 2 * (1 + across), float)
 
 
-def spacings(run: Run) -> tuple[float, float, Column]:
-    size, cells = run.case["domain"]["size"], run.case["domain"]["cells"]
-    return size[0] / cells[0], size[1] / cells[1], np.diff(z_faces(run))
+def widths(run: Run) -> dict[str, Column]:
+    """Of the cells along each axis."""
+    (length, span, _), (nx, ny, _) = run.case["domain"]["size"], run.case["domain"]["cells"]
+    return {"x": np.full(nx, length / nx), "y": np.full(ny, span / ny), "z": np.diff(z_faces(run))}
 
 
 def boundaries(run: Run, *types: str) -> dict[str, dict[str, Any]]:
@@ -44,6 +46,23 @@ def scalars(run: Run) -> dict[str, dict[str, Any]]:
     return dict(run.case.get("scalar", {}))
 
 
+def held_across(run: Run, scalar: str) -> tuple[str, str, str] | None:
+    """The axis of a scalar's Nusselt number, and the expressions of its values on the low and the high face."""
+    closed = boundaries(run, "wall", "free-slip")
+    for axis in "xyz":
+        faces = (f"{axis}_low", f"{axis}_high")
+        low, high = (str(scalars(run)[scalar].get(face, {}).get("value", "")) for face in faces)
+        if (
+            closed.keys() >= set(faces)
+            and low
+            and high
+            and low != high
+            and not re.search(r"\b[xyz]\b", f"{low} {high}")
+        ):
+            return axis, low, high
+    return None
+
+
 def scalar_labels(run: Run) -> dict[str, str]:
     """For the results and history columns that the scalars may have."""
     kinds = {"nusselt": "Nusselt number", "mean": "Mean"}
@@ -58,11 +77,12 @@ def models_walls(run: Run) -> bool:
     return bool(run.case.get("les", {}).get("wall_model", "none") != "none")
 
 
-def is_pushed(run: Run) -> bool:
+def is_pushed(run: Run, along: str = "xyz") -> bool:
     """By a force, a moving wall or an inflow. An expression counts as not zero."""
     flow, faces = run.case["flow"], boundaries(run, "wall", "inflow").values()
-    is_held = bool(faces) and "bulk_velocity" in flow
-    return is_held or any(flow["body_force"]) or any(any(face["velocity"]) for face in faces)
+    is_held = bool(faces) and "bulk_velocity" in flow and "x" in along
+    vectors = [flow["body_force"], *(face["velocity"] for face in faces)]
+    return is_held or any(vector["xyz".index(axis)] for vector in vectors for axis in along)
 
 
 def is_driven(run: Run) -> bool:
@@ -102,6 +122,13 @@ def lines_along_z(run: Run) -> Table:
 def rms_speed(run: Run) -> float:
     """The largest in the history."""
     return float(np.sqrt(2 * run.history["kinetic_energy"].max())) if run.history else 0.0
+
+
+def is_at_rest(run: Run) -> bool:
+    """At the last step, but for round-off, as when the pressure balances a force."""
+    energy, time = run.history["kinetic_energy"], max(run.history["time"][-1], run.history["dt"][-1])
+    has_gone_nowhere = math.sqrt(2 * energy[-1]) * time < 1e-9 * min(run.case["domain"]["size"])
+    return bool(has_gone_nowhere or energy[-1] <= 1e-20 * energy.max())
 
 
 def dissipation(run: Run) -> Column:

@@ -7,15 +7,18 @@ import numpy as np
 
 from a2tools.report.channel import LEAST_TURBULENT_SHARE, Channel
 from a2tools.report.checks import Check, Grade, Limit, change_between_halves
-from a2tools.report.domain import boundaries, dissipation, is_driven, models_walls, rms_speed, scalar_labels, spacings
-from a2tools.run import Run
+from a2tools.report.domain import boundaries, held_across, is_at_rest, is_buoyant, is_driven, scalar_labels, scalars
+from a2tools.report.resolution import resolution_checks
+from a2tools.report.scales import Scales
+from a2tools.run import Run, Table
 
 SHORTER_STEP = "Lower time.dt or time.cfl."
+DIED_OUT = "The case asked for turbulence, but it died out."
 LONGER_AVERAGE = "Run for longer, or raise statistics.start to leave out the transient."
 
 DIVERGENCE = Limit(
     "Divergence",
-    "at most, in rms speeds per thinnest cell",
+    "of a cell's volume is gained or lost in a step, at most",
     "The pressure solve lost accuracy.",
     passes=1e-10,
     fails=1e-6,
@@ -25,29 +28,6 @@ ENERGY_GROWTH = Limit(
     "Energy growth", "at most, with nothing to drive the flow", SHORTER_STEP, passes=1e-4, fails=1e-2, is_fraction=True
 )
 INVISCID_LOSS = Limit("Energy loss", "with no viscosity", SHORTER_STEP, passes=1e-2, fails=0.1, is_fraction=True)
-KOLMOGOROV = Limit(
-    "Resolution",
-    "Kolmogorov lengths in the widest cell, at peak dissipation",
-    "If the flow is turbulent, raise domain.cells.",
-    passes=2.1,
-)
-STREAMWISE = Limit("Streamwise spacing", "wall units", "Raise the cells along x.", passes=15, fails=30)
-SPANWISE = Limit("Spanwise spacing", "wall units", "Raise the cells along y.", passes=8, fails=16)
-AT_THE_WALL = Limit(
-    "Spacing at the wall", "wall units", "Raise domain.stretch or the cells along z.", passes=2, fails=4
-)
-AT_THE_CENTRE = Limit("Spacing at the centre", "wall units", "Raise the cells along z.", passes=12, fails=24)
-# In LES that resolves the wall, only the streaks need resolving.
-LES_STREAMWISE = replace(STREAMWISE, passes=60, fails=150)
-LES_SPANWISE = replace(SPANWISE, passes=25, fails=50)
-OUTER_EDDIES = Limit(
-    "Resolution",
-    "cells to the half-height, on the coarsest axis",
-    "Raise domain.cells.",
-    passes=10,
-    fails=5,
-    is_floor=True,
-)
 LAMINARISATION = Limit(
     "Laminarisation",
     "times the laminar friction, at the last step",
@@ -98,6 +78,12 @@ BUDGET = Limit(
     passes=0.05,
     is_fraction=True,
 )
+ONSET = Limit(
+    "Onset of convection",
+    "is the Rayleigh number, and the fluid is still at rest",
+    "Unless the box is too narrow to convect, nothing has disturbed this unstable state. Give the scalar some noise.",
+    passes=1708,
+)
 
 
 def conservation_checks(run: Run) -> Iterator[Check]:
@@ -107,27 +93,77 @@ def conservation_checks(run: Run) -> Iterator[Check]:
         yield BUDGET.judge(run.results["budget_residual"])
 
 
+def is_averaged(run: Run) -> bool:
+    return run.results.get("samples", 0) > 0
+
+
+def late_history(run: Run) -> Table:
+    """The energy and the Nusselt numbers over the average if there is one, or else over the last fifth of the run."""
+    time = run.history["time"]
+    late = time >= (run.case["statistics"]["start"] if is_averaged(run) else 0.8 * time[-1])
+    watched = [name for name in scalar_labels(run) if name.endswith("_nusselt") and name in run.history]
+    series = {name: run.history[name][late] for name in ["kinetic_energy", *watched]}
+    if is_at_rest(run):
+        series["kinetic_energy"] = np.zeros(late.sum())
+    return series if late.sum() > 1 else {}
+
+
+def has_settled(run: Run) -> bool:
+    late = late_history(run).values()
+    return bool(late) and all(np.ptp(values) <= SETTLING.passes * abs(values).mean() for values in late)
+
+
 def settling_checks(run: Run) -> Iterator[Check]:
-    """Of a driven flow that is no channel: over the average if there is one, or else over the last fifth of the run."""
-    time, is_averaged = run.history["time"], run.results.get("samples", 0) > 0
-    late = time >= (run.case["statistics"]["start"] if is_averaged else 0.8 * time[-1])
-    if late.sum() < 2:
+    """Of a driven flow that is no channel, or whose scalars cross it."""
+    if not (series := late_history(run)):
         yield SETTLING.skip("the history has too few rows")
         return
-    watched = ["kinetic_energy", *(name for name in scalar_labels(run) if name.endswith("_nusselt"))]
-    series = {name: run.history[name][late] for name in watched if name in run.history}
-    changes = {name: change_between_halves(values) / (abs(values).mean() or 1) for name, values in series.items()}
+
+    def change_of(name: str) -> float:
+        by_chance = 4 * run.results.get(f"{name}_error", 0)  # Two standard errors of the halves' difference.
+        return max(change_between_halves(series[name]) - by_chance, 0) / (float(abs(series[name]).mean()) or 1)
+
+    changes = {name: change_of(name) for name in series}
     worst = max(changes, key=changes.__getitem__)
-    limit = STEADINESS if is_averaged else SETTLING
-    meaning = f"change in {worst} between the halves of {'the average' if is_averaged else 'the last fifth'}"
-    yield replace(limit, meaning=meaning).judge(changes[worst])
+    limit, span = (STEADINESS, "the average, beyond chance") if is_averaged(run) else (SETTLING, "the last fifth")
+    yield replace(limit, meaning=f"change in {worst} between the halves of {span}").judge(changes[worst])
+
+
+def sampling_checks(run: Run) -> Iterator[Check]:
+    """Of a driven flow that is no channel. Wall turbulence may have an energy that hardly varies."""
+    scales = Scales.of(run)
+    is_turbulent = scales is not None and scales.turbulent_stream is not None and not boundaries(run, "inflow")
+    if scales and scales.is_rectilinear and run.case.get("initial", {}).get("preset") == "turbulent-channel":
+        yield Check("Regime", Grade.FAIL, "Laminar", advice=DIED_OUT)
+    if "samples" not in run.results or (has_settled(run) and not is_turbulent):
+        return
+    if is_averaged(run):
+        yield SAMPLES.judge(run.results["samples"])
+    else:
+        yield replace(SAMPLES, name="Averages").skip("there are none, and the results are of one instant")
+
+
+def onset_checks(run: Run) -> Iterator[Check]:
+    """Between rigid plates, conduction is unstable beyond a Rayleigh number of 1708."""
+    if not is_buoyant(run) or not is_at_rest(run) or not (viscosity := run.case["flow"]["viscosity"]):
+        return
+    rayleigh = 0.0
+    for name, scalar in scalars(run).items():
+        if (across := held_across(run, name)) and scalar["diffusivity"] > 0:
+            axis = "xyz".index(across[0])
+            try:
+                lift = scalar["buoyancy"][axis] * (float(across[1]) - float(across[2]))
+            except ValueError:
+                yield ONSET.skip(f"the values of {name} on its faces are not plain numbers")
+                return
+            rayleigh += lift * run.case["domain"]["size"][axis] ** 3 / (viscosity * scalar["diffusivity"])
+    if rayleigh > 0:
+        yield ONSET.judge(rayleigh)
 
 
 def stepping_checks(run: Run) -> Iterator[Check]:
     history = run.history
-    dx, dy, dz = spacings(run)
-    speed = rms_speed(run)
-    yield DIVERGENCE.judge(history["max_divergence"].max() * min(dx, dy, dz.min()) / speed if speed else 0)
+    yield DIVERGENCE.judge((history["max_divergence"] * history["dt"]).max())
     yield TIME_STEP.judge(np.quantile(history["cfl"], 0.99, method="higher"))
 
 
@@ -137,18 +173,8 @@ def decay_checks(run: Run) -> Iterator[Check]:
     if len(energy) < 2 or energy[0] == 0:
         return
     yield ENERGY_GROWTH.judge((energy - np.minimum.accumulate(energy)).max() / energy[0])
-    if "les" in run.case:
-        return
-    if viscosity == 0:
+    if viscosity == 0 and "les" not in run.case:
         yield INVISCID_LOSS.judge(1 - energy.min() / energy[0])
-    elif not boundaries(run, "wall"):
-        peak = max(dissipation(run).max(), 0)
-        dx, dy, dz = spacings(run)
-        # A two-dimensional flow still has up to three cells along its idle axis.
-        widths = [
-            width for width, cells in zip((dx, dy, dz.max()), run.case["domain"]["cells"], strict=True) if cells > 3
-        ]
-        yield KOLMOGOROV.judge(max(widths, default=0) * (peak / viscosity**3) ** 0.25)
 
 
 def regime(channel: Channel) -> Check:
@@ -158,20 +184,8 @@ def regime(channel: Channel) -> Check:
     found = f"{'Turbulent' if channel.is_turbulent else 'Laminar'}: fluctuations carry {share:.1%} of the shear"
     limits = f"turbulent ≥ {LEAST_TURBULENT_SHARE:.0%}"
     if channel.began_turbulent and not channel.is_turbulent:
-        return Check("Regime", Grade.FAIL, found, limits, "The case asked for turbulence, but it died out.", share)
+        return Check("Regime", Grade.FAIL, found, limits, DIED_OUT, share)
     return Check("Regime", Grade.PASS, found, limits, value=share)
-
-
-def wall_resolution(channel: Channel) -> Iterator[Check]:
-    dx, dy, dz = spacings(channel.run)
-    if models_walls(channel.run):
-        yield OUTER_EDDIES.judge(channel.half_height / max(dx, dy, dz.max()))
-        return
-    limits = [(STREAMWISE, dx), (SPANWISE, dy), (AT_THE_WALL, dz[0]), (AT_THE_CENTRE, dz.max())]
-    if "les" in channel.run.case:
-        limits = [(LES_STREAMWISE, dx), (LES_SPANWISE, dy), (AT_THE_WALL, dz[0])]
-    for limit, spacing in limits:
-        yield limit.judge(spacing / channel.viscous_length)
 
 
 def stress_balance(channel: Channel) -> Check:
@@ -181,7 +195,7 @@ def stress_balance(channel: Channel) -> Check:
         return STRESS_BALANCE.skip("the force along x varies")
     steady = channel.steady_stress(channel.run.profiles["z"])
     scale = abs(channel.steady_stress(np.array([0, 2 * channel.half_height]))).max()
-    if scale == 0 or not is_driven(channel.run):
+    if scale == 0:
         return STRESS_BALANCE.skip("nothing drives the flow along x")
     limit = STRESS_BALANCE if channel.is_turbulent else LAMINAR_BALANCE
     return limit.judge(abs(channel.run.profiles["total_stress"] - steady).max() / scale)
@@ -202,23 +216,30 @@ def averaging_checks(channel: Channel) -> Iterator[Check]:
         yield STEADINESS.judge(change_between_halves(re_tau) / re_tau.mean())
 
 
+def channel_checks(channel: Channel) -> Iterator[Check]:
+    run = channel.run
+    yield regime(channel)
+    if not is_driven(run):
+        return
+    yield stress_balance(channel)
+    if channel.is_turbulent or channel.began_turbulent:
+        yield LAMINARISATION.judge(channel.friction_over_laminar()[-1])
+    if channel.is_turbulent:
+        yield from averaging_checks(channel)
+    if any(name.endswith("_nusselt") for name in run.history):
+        yield from (replace(check, name="Steadiness of the scalars") for check in settling_checks(run))
+
+
 def flow_checks(run: Run) -> Iterator[Check]:
     if not run.history:
         return
     if channel := Channel.of(run):
-        yield regime(channel)
-        yield stress_balance(channel)
-        if is_driven(run) and (channel.is_turbulent or channel.began_turbulent):
-            yield LAMINARISATION.judge(channel.friction_over_laminar()[-1])
-        if channel.is_turbulent:
-            yield from wall_resolution(channel)
-            if is_driven(run):
-                yield from averaging_checks(channel)
-    else:
-        if is_driven(run) or boundaries(run, "wall") or run.case["flow"]["viscosity"] == 0 or "les" in run.case:
-            yield KOLMOGOROV.skip("it needs a channel, or a viscous flow that decays without walls or a model")
-        if is_driven(run):
-            yield from settling_checks(run)
+        yield from channel_checks(channel)
+    elif is_driven(run):
+        yield from settling_checks(run)
+        yield from sampling_checks(run)
+    yield from onset_checks(run)
+    yield from resolution_checks(run, is_steady=is_averaged(run) or has_settled(run))
     if not is_driven(run):
         yield from decay_checks(run)
     yield from conservation_checks(run)
