@@ -47,16 +47,25 @@ std::vector<std::string> known_atom_styles() {
   return names;
 }
 
-std::optional<AtomStyle> stated_atom_style(const LineReader& heading, std::string_view from_case) {
+std::optional<AtomStyle> atom_style_on(const LineReader& heading) {
   std::vector<std::string_view> comment;
   split_words(heading.comment(), comment);
-  if (!comment.empty()) {
-    const std::string_view hint = comment[0].substr(0, comment[0].find_first_of("/:,"));  // As in atomic/kk.
-    if (const auto style = atom_style_called(hint)) return style;
-    if (std::count(unsupported_styles.begin(), unsupported_styles.end(), hint) > 0) refuse_style(heading, hint);
+  if (comment.empty()) return std::nullopt;
+  const std::string_view hint = comment[0].substr(0, comment[0].find_first_of("/:,"));  // As in atomic/kk.
+  if (std::count(unsupported_styles.begin(), unsupported_styles.end(), hint) > 0) refuse_style(heading, hint);
+  return atom_style_called(hint);
+}
+
+std::optional<AtomStyle> stated_atom_style(const LineReader& first_atom, const std::optional<AtomStyle>& headed,
+                                           std::string_view from_case) {
+  if (from_case.empty()) return headed;
+  const std::optional<AtomStyle> style = atom_style_called(from_case);
+  if (!style) refuse_style(first_atom, from_case);
+  if (headed && headed->fits(first_atom.words().size()) &&
+      (headed->position != style->position || headed->type != style->type)) {
+    first_atom.refuse(fmt::format("the heading and the columns are those of atom style {}, but system.atom_style is {}",
+                                  headed->name, style->name));
   }
-  const auto style = atom_style_called(from_case);
-  if (!style && !from_case.empty()) refuse_style(heading, from_case);
   return style;
 }
 

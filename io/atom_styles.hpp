@@ -21,8 +21,12 @@ struct AtomStyle {
 
 std::optional<AtomStyle> atom_style_called(std::string_view name);
 
-/// The style that the current line's comment names, or else the one from the case, if any.
-std::optional<AtomStyle> stated_atom_style(const LineReader& heading, std::string_view from_case);
+/// The style that the current line's comment names, if any.
+std::optional<AtomStyle> atom_style_on(const LineReader& heading);
+
+/// The case's style, or else the heading's. Refuses two that both fit the current line and read it differently.
+std::optional<AtomStyle> stated_atom_style(const LineReader& first_atom, const std::optional<AtomStyle>& headed,
+                                           std::string_view from_case);
 
 /// The one style that has as many columns as the current line, and can hold the file's bonded terms.
 AtomStyle inferred_atom_style(const LineReader& first_atom, bool has_terms);

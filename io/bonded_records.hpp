@@ -30,9 +30,16 @@ struct TermCoefficients {
 /// All terms of one kind.
 struct TermSection {
   int types = 0;
-  std::string style;                             ///< From the comment after the Coeffs heading; may be empty.
+  std::string style;                             ///< That its Coeffs section names; may be empty.
   std::map<int, TermCoefficients> coefficients;  ///< By type; empty without a Coeffs section.
   std::vector<TermRecord> terms;
+
+  /// For each type, from the first, whether any term has it.
+  std::vector<bool> used_types() const {
+    std::vector<bool> is_used(types);
+    for (const TermRecord& term : terms) is_used[term.type - 1] = true;
+    return is_used;
+  }
 };
 
 }  // namespace a2

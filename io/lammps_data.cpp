@@ -11,11 +11,12 @@
 namespace a2 {
 namespace {
 
-/// Containers grow with the lines that are there, never with the counts that are declared.
 class DataReader {
  public:
   DataReader(const Path& path, std::string_view case_style)
       : lines_(path), header_(read_lammps_header(lines_)), section_(lines_, header_), case_style_(case_style) {
+    data_.units = header_.units;
+    data_.case_keys = header_.case_keys;
     data_.box = header_.box;
     data_.types = header_.types_of("atom");
     for (int kind = 0; kind < term::kinds; ++kind) data_.bonded[kind].types = header_.types_of(term::names[kind]);
@@ -66,7 +67,6 @@ class DataReader {
   }
 
   void read_pair_coefficients(std::size_t type_columns) {
-    if (!section_.style().empty()) data_.pair_style = section_.style();
     std::set<std::pair<int, int>> seen;
     while (section_.next_row()) {
       const int first = section_.type_in(0);
@@ -76,6 +76,8 @@ class DataReader {
       }
       data_.pair_coefficients.push_back({first, second, section_.coefficients_from(type_columns), lines_.line()});
     }
+    if (!section_.style().empty()) data_.pair_style = section_.style();
+    if (!section_.remark().empty()) data_.pair_remark = section_.remark();
   }
 
   void read_atom(const AtomStyle& style) {
@@ -91,13 +93,19 @@ class DataReader {
     for (std::size_t column = flags; column < lines_.words().size(); ++column) {
       atom.image[column - flags] = static_cast<int>(lines_.integer(column, "an image flag", -most, most));
     }
+    const bool repeats_id = !ids_and_lines_.empty() && ids_and_lines_.back().first == atom.id;
     ids_and_lines_.emplace_back(atom.id, lines_.line());
+    if (repeats_id) refuse_second_use_of(atom.id);
   }
 
   void read_atoms() {
-    const std::optional<AtomStyle> stated = stated_atom_style(lines_, case_style_);
+    const std::optional<AtomStyle> headed = atom_style_on(lines_);
+    data_.atoms.reserve(section_.rows());
+    ids_and_lines_.reserve(section_.rows());
     section_.next_row();
     const std::size_t columns = lines_.words().size();
+    const std::optional<AtomStyle> stated = stated_atom_style(lines_, headed, case_style_);
+    data_.heading_names_atom_style = headed && headed->fits(columns);
     const AtomStyle style = stated ? *stated : inferred_atom_style(lines_, header_.has_terms());
     if (!style.fits(columns)) {
       lines_.refuse(fmt::format("atom style {} has {} columns, or {} with image flags, not {}", style.name,
@@ -188,7 +196,11 @@ class DataReader {
 }  // namespace
 
 LammpsData read_lammps_data(const Path& path, const std::string& atom_style) {
-  return DataReader(path, atom_style).read();
+  try {
+    return DataReader(path, atom_style).read();
+  } catch (const std::bad_alloc&) {
+    throw InputError(fmt::format("{}: the file does not fit in memory", path.string()));
+  }
 }
 
 }  // namespace a2

@@ -3,37 +3,42 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "io/atom_styles.hpp"
 #include "io/lammps_terms.hpp"
 
 namespace a2 {
 namespace {
 
-std::string counts_of_terms(const MolecularListing& molecules) {
+std::string counts_of_terms(const ModelListing& model) {
   std::string text;
   for (int kind = 0; kind < term::kinds; ++kind) {
-    const TermListing& listing = molecules.bonded[kind];
+    const TermListing& listing = model.bonded[kind];
     if (listing.types > 0)
       text += fmt::format("{1} {0}s\n{2} {0} types\n", term::names[kind], listing.count, listing.types);
   }
   return text;
 }
 
-std::string pair_coefficients(const MolecularListing& molecules, std::size_t types) {
-  if (molecules.pair_coefficients.empty()) return {};
-  const bool is_by_pair = molecules.pair_coefficients.size() > types;
-  std::string text = fmt::format("\nPair{} Coeffs # {}\n\n", is_by_pair ? "IJ" : "", molecules.pair_style);
-  for (const PairCoefficients& pair : molecules.pair_coefficients) {
-    if (is_by_pair) text += fmt::format("{} ", pair.first_type);
-    text += fmt::format("{} {}\n", pair.second_type, fmt::join(pair.values, " "));
+void append_pair_coefficients(const Path& path, const PairListing& pairs, int types) {
+  if (!pairs.coefficients) return;
+  std::string text = fmt::format("\nPair{} Coeffs # {}\n\n", pairs.is_by_pair ? "IJ" : "", pairs.style);
+  constexpr std::size_t batch_bytes = 1 << 20;
+  for (int first = 1; first <= types; ++first) {
+    for (int second = first; second <= (pairs.is_by_pair ? types : first); ++second) {
+      if (pairs.is_by_pair) text += fmt::format("{} ", first);
+      text += fmt::format("{} {}{}{}\n", second, pairs.row_style, pairs.row_style.empty() ? "" : " ",
+                          fmt::join(pairs.coefficients(first, second), " "));
+    }
+    if (text.size() > batch_bytes || first == types) append_to_file(path, std::exchange(text, {}));
   }
-  return text;
 }
 
-std::string term_coefficients(const MolecularListing& molecules) {
+std::string term_coefficients(const ModelListing& model) {
   std::string text;
   for (int kind = 0; kind < term::kinds; ++kind) {
-    const TermListing& listing = molecules.bonded[kind];
+    const TermListing& listing = model.bonded[kind];
     if (!listing.coefficients.empty()) text += fmt::format("\n{} Coeffs # {}\n\n", term_headings[kind], listing.style);
     for (std::size_t type = 0; type < listing.coefficients.size(); ++type)
       text += fmt::format("{} {}\n", type + 1, fmt::join(listing.coefficients[type], " "));
@@ -44,22 +49,25 @@ std::string term_coefficients(const MolecularListing& molecules) {
 }  // namespace
 
 LammpsDataWriter::LammpsDataWriter(const Path& path, const BoxRecord& box, Index atoms, std::span<const double> masses,
-                                   MolecularListing molecules)
-    : path_(path), molecules_(std::move(molecules)) {
-  std::string text = fmt::format("LAMMPS data file written by a2solve\n\n{} atoms\n{} atom types\n{}\n", atoms,
-                                 masses.size(), counts_of_terms(molecules_));
+                                   ModelListing model)
+    : path_(path), model_(std::move(model)) {
+  std::string text = "LAMMPS data file written by a2solve";
+  text += model_.units.empty() ? "\n" : fmt::format(", units = {}\n", model_.units);
+  for (const std::string& comment : model_.comments) text += fmt::format("#{}\n", comment);
+  text += fmt::format("\n{} atoms\n{} atom types\n{}\n", atoms, masses.size(), counts_of_terms(model_));
   for (int axis = 0; axis < 3; ++axis) {
     text += fmt::format("{0} {1} {2}lo {2}hi\n", box.low[axis], box.high[axis], "xyz"[axis]);
   }
   text += "\nMasses\n\n";
   for (std::size_t type = 0; type < masses.size(); ++type) text += fmt::format("{} {}\n", type + 1, masses[type]);
-  text += pair_coefficients(molecules_, masses.size()) + term_coefficients(molecules_);
-  write_file(path, text + fmt::format("\nAtoms # {}\n\n", molecules_.atom_style));
+  write_file(path, text);
+  append_pair_coefficients(path, model_.pairs, static_cast<int>(masses.size()));
+  append_to_file(path, term_coefficients(model_) + fmt::format("\nAtoms # {}\n\n", model_.atom_style));
 }
 
 void LammpsDataWriter::add_positions(std::span<const AtomRecord> atoms) {
-  const AtomStyle style = atom_style_called(molecules_.atom_style).value();
-  const auto& [molecule, charge] = molecules_.labels;
+  const AtomStyle style = atom_style_called(model_.atom_style).value();
+  const auto& [molecule, charge] = model_.labels;
   fmt::memory_buffer text;
   const fmt::appender end(text);
   for (const AtomRecord& atom : atoms) {
@@ -86,7 +94,7 @@ void LammpsDataWriter::add_velocities(std::span<const AtomRecord> atoms) {
 void LammpsDataWriter::add_terms() const {
   constexpr Index batch = 1 << 14;
   for (int kind = 0; kind < term::kinds; ++kind) {
-    const TermListing& listing = molecules_.bonded[kind];
+    const TermListing& listing = model_.bonded[kind];
     for (Index first = 0; first < listing.count; first += batch) {
       fmt::memory_buffer text;
       if (first == 0) fmt::format_to(fmt::appender(text), "\n{}s\n\n", term_headings[kind]);

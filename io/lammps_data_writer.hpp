@@ -19,12 +19,21 @@ struct TermListing {
   std::function<TermOfIds(Index)> term;
 };
 
-/// What a data file holds beyond plain atoms.
-struct MolecularListing {
+/// The pair coefficients. There may be too many to hold, so they are asked for one by one.
+struct PairListing {
+  std::string style;
+  std::string row_style;                                      ///< That each row names, under a hybrid style.
+  bool is_by_pair = false;                                    ///< Or else only like pairs are listed.
+  std::function<std::vector<double>(int, int)> coefficients;  ///< Of two types, from 1. Null if there are none.
+};
+
+/// What a data file holds beyond the atoms' types, positions and velocities.
+struct ModelListing {
+  std::string units;
+  std::vector<std::string> comments;  ///< Lines of the header, each to follow a #.
   std::string atom_style = "atomic";
   AtomLabels labels;  ///< Zero stands in where the style has a column and this has nothing.
-  std::string pair_style;
-  std::vector<PairCoefficients> pair_coefficients;  ///< For each type, or each pair of types, or none.
+  PairListing pairs;
   std::array<TermListing, term::kinds> bonded;
 };
 
@@ -32,7 +41,7 @@ struct MolecularListing {
 class LammpsDataWriter {
  public:
   LammpsDataWriter(const Path& path, const BoxRecord& box, Index atoms, std::span<const double> masses,
-                   MolecularListing molecules = {});
+                   ModelListing model = {});
 
   /// Every atom goes to `add_positions`, and then every atom to `add_velocities`. The terms come last.
   void add_positions(std::span<const AtomRecord> atoms);
@@ -41,7 +50,7 @@ class LammpsDataWriter {
 
  private:
   Path path_;
-  MolecularListing molecules_;
+  ModelListing model_;
   Index positions_added_ = 0;
   bool in_velocities_ = false;
 };

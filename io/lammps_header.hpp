@@ -11,7 +11,16 @@ namespace a2 {
 /// Ids pass through doubles on their way to HDF5.
 inline constexpr Index largest_atom_id = Index{1} << 53;
 
+/// Of a kind, used or not. Whole force fields have some thousands.
+inline constexpr Index most_declared_atom_types = 10'000;
+inline constexpr Index most_declared_term_types = 10'000'000;
+
+/// Starts a comment in the header that holds a key of a case.
+inline constexpr std::string_view case_key_prefix = " a2solve: ";
+
 struct LammpsHeader {
+  std::string units;      ///< As in `LammpsData`.
+  std::string case_keys;  ///< As in `LammpsData`.
   BoxRecord box;
   std::map<std::string_view, Index> counts;  ///< Of every keyword, such as "atoms" or "bond types"; zero if absent.
 
@@ -22,7 +31,7 @@ struct LammpsHeader {
   bool has_terms() const;
 };
 
-/// Leaves `lines` on the first section's heading. Refuses what the engine lacks.
+/// Leaves `lines` on the first section's heading. Refuses what the engine lacks, and counts that cannot fit in memory.
 LammpsHeader read_lammps_header(LineReader& lines);
 
 }  // namespace a2

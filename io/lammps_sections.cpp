@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "io/lammps_styles.hpp"
 
 namespace a2 {
 namespace {
@@ -50,14 +51,10 @@ const Heading* as_heading(Words words) {
   return found == headings.end() ? nullptr : found;
 }
 
-std::string style_named_in(std::string_view comment) {
+std::string_view first_word_of(std::string_view comment) {
   std::vector<std::string_view> words;
   split_words(comment, words);
-  std::string_view style = words.empty() ? "" : words.front();
-  for (const std::string_view suffix : {"/device", "/host", "/kk", "/gpu", "/intel", "/omp", "/opt"}) {
-    if (style.ends_with(suffix)) style.remove_suffix(suffix.size());
-  }
-  return std::string(style);
+  return words.empty() ? "" : words.front();
 }
 
 }  // namespace
@@ -75,7 +72,8 @@ bool SectionReader::next_section() {
 
   name_ = heading->name;
   subject_ = heading->subject;
-  style_ = style_named_in(lines_.comment());
+  style_ = lammps_style_named(subject_, first_word_of(lines_.comment()));
+  remark_ = style_.empty() ? first_word_of(lines_.comment()) : "";
   counted_by_ = fmt::format("{}{}", subject_, heading->row_for == RowFor::item ? "s" : " types");
   type_in_words_ = fmt::format("the {} type", subject_);
   types_ = header_.types_of(subject_);
@@ -107,11 +105,17 @@ int SectionReader::type_in(std::size_t column) const {
   return static_cast<int>(lines_.integer(column, type_in_words_, 1, types_));
 }
 
-std::vector<double> SectionReader::coefficients_from(std::size_t column) const {
+std::vector<double> SectionReader::coefficients_from(std::size_t column) {
   const std::string_view of = subject_ == "atom" ? "pair" : subject_;
+  const bool has_word = column < lines_.words().size() && !to_number(lines_.words()[column]);
+  const std::string own_style = has_word ? lammps_style_named(subject_, lines_.words()[column]) : "";
+  if (rows_read_ == 1) rows_name_style_ = !own_style.empty();
+  if (rows_read_ == 1 && rows_name_style_) style_ = own_style;
+  if (rows_name_style_ ? own_style != style_ : !own_style.empty() || style_.starts_with("hybrid"))
+    lines_.refuse(fmt::format("hybrid {} styles are not supported, unless every row names the same style", of));
+
   std::vector<double> values;
-  for (; column < lines_.words().size(); ++column) {
-    if (style_.starts_with("hybrid")) lines_.refuse(fmt::format("hybrid {} styles are not supported", of));
+  for (column += rows_name_style_ ? 1 : 0; column < lines_.words().size(); ++column) {
     values.push_back(lines_.number(column, fmt::format("each {} coefficient", of)));
   }
   return values;

@@ -20,21 +20,25 @@ class SectionReader {
   bool next_row();
 
   const LineReader& lines() const { return lines_; }
+  Index rows() const { return rows_; }
   std::string_view name() const { return name_; }
 
   /// What the section is about: "atom", "bond", "angle", "dihedral" or "improper".
   std::string_view subject() const { return subject_; }
 
-  /// The first word of the heading's comment, less any suffix for an accelerator, as in harmonic/omp.
+  /// Of a section of coefficients: the LAMMPS style that the rows so far name, or else the heading's comment.
   const std::string& style() const { return style_; }
+
+  /// The first word of the heading's comment, if that is not a style.
+  const std::string& remark() const { return remark_; }
 
   void expect_columns(std::size_t columns) const;
 
   /// One of the subject's types, by number or by label.
   int type_in(std::size_t column) const;
 
-  /// The numbers from `column` to the end of the row.
-  std::vector<double> coefficients_from(std::size_t column) const;
+  /// The numbers from `column` to the end of the row. As under a hybrid style, the row's own may come before them.
+  std::vector<double> coefficients_from(std::size_t column);
 
   /// Reads a whole section of them.
   void read_labels();
@@ -48,6 +52,8 @@ class SectionReader {
   std::string_view name_;
   std::string_view subject_;
   std::string style_;
+  std::string remark_;
+  bool rows_name_style_ = false;
   std::string counted_by_;  ///< The header's keyword.
   std::string type_in_words_;
   Index types_ = 0;

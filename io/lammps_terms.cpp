@@ -24,12 +24,12 @@ TermRecord read_term(const SectionReader& section, term::Kind kind, std::span<co
 
 void read_coefficients(SectionReader& section, TermSection& into) {
   const LineReader& lines = section.lines();
-  into.style = section.style();
   while (section.next_row()) {
     const int type = section.type_in(0);
     if (!into.coefficients.emplace(type, TermCoefficients{section.coefficients_from(1), lines.line()}).second)
       lines.refuse(fmt::format("a second set of coefficients for {} type {}", section.subject(), type));
   }
+  into.style = section.style();
 }
 
 }  // namespace
@@ -40,6 +40,7 @@ void read_term_section(SectionReader& section, term::Kind kind, std::span<const 
   if (section.name() != heading + "s")
     section.lines().refuse(fmt::format("section {} is not supported: it holds class2 cross terms", section.name()));
   if (atoms.empty()) section.lines().refuse(fmt::format("{} must come after Atoms", section.name()));
+  into.terms.reserve(section.rows());
   while (section.next_row()) into.terms.push_back(read_term(section, kind, atoms));
 }
 

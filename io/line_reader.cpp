@@ -17,6 +17,10 @@ namespace {
 constexpr unsigned piece_bytes = 1 << 18;
 constexpr std::size_t longest_line = 1 << 22;  // Room for a table of 100,000 values on one line.
 
+// Tables of numbers shrink thirtyfold at most. What shrinks far more only repeats itself, and could do so for hours.
+constexpr Index most_expansion = 200;
+constexpr Index bytes_read_regardless = 1 << 25;
+
 /// Spaces and control characters, which include CR and the Ctrl-Z that ends some DOS files.
 bool is_blank(char c) { return c != '\0' && static_cast<unsigned char>(c) <= ' '; }
 
@@ -90,6 +94,11 @@ bool LineReader::read_more() {
   gzerror(file_.get(), &status);  // A stream that is cut short shows only here.
   if (status == Z_ERRNO) refuse_at(line_ + 1, "cannot read the file: " + std::generic_category().message(cause));
   if (count < 0 || status != Z_OK) refuse_at(line_ + 1, "the gzip data are damaged or cut short");
+  if (const Index expanded = gztell(file_.get()); expanded > bytes_read_regardless && gzdirect(file_.get()) == 0 &&
+                                                  expanded > most_expansion * gzoffset(file_.get())) {
+    refuse_at(line_ + 1,
+              fmt::format("the gzip data expand over {}-fold, as no file of atoms or tables does", most_expansion));
+  }
   buffer_.resize(kept + count);
   if (buffer_.find('\0', kept) != std::string::npos) {
     refuse_at(line_ + 1, "the file holds zero bytes, as binary and UTF-16 files do; it must be plain text or gzip");
@@ -99,12 +108,12 @@ bool LineReader::read_more() {
 
 bool LineReader::next_line() {
   words_.clear();
-  comment_ = {};
+  text_ = comment_ = {};
   std::size_t end = buffer_.find('\n', unread_);
   while (end == std::string::npos && read_more()) end = buffer_.find('\n');
   if (unread_ == buffer_.size()) return false;
 
-  const std::string_view text = std::string_view(buffer_).substr(unread_, end - unread_);
+  const std::string_view text = text_ = std::string_view(buffer_).substr(unread_, end - unread_);
   unread_ = std::min(unread_ + text.size() + 1, buffer_.size());
   ++line_;
   if (line_ == 1 && end == std::string::npos && text.find('\r') != std::string_view::npos) {

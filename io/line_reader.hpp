@@ -38,6 +38,7 @@ class LineReader {
   bool next();
 
   Index line() const { return line_; }
+  std::string_view text() const { return text_; }
   Words words() const { return words_; }                 ///< Before any #.
   std::string_view comment() const { return comment_; }  ///< After it.
 
@@ -63,6 +64,7 @@ class LineReader {
   std::string buffer_;
   std::size_t unread_ = 0;  ///< Where in `buffer_` the next line starts.
   Index line_ = 0;
+  std::string_view text_;
   std::vector<std::string_view> words_;
   std::string_view comment_;
 };

@@ -23,7 +23,8 @@ add_library(a2_flow STATIC flow/blow_up.cpp flow/boundary_case.cpp flow/centred_
                            flow/turbulent_channel.cpp)
 target_link_libraries(a2_flow PUBLIC a2_method a2_flow_kernels)
 
-add_library(a2_md STATIC md/blow_up.cpp md/bond_graph.cpp md/chains.cpp md/domain.cpp md/embedded_atom_case.cpp
+add_library(a2_md STATIC md/arrangement.cpp md/case_defaults.cpp md/final_data.cpp md/force_field_banner.cpp
+                         md/blow_up.cpp md/bond_graph.cpp md/chains.cpp md/domain.cpp md/embedded_atom_case.cpp
                          md/ewald.cpp md/force_field.cpp md/forces.cpp md/lennard_jones_case.cpp md/md_case.cpp
                          md/md_facts.cpp md/md_method.cpp md/md_output.cpp md/md_solver.cpp md/md_workload.cpp
                          md/measurements.cpp md/mesh.cpp md/mesh_layout.cpp md/mesh_poisson.cpp md/mesh_routes.cpp

@@ -2,43 +2,15 @@
 #include <sys/mman.h>
 
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <limits>
 
 #include "base/errors.hpp"
+#include "base/host_memory.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "kernels/device/device.hpp"
 
 namespace a2 {
 namespace {
-
-constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
-
-std::size_t available_on_machine() {
-  std::ifstream meminfo("/proc/meminfo");
-  std::size_t kib = 0;
-  for (std::string word; meminfo >> word;) {
-    if (word == "MemAvailable:" && meminfo >> kib) return kib * 1024;
-  }
-  return unlimited;
-}
-
-/// Slurm and containers limit memory through this process's control group, or one above it.
-std::size_t allowed_by_control_group() {
-  std::ifstream groups("/proc/self/cgroup");
-  std::size_t allowed = unlimited;
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    std::filesystem::path group = "/sys/fs/cgroup";
-    for (const auto& part : std::filesystem::path("./" + line.substr(4))) {
-      group /= part;
-      if (std::size_t limit = 0; std::ifstream(group / "memory.max") >> limit) allowed = std::min(allowed, limit);
-    }
-  }
-  return allowed;
-}
 
 class CpuPhaseTimer final : public PhaseTimer {
   void stamp(std::size_t number, const char* /*phase*/) override {
@@ -54,7 +26,7 @@ class CpuPhaseTimer final : public PhaseTimer {
 class CpuDevice final : public Device {
  public:
   bool is_gpu() const override { return false; }
-  std::size_t free_bytes() const override { return std::min(available_on_machine(), allowed_by_control_group()); }
+  std::size_t free_bytes() const override { return free_host_bytes(); }
 
   Memory allocate(std::string_view name, std::size_t bytes, Placement /*placement*/) override {
     // Arrays that a loop reads together would share cache sets if they all began on a page boundary.

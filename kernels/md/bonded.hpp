@@ -51,7 +51,8 @@ A2_FORMULA Torque harmonic_angle(const TermLaw& law, double angle) {
   return {law.of[0] * bend * bend, 2 * law.of[0] * (angle < 0 ? -bend : bend)};
 }
 
-/// Harmonic, of = {K, d, n}: K (1 + d cos(n phi)). OPLS, of = {K1, ..., K4}: the sum of Kn (1 - (-1)^n cos(n phi)) / 2.
+/// A harmonic dihedral or a cvff improper, of = {K, d, n}: K (1 + d cos(n phi)).
+/// OPLS, of = {K1, ..., K4}: the sum of Kn (1 - (-1)^n cos(n phi)) / 2.
 A2_FORMULA Torque periodic_dihedral(const TermLaw& law, double cosine, double sine) {
   const bool is_opls = law.form == Form::opls_dihedral;
   const int last = is_opls ? 4 : static_cast<int>(law.of[2]);
@@ -97,8 +98,8 @@ A2_FORMULA TermPart twist(const TermLaw& law, const Xyz& first, const Xyz& axis,
   const double length = norm(axis);
   const double cosine = areas > 0 ? dot(before, after) / areas : 0;
   const double sine = areas > 0 ? length * dot(first, after) / areas : 1;
-  const Torque torque =
-      law.form == Form::improper ? harmonic_angle(law, std::atan2(sine, cosine)) : periodic_dihedral(law, cosine, sine);
+  const Torque torque = law.form == Form::harmonic_improper ? harmonic_angle(law, std::atan2(sine, cosine))
+                                                            : periodic_dihedral(law, cosine, sine);
   if (areas == 0) return {torque.energy, {}};  // Three atoms in a line leave the angle undefined.
   const Xyz on_start = torque.slope * length / dot(before, before) * before;
   const Xyz on_end = -torque.slope * length / dot(after, after) * after;
@@ -146,8 +147,8 @@ struct AddBondedForces {
     const TermPart part =
         law.form == Form::angle ? bend(law, first, second, own) : twist(law, first, second, third, own);
     sums[bonded_sum::angle] += law.form == Form::angle ? part.energy / 3 : 0;
-    sums[bonded_sum::dihedral] += law.form != Form::angle && law.form != Form::improper ? part.energy / 4 : 0;
-    sums[bonded_sum::improper] += law.form == Form::improper ? part.energy / 4 : 0;
+    sums[bonded_sum::dihedral] += law.form != Form::angle && law.form < Form::harmonic_improper ? part.energy / 4 : 0;
+    sums[bonded_sum::improper] += law.form >= Form::harmonic_improper ? part.energy / 4 : 0;
     add_outer_product(&sums[bonded_sum::virial], arm, part.force);
     return part.force;
   }

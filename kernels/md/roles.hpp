@@ -27,7 +27,8 @@ enum class Form : std::uint8_t {
   angle,
   harmonic_dihedral,
   opls_dihedral,
-  improper
+  harmonic_improper,
+  cvff_improper
 };
 
 struct TermLaw {

@@ -41,11 +41,23 @@ std::vector<std::pair<int, int>> BondGraph::neighbours(int atom, int depth, int 
   return found;
 }
 
+bool BondGraph::is_heavy_element(int atom) const {
+  constexpr double hydrogen = 1.008;
+  constexpr double lightest = 10;  // Boron.
+  double original = mass(atom);
+  for (const TermRecord* bond : terms(term::bond).of(atom)) {
+    const int other = other_end(*bond, atom);
+    if (terms(term::bond).of(other).size() == 1 && mass(other) < heaviest_hydrogen) original += mass(other) - hydrogen;
+  }
+  return original >= lightest;
+}
+
 bool BondGraph::is_light(int atom) const {
-  constexpr double heaviest = 4.1;  // Some force fields move mass onto hydrogens, to lengthen the step.
-  return mass(atom) < heaviest && std::ranges::any_of(terms(term::bond).of(atom), [&](const TermRecord* bond) {
-           return mass(atom) < mass(other_end(*bond, atom));
-         });
+  if (mass(atom) >= heaviest_hydrogen || is_heavy_element(atom)) return false;
+  return std::ranges::any_of(terms(term::bond).of(atom), [&](const TermRecord* bond) {
+    const int other = other_end(*bond, atom);
+    return mass(atom) < mass(other) || is_heavy_element(other);
+  });
 }
 
 bool BondGraph::is_water(int atom) const {

@@ -52,7 +52,13 @@ class BondGraph {
   int leader(int atom) const;
 
  private:
+  /// Some force fields move mass onto hydrogens, to lengthen the step.
+  static constexpr double heaviest_hydrogen = 4.1;
+
   double mass(int atom) const { return masses_[cell_.atoms[atom].type - 1]; }
+
+  /// Once it has back any mass that was moved onto its hydrogens, which can leave a carbon lighter than they are.
+  bool is_heavy_element(int atom) const;
   bool is_light(int atom) const;
   bool is_hydrogen(int atom) const { return terms(term::bond).of(atom).size() == 1 && is_light(atom); }
   bool is_water(int atom) const;

@@ -30,7 +30,7 @@ void add_spline(SplineTable& table, const Samples& samples) {
   }
 }
 
-/// The file's element for each of the system's types.
+/// The file's element for each of the declared types.
 std::vector<std::size_t> match_elements(CaseFile& file, const EamTables& tables, const std::vector<std::string>& names,
                                         int types) {
   if (names.empty() && tables.elements.size() == 1) return std::vector<std::size_t>(types);
@@ -46,7 +46,44 @@ std::vector<std::size_t> match_elements(CaseFile& file, const EamTables& tables,
   return elements;
 }
 
+/// The masses are all that a data file says of its elements.
+void check_elements(CaseFile& file, const System& system, const Potential& potential) {
+  std::vector<std::string> names(potential.elements.size());
+  std::vector<std::string> masses(names.size());
+  for (std::size_t type = 0; type < names.size(); ++type) {
+    names[type] = toml_text(potential.elements[type]);
+    masses[type] = toml_text(potential.masses[type]);
+  }
+  file.settings().imply("pair.elements", fmt::format("[{}]", fmt::join(names, ", ")));
+  file.settings().imply("system.masses", fmt::format("[{}]", fmt::join(masses, ", ")));
+
+  const bool has_masses = !system.cell.masses.empty();
+  const std::string conflict = has_masses ? describe_mass_conflict(system, potential, system.cell.masses) : "";
+  if (!conflict.empty() && !file.has("system.masses")) {
+    file.complain("pair.elements", fmt::format("in {}, {}. If both are meant, as for an isotope, give system.masses",
+                                               system.data_file.string(), conflict));
+  }
+  if (!file.has("pair.elements") && system.used_types() > 1 && (!has_masses || !conflict.empty())) {
+    file.complain("pair.elements", fmt::format("must be given, since no masses show that all {} types are {}",
+                                               system.used_types(), potential.elements.front()));
+  }
+}
+
 }  // namespace
+
+std::string describe_mass_conflict(const System& system, const Potential& potential,
+                                   const std::vector<double>& masses) {
+  constexpr double tolerance = 0.003;  // Cobalt and nickel differ by 0.4%.
+  for (int type = 0; type < std::ssize(potential.masses); ++type) {
+    const double given = masses[type];
+    const double own = potential.masses[type];
+    const bool agree = std::abs(given / own - 1) < tolerance || given == std::round(own) || own == std::round(given);
+    if (agree || !system.uses_type(type + 1)) continue;
+    return fmt::format("type {} has a mass of {:g}, but it is to be {}, whose mass in {} is {:g}", type + 1, given,
+                       potential.elements[type], potential.file.filename().string(), own);
+  }
+  return {};
+}
 
 Potential read_embedded_atom(CaseFile& file, const System& system) {
   Potential potential;
@@ -60,18 +97,26 @@ Potential read_embedded_atom(CaseFile& file, const System& system) {
     file.complain("pair.file", error.what());
   }
   if (tables.elements.empty() || system.cell.types == 0) return potential;
-  const std::vector<std::size_t> elements = match_elements(file, tables, names, system.cell.types);
+  const std::vector<std::size_t> elements = match_elements(file, tables, names, system.declared_types());
   // A float must be able to number the rows.
-  if (elements.size() * elements.size() * tables.density.front().values.size() > std::size_t{1} << 24) {
+  const std::size_t types = system.type_numbers.size();
+  if (types * types * tables.density.front().values.size() > std::size_t{1} << 24) {
     file.complain("pair.file", "the tables for this many atom types would have over 2^24 rows");
   }
   if (!file.is_sound()) return potential;
 
+  for (const std::size_t element : elements) {
+    potential.elements.push_back(tables.elements[element]);
+    potential.masses.push_back(tables.masses[element]);
+  }
+  check_elements(file, system, potential);
+
   EamTable table;
-  for (const std::size_t first : elements) {
-    potential.masses.push_back(tables.masses[first]);
+  for (const int first_type : system.type_numbers) {
+    const std::size_t first = elements[first_type - 1];
     add_spline(table.embedding, tables.embedding[first]);
-    for (const std::size_t second : elements) {
+    for (const int second_type : system.type_numbers) {
+      const std::size_t second = elements[second_type - 1];
       add_spline(table.density, tables.density[first * tables.elements.size() + second]);
       add_spline(table.r_times_pair, tables.r_times_pair[first * tables.elements.size() + second]);
     }

@@ -10,10 +10,10 @@ namespace a2 {
 
 /// A kind's coefficients by type, in the order of LAMMPS's style, but with angles in radians.
 struct TermStyle {
-  std::string name;  ///< Empty if there is no such term.
-  std::vector<std::array<double, 4>> by_type;
-  // NOLINTNEXTLINE(readability-redundant-member-init): with {}, GCC lets an initialiser list leave it out.
-  std::vector<std::vector<double>> as_given{};  ///< The same, as a data file has them.
+  std::string name;                            ///< Empty if there is no such term.
+  std::vector<std::array<double, 4>> by_type;  ///< Zero for a type that no term has.
+  std::vector<std::vector<double>> as_given;   ///< The same, as a data file has them.
+  std::vector<std::string> coefficient_names;
 };
 
 struct ForceField {
@@ -26,10 +26,10 @@ struct ForceField {
   bool rigid_water = false;
   bool rigid_hydrogen_bonds = false;
   std::optional<double> ghost_range;
-  std::optional<double> coulomb_accuracy;  ///< Set exactly if some atom has a charge.
+  std::optional<double> coulomb_accuracy;  ///< Set exactly if charges act.
 };
 
-// Their results are usable only while the file is sound. Where a system has no use for a key, it gets no default.
+// Their results are usable only while the file is sound. A key that the system has no use for is refused.
 ForceField read_force_field(CaseFile& file, const System& system);
 TermStyle read_term_style(CaseFile& file, const System& system, term::Kind kind);
 

@@ -3,21 +3,17 @@
 #include <map>
 #include <numbers>
 
+#include "io/line_reader.hpp"
 #include "solver/md/potential.hpp"
 
 namespace a2 {
 namespace {
 
-struct Parameters {
-  double epsilon;
-  double sigma;
-};
-
-/// By the two types, from 1 and with the lower first.
-using Given = std::map<std::pair<int, int>, Parameters>;
+using Parameters = LennardJonesParameters::Pair;
+using Given = decltype(LennardJonesParameters::given);
 
 Given read_from_case(CaseFile& file, int types) {
-  const Bounds a_type{.least = 1, .most = static_cast<double>(types > 0 ? types : most_types)};
+  const Bounds a_type = types > 0 ? Bounds{.least = 1, .most = static_cast<double>(types)} : positive;
   Given given;
   const auto add = [&](const std::string& entry, Index first, Index second) {
     const Parameters parameters{file.number(entry + ".epsilon", non_negative),
@@ -37,62 +33,108 @@ Given read_from_case(CaseFile& file, int types) {
   return given;
 }
 
+bool shifts_force(std::string_view lammps_style) {
+  return lammps_style == "lj/smooth/linear" || lammps_style == "lj/sf";
+}
+
 /// Whether a LAMMPS style is Lennard-Jones between the atoms themselves, with or without their plain charges.
 bool is_lennard_jones(std::string_view style) {
-  constexpr std::array styles{"",
-                              "lj/cut",
-                              "lj/smooth/linear",
-                              "lj/cut/coul/long",
-                              "lj/cut/coul/msm",
-                              "lj/cut/coul/cut",
-                              "lj/cut/coul/dsf",
-                              "lj/cut/coul/wolf"};
-  return std::count(styles.begin(), styles.end(), style) > 0;
+  constexpr std::array styles{
+      "", "lj/cut", "lj/cut/coul/long", "lj/cut/coul/msm", "lj/cut/coul/cut", "lj/cut/coul/dsf", "lj/cut/coul/wolf"};
+  return shifts_force(style) || std::count(styles.begin(), styles.end(), style) > 0;
 }
 
-void add_from_data_file(CaseFile& file, const System& system, double cutoff, Given& given) {
+/// That of the cell's first row, as LAMMPS writes one on each row of PairIJ Coeffs.
+std::optional<double> listed_cutoff(const LammpsData& cell) {
+  if (cell.pair_coefficients.empty() || !is_lennard_jones(cell.pair_style)) return std::nullopt;
+  const std::vector<double>& values = cell.pair_coefficients.front().values;
+  return values.size() == 3 && values[2] > 0 ? std::optional(values[2]) : std::nullopt;
+}
+
+/// Why a row of the cell cannot be taken, and the key that settles it.
+struct Objection {
+  std::string key;
+  std::string problem;
+};
+
+std::optional<Objection> objection_to(const PairCoefficients& row, CaseFile& file, const System& system,
+                                      double cutoff) {
+  constexpr double rounding = 1e-5;  // LAMMPS writes six digits.
+  const auto& [first, second, values, line] = row;
   const std::string& style = system.cell.pair_style;
-  for (const auto& [first, second, values, line] : system.cell.pair_coefficients) {
-    const std::string place = system.source_of(line);
-    if (values.size() == 4 && (style.empty() || style.starts_with("lj/charmm"))) {
-      return file.complain("pair.types",
-                           fmt::format("is needed, since {} has four coefficients, as for CHARMM, whose own "
-                                       "epsilon and sigma for 1-4 pairs are not supported",
-                                       place));
-    }
-    if (!is_lennard_jones(style) || values.size() < 2 || values.size() > 3 || values[0] < 0 || values[1] < 0) {
-      return file.complain(
-          "pair.types", fmt::format("is needed, since the coefficients at {} are not an epsilon and a sigma{}", place,
-                                    style.empty() ? "" : ", but for " + style));
-    }
-    if (values.size() == 3 && values[2] != cutoff) {
-      return file.complain("pair.cutoff",
-                           fmt::format("{} has a cutoff of {} for one pair, and all pairs must share one. Give "
-                                       "pair.types to leave the file's coefficients aside",
-                                       place, values[2]));
-    }
-    given.emplace(std::minmax(first, second), Parameters{values[0], values[1]});
+  const std::string& remark = system.cell.pair_remark;
+  const auto place = [&] { return system.source_of(row.line); };
+  const char* const key = first == second ? "pair.types" : "pair.pairs";
+  if (values.size() == 4 && (style.empty() || style.starts_with("lj/charmm"))) {
+    return Objection{key, fmt::format("is needed, since {} has four coefficients, as for CHARMM, whose own epsilon and "
+                                      "sigma for 1-4 pairs are not supported",
+                                      place())};
   }
+  if (!is_lennard_jones(style) || values.size() < 2 || values.size() > 3 || values[0] < 0 || values[1] < 0) {
+    return Objection{key, fmt::format("is needed, since the coefficients at {} are not an epsilon and a sigma{}",
+                                      place(), style.empty() ? "" : ", but for " + style)};
+  }
+  if (style.empty() && !remark.empty() && !file.has("pair.style")) {
+    return Objection{"pair.style", fmt::format(R"(must be given as "lj" to take the coefficients at {}, since their )"
+                                               "heading says {}, which is no style of LAMMPS's",
+                                               place(), excerpt(remark))};
+  }
+  if (values.size() == 3 && std::abs(values[2] - cutoff) > rounding * cutoff) {
+    return Objection{"pair.cutoff", fmt::format("{} has a cutoff of {} for one pair, and all pairs must share one",
+                                                place(), values[2])};
+  }
+  return std::nullopt;
 }
 
-Parameters parameters_of(const Given& given, int first, int second, bool is_arithmetic) {
-  if (const auto own = given.find(std::minmax(first, second)); own != given.end()) return own->second;
-  const Parameters a = given.at({first, first});
-  const Parameters b = given.at({second, second});
-  return {std::sqrt(a.epsilon * b.epsilon), is_arithmetic ? (a.sigma + b.sigma) / 2 : std::sqrt(a.sigma * b.sigma)};
+/// Those of the cell's rows that the case does not replace.
+Given read_from_cell(CaseFile& file, const System& system, double cutoff, const Given& from_case) {
+  Given given;
+  for (const PairCoefficients& row : system.cell.pair_coefficients) {
+    const std::pair<int, int> types = std::minmax(row.first_type, row.second_type);
+    if (from_case.contains(types)) continue;
+    std::optional<Objection> objection = objection_to(row, file, system, cutoff);
+    if (!objection) {
+      const Parameters parameters{row.values[0], row.values[1]};
+      if (given.try_emplace(types, parameters).first->second == parameters) continue;
+      objection = {"pair.types", fmt::format("is needed, since Pair Coeffs and PairIJ Coeffs disagree at {}",
+                                             system.source_of(row.line))};
+    }
+    if (!system.uses_type(types.first) || !system.uses_type(types.second)) continue;
+    file.complain(objection->key,
+                  objection->problem + ". pair.from_data_file = false leaves all the file's coefficients aside");
+    break;
+  }
+  return given;
 }
 
-/// A data file does not say how to mix, so unlike pairs are listed unless LAMMPS's default would give them.
-std::vector<PairCoefficients> list_coefficients(const Given& given, int types, bool is_arithmetic) {
-  const bool lists_pairs = is_arithmetic || std::ssize(given) > types;
-  std::vector<PairCoefficients> listed;
-  for (int first = 1; first <= types; ++first) {
-    for (int second = first; second <= (lists_pairs ? types : first); ++second) {
-      const auto [epsilon, sigma] = parameters_of(given, first, second, is_arithmetic);
-      listed.push_back({first, second, {epsilon, sigma}, 0});
-    }
+bool takes_cell_coefficients(CaseFile& file, const System& system) {
+  const char* const key = "pair.from_data_file";
+  if (!file.has(key)) return true;
+  if (!system.cell.atoms.empty() && (system.data_file.empty() || system.cell.pair_coefficients.empty()))
+    file.complain(key, "would have no effect, since no data file has pair coefficients");
+  return file.flag(key, true);
+}
+
+Given read_coefficients(CaseFile& file, const System& system, double cutoff, bool takes_cell) {
+  Given given = read_from_case(file, system.declared_types());
+  const bool was_sound = file.is_sound();
+  const Given from_cell = takes_cell ? read_from_cell(file, system, cutoff, given) : Given();
+  const bool has_objection = was_sound && !file.is_sound();
+  given.insert(from_cell.begin(), from_cell.end());
+  if (file.has("pair.types")) {
+    // Runs from before this key left all of the file aside, so a stored run must show whether its cross terms acted.
+    const auto is_used_cross_term = [&](const Given::value_type& entry) {
+      const auto [first, second] = entry.first;
+      return first != second && system.uses_type(first) && system.uses_type(second);
+    };
+    file.settings().imply("pair.from_data_file", "false");
+    if (std::ranges::any_of(from_cell, is_used_cross_term)) file.settings().set("pair.from_data_file", "true");
   }
-  return listed;
+  for (int type = 1; type <= system.declared_types() && !has_objection; ++type) {
+    if (given.try_emplace({type, type}, Parameters{0, 0}).second && system.uses_type(type))
+      file.complain("pair.types", fmt::format("has no epsilon and sigma for type {}", type));
+  }
+  return given;
 }
 
 Coefficients<double> coefficients_of(Parameters parameters, double cutoff, const std::string& shift) {
@@ -117,38 +159,46 @@ void add_tail(Potential& potential, const LennardJonesTable& table, const System
 
 }  // namespace
 
+LennardJonesParameters::Pair LennardJonesParameters::of(int first, int second) const {
+  if (const auto own = given.find(std::minmax(first, second)); own != given.end()) return own->second;
+  const Pair a = given.at({first, first});
+  const Pair b = given.at({second, second});
+  return {std::sqrt(a.epsilon * b.epsilon),
+          mixes_arithmetically ? (a.sigma + b.sigma) / 2 : std::sqrt(a.sigma * b.sigma)};
+}
+
+Index LennardJonesParameters::unlike_pairs_given() const {
+  return std::ranges::count_if(given, [](const auto& entry) { return entry.first.first != entry.first.second; });
+}
+
 Potential read_lennard_jones(CaseFile& file, const System& system) {
+  const CaseDefaults& defaults = system.defaults;
+  const bool takes_cell = takes_cell_coefficients(file, system);
   Potential potential;
-  potential.cutoff = file.number("pair.cutoff", positive);
-  const std::string shift = file.choice("pair.shift", {"none", "energy", "force"}, "none");
-  const bool has_tail = file.flag("pair.tail", false);
-  const bool is_arithmetic = file.choice("pair.mix", {"geometric", "arithmetic"}, "geometric") == "arithmetic";
+  potential.cutoff = file.number("pair.cutoff", positive,
+                                 defaults.cutoff || !takes_cell ? defaults.cutoff : listed_cutoff(system.cell));
+  LennardJonesParameters& parameters = potential.lennard_jones.emplace();
+  const std::string& shift = parameters.shift =
+      file.choice("pair.shift", pair_shifts,
+                  defaults.shift.value_or(takes_cell && shifts_force(system.cell.pair_style) ? "force" : "none"));
+  const bool has_tail = parameters.has_tail = file.flag("pair.tail", defaults.has_tail && shift == "none");
+  parameters.mixes_arithmetically = file.choice("pair.mix", {"geometric", "arithmetic"}, "geometric") == "arithmetic";
   if (has_tail && shift != "none")
     file.complain("pair.tail", "corrects an unshifted potential, so pair.shift must be \"none\"");
   if (has_tail && system.has_walls()) file.complain("pair.tail", "needs a box that is periodic along every axis");
-
-  const int types = system.cell.types;
-  Given given = read_from_case(file, types);
-  if (!file.has("pair.types")) add_from_data_file(file, system, potential.cutoff, given);
-  for (int type = 1; type <= types; ++type) {
-    if (!given.contains({type, type}))
-      file.complain("pair.types", fmt::format("has no epsilon and sigma for type {}", type));
-  }
+  parameters.given = read_coefficients(file, system, potential.cutoff, takes_cell);
   if (!file.is_sound()) return potential;
 
   LennardJonesTable table{{}, shift == "force"};
-  for (int pair = 0; pair < types * types; ++pair) {
-    table.by_pair_of_types.push_back(coefficients_of(
-        parameters_of(given, pair / types + 1, pair % types + 1, is_arithmetic), potential.cutoff, shift));
+  for (const int first : system.type_numbers) {
+    for (const int second : system.type_numbers)
+      table.by_pair_of_types.push_back(coefficients_of(parameters.of(first, second), potential.cutoff, shift));
   }
   if (has_tail) add_tail(potential, table, system);
   potential.table = table;
-  potential.lammps_style = system.cell.charges.empty() ? "lj/cut" : "lj/cut/coul/long";
-  if (shift == "force") potential.lammps_style = "lj/smooth/linear";
-  potential.pair_coefficients = list_coefficients(given, types, is_arithmetic);
   potential.description =
-      fmt::format("Lennard-Jones, cut at {:g}{}{}", potential.cutoff, shift == "none" ? "" : ", " + shift + " shifted",
-                  has_tail ? ", with tail corrections" : "");
+      fmt::format("Lennard-Jones, cut at {:g}, {}{}", potential.cutoff,
+                  shift == "none" ? "not shifted" : shift + " shifted", has_tail ? ", with tail corrections" : "");
   return potential;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/errors.hpp"
+#include "solver/md/arrangement.hpp"
 #include "solver/md/separations.hpp"
 
 namespace a2 {
@@ -12,9 +13,9 @@ namespace {
 
 constexpr double most_boxes_in_range = 100;
 
-/// As in LAMMPS, a potential's masses replace a data file's.
+/// By the declared types. As in LAMMPS, a potential's masses replace a data file's, which they must agree with.
 std::vector<double> read_masses(CaseFile& file, const MdCase& md) {
-  const int types = md.system.cell.types;
+  const int types = md.system.declared_types();
   if (file.has("system.masses")) {
     std::vector<double> masses = file.number_list("system.masses", positive);
     if (types > 0 && std::ssize(masses) != types) {
@@ -104,18 +105,23 @@ bool is_md_case(CaseFile& file) {
 
 MdCase read_md_case(CaseFile& file) {
   MdCase md;
-  md.units = *std::ranges::find(all_units, file.choice("md.units", {"lj", "metal", "real"}, "lj"), &Units::name);
   md.is_mixed = file.choice("md.precision", {"mixed", "double"}, "mixed") == "mixed";
   md.seed = static_cast<std::uint32_t>(file.integer("md.seed", {.least = 0, .most = 0xFFFFFFFF}, md.seed));
-  md.system = read_system(file, md.units, md.seed);
+  md.system = read_system(file, md.seed);
+  md.units = read_units(file, md.system);
 
   const bool is_eam = file.choice("pair.style", {"lj", "eam"}, "lj") == "eam";
   md.potential = is_eam ? read_embedded_atom(file, md.system) : read_lennard_jones(file, md.system);
   if (is_eam && md.units.name != "metal") file.complain("md.units", "must be \"metal\", which EAM files are in");
-  if (is_eam && md.system.cell.is_molecular())
-    file.complain("pair.style", "must be \"lj\" for charges or bonded terms");
+  check_arrangement(file, md.system, md.potential.cutoff);
   md.force_field = read_force_field(file, md.system);
-  md.masses = read_masses(file, md);
+  if (is_eam && (md.force_field.coulomb_accuracy || md.system.cell.has_terms()))
+    file.complain("pair.style",
+                  R"(must be "lj" for charges or bonded terms. coulomb.style = "none" leaves charges out)");
+  md.declared_masses = read_masses(file, md);
+  if (file.is_sound()) {
+    for (const int number : md.system.type_numbers) md.masses.push_back(md.declared_masses[number - 1]);
+  }
   if (file.has("system.temperature")) md.temperature = file.number("system.temperature", non_negative);
 
   md.dt = file.number("time.dt", positive);

@@ -30,9 +30,10 @@ struct MdCase {
   MolecularTopology topology;
   std::optional<Ewald> ewald;
   ListRanges ranges{};
-  double relative_range = 0;  ///< Within which an atom finds the others of its terms.
-  std::vector<double> masses;
-  std::optional<double> temperature;  ///< Of the velocities that are drawn at the start, and after minimising.
+  double relative_range = 0;            ///< Within which an atom finds the others of its terms.
+  std::vector<double> masses;           ///< By the types of the system's cell.
+  std::vector<double> declared_masses;  ///< By the declared types, as files list them.
+  std::optional<double> temperature;    ///< Of the velocities that are drawn at the start, and after minimising.
   double dt = 0;
   double end_time = std::numeric_limits<double>::infinity();
   std::vector<Stage> stages;

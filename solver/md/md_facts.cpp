@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "solver/md/force_field_banner.hpp"
 
 namespace a2 {
 namespace {
@@ -60,14 +61,14 @@ std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks) {
   const bool is_mixed = mixed_precision_serves(md, bricks);
   std::vector<Fact> facts{
       {"system", fmt::format("{} of {}, in {} units; number density {:.5g}", count_of(md.system.count(), "atom"),
-                             count_of(md.system.cell.types, "type"), md.units.name, md.system.size() / box.volume())},
+                             count_of(md.system.used_types(), "type"), md.units.name, md.system.size() / box.volume())},
       {"box", fmt::format("{:.5g}, in {} bricks", fmt::join(box.length, " x "), fmt::join(bricks, " x "))},
-      {"potential", md.potential.description},
       {"pair lists",
        fmt::format("to {:.4g}, pruned to {:.4g}; {} precision{}", md.ranges.outer(), md.ranges.inner(),
                    is_mixed ? "mixed" : "double",
                    is_mixed != md.is_mixed ? ", since mixed is too coarse for this box or coulomb.accuracy" : "")},
       {"time step", fmt::format("{:g}", md.dt)}};
+  std::ranges::copy(force_field_banner(md), std::back_inserter(facts));
   if (md.topology.is_molecular()) facts.push_back({"molecules", describe_molecules(md)});
   if (const auto& ewald = md.ewald) {
     facts.push_back(
@@ -86,8 +87,9 @@ std::vector<std::string> md_warnings(const MdCase& md, const MdProgress& run) {
         fmt::format("minimising stopped at minimise.iterations = {}, with a root mean square force of {:.3g}.",
                     run.minimum->iterations, run.minimum->rms_force));
   }
-  if (md.force_field.bonded[term::bond].name == "fene" && md.force_field.special_lj != Xyz{0, 1, 1})
-    warnings.emplace_back("FENE bonds are meant to go with special_bonds.lj = [0, 1, 1].");
+  if (const std::string conflict = describe_mass_conflict(md.system, md.potential, md.declared_masses);
+      !conflict.empty())
+    warnings.push_back(fmt::format("by system.masses, {}.", conflict));
   for (int axis = 0; axis < 3; ++axis) {
     if (!md.system.periodic[axis] || run.controls.extended.box.length[axis] > 2 * md.topology.reach) continue;
     warnings.push_back(

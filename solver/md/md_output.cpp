@@ -1,5 +1,7 @@
 #include "solver/md/md_output.hpp"
 
+#include "solver/md/final_data.hpp"
+
 namespace a2 {
 namespace {
 
@@ -7,39 +9,12 @@ BoxRecord record_of(const Box& box) {
   return {box.low, {box.low[0] + box.length[0], box.low[1] + box.length[1], box.low[2] + box.length[2]}};
 }
 
-TermListing list_terms(const System& system, const TermStyle& style, term::Kind kind) {
-  const TermSection& section = system.cell.bonded[kind];
-  const Index in_cell = std::ssize(section.terms);
-  const Index atoms = std::ssize(system.cell.atoms);
-  const auto term = [&system, &section, kind, in_cell, atoms](Index n) {
-    const TermRecord& record = section.terms[n % in_cell];
-    TermOfIds of_ids{record.type, {}};
-    for (int i = 0; i < term::atoms_in[kind]; ++i)
-      of_ids.atoms[i] = system.atom(n / in_cell * atoms + record.atoms[i]).id;
-    return of_ids;
-  };
-  return {section.types, style.name, style.as_given, system.count() / atoms * in_cell, term};
-}
-
 }  // namespace
-
-MolecularListing list_molecules(const MdCase& md) {
-  const LammpsData& cell = md.system.cell;
-  MolecularListing listing;
-  listing.labels = md.system.labels();
-  if (cell.is_molecular() || !cell.molecules.empty()) listing.atom_style = cell.atom_style;
-  if (!cell.is_molecular()) return listing;
-  listing.pair_style = md.potential.lammps_style;
-  listing.pair_coefficients = md.potential.pair_coefficients;
-  for (const term::Kind kind : {term::bond, term::angle, term::dihedral, term::improper})
-    listing.bonded[kind] = list_terms(md.system, md.force_field.bonded[kind], kind);
-  return listing;
-}
 
 MdOutput::MdOutput(const Communicator& ranks, const MdCase& md, Path folder)
     : ranks_(ranks), md_(md), folder_(std::move(folder)) {
   if (!ranks.is_root()) return;
-  const TrajectoryLayout layout{md.system.count(), md.system.periodic, std::string(md.units.name), md.masses,
+  const TrajectoryLayout layout{md.system.count(), md.system.periodic, std::string(md.units.name), md.declared_masses,
                                 md.system.labels()};
   if (md.trajectory_format != "dump") trajectories_.push_back(open_h5md(folder_ / "trajectory.h5md", layout));
   if (md.trajectory_format != "h5md")
@@ -65,7 +40,7 @@ void MdOutput::write_final_data(const StoredAtoms& atoms, const Box& box, Scribe
   const Frame frame{0, 0, record_of(box), md_.system.count(), atoms.gather_on_root()};
   if (!ranks_.is_root()) return;
   scribe.write([this, frame] {
-    LammpsDataWriter writer(folder_ / "final.data", frame.box, frame.atoms, md_.masses, list_molecules(md_));
+    LammpsDataWriter writer(folder_ / "final.data", frame.box, frame.atoms, md_.declared_masses, list_model(md_));
     frame.for_each_batch([&](Range /*rows*/, std::span<const AtomRecord> batch) { writer.add_positions(batch); });
     frame.for_each_batch([&](Range /*rows*/, std::span<const AtomRecord> batch) { writer.add_velocities(batch); });
     writer.add_terms();

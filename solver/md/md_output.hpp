@@ -1,14 +1,10 @@
 #pragma once
 
-#include "io/lammps_data_writer.hpp"
 #include "io/scribe.hpp"
 #include "io/trajectory.hpp"
 #include "solver/md/stored_atoms.hpp"
 
 namespace a2 {
-
-/// The molecules of all copies, with the coefficients in use. It refers to `md`.
-MolecularListing list_molecules(const MdCase& md);
 
 /// The files that hold atoms. Everything is collective, and the root does the writing.
 class MdOutput {

@@ -1,7 +1,5 @@
 #include "solver/md/presets.hpp"
 
-#include <fmt/core.h>
-
 #include <numbers>
 #include <random>
 
@@ -154,14 +152,16 @@ LammpsData read_kremer_grest(CaseFile& file, std::uint32_t seed) {
 
 }  // namespace
 
-void read_preset(CaseFile& file, const Units& units, std::uint32_t seed, System& system) {
+void read_preset(CaseFile& file, std::uint32_t seed, System& system) {
   system.preset = file.choice("system.preset", {"spce-water", "kremer-grest"});
   if (system.preset.empty()) return;
   const bool is_water = system.preset == "spce-water";
-  if (const std::string_view needed = is_water ? "real" : "lj"; units.name != needed)
-    file.complain("md.units", fmt::format("must be \"{}\" for the preset {}", needed, system.preset));
+  system.defaults.rigid_water = is_water;
+  if (!is_water) system.defaults.special_lj = {0, 1, 1};  // A FENE bond has its own repulsion.
   if (system.has_walls()) file.complain("system.preset", "needs a box that is periodic along every axis");
   system.cell = is_water ? read_spce_water(file, seed) : read_kremer_grest(file, seed);
 }
+
+std::string_view units_of_preset(const std::string& preset) { return preset == "spce-water" ? "real" : "lj"; }
 
 }  // namespace a2

@@ -7,7 +7,8 @@ namespace {
 constexpr Index batch = 1 << 13;
 
 Migrant as_migrant(const MdCase& md, Index index, const AtomRecord& atom, const Xyz& origin) {
-  const Identity identity{index, static_cast<unsigned>(atom.type - 1), md.topology.role(index), atom.image};
+  const Identity identity{index, static_cast<unsigned>(md.system.type_index(index)), md.topology.role(index),
+                          atom.image};
   return {atom.position, atom.velocity, as_column_item(identity), origin};
 }
 

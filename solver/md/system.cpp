@@ -12,7 +12,7 @@ namespace {
 
 constexpr Bounds copies_along_an_axis{.least = 1, .most = 1e6};
 
-LammpsData read_lattice(CaseFile& file) {
+LammpsData read_lattice(CaseFile& file, const std::array<bool, 3>& periodic) {
   const auto basis = cubic_lattices.find(file.choice("system.lattice", {"fcc", "bcc", "sc"}));
   const bool has_density = file.has("system.density");
   if (has_density == file.has("system.lattice_constant")) {
@@ -26,8 +26,11 @@ LammpsData read_lattice(CaseFile& file) {
   LammpsData cell;
   cell.box.high = {side, side, side};
   cell.types = 1;
-  for (const auto& [x, y, z] : basis->second) {
-    cell.atoms.push_back({.id = std::ssize(cell.atoms) + 1, .position = {x * side, y * side, z * side}});
+  // A wall lies midway between two planes, so that both surfaces have the same room to relax.
+  const double half_spacing = basis->second.size() == 1 ? 0.5 : 0.25;
+  for (Xyz site : basis->second) {
+    for (int axis = 0; axis < 3; ++axis) site[axis] = (site[axis] + (periodic[axis] ? 0 : half_spacing)) * side;
+    cell.atoms.push_back({.id = std::ssize(cell.atoms) + 1, .position = site});
   }
   return cell;
 }
@@ -55,21 +58,76 @@ void bring_atoms_inside(System& system) {
   system.bonding = make_molecules_whole(system.cell, box);
 }
 
+void read_boundaries(CaseFile& file, System& system) {
+  for (int axis = 0; axis < 3; ++axis) {
+    system.periodic[axis] = file.choice(fmt::format("boundary.{}", "xyz"[axis]), boundary_kinds,
+                                        system.defaults.periodic[axis] ? "periodic" : "wall") == "periodic";
+  }
+}
+
+/// Declared types keep their places in the solver's tables if they all fit, as a checkpoint's g(r) expects.
+void number_types(System& system) {
+  LammpsData& cell = system.cell;
+  system.is_type_used.assign(cell.types, false);
+  for (const AtomRecord& atom : cell.atoms) system.is_type_used[atom.type - 1] = true;
+  if (system.used_types() > most_types) {
+    throw InputError(fmt::format("the atoms of {} have {} types, and the limit is {}", system.data_file.string(),
+                                 system.used_types(), most_types));
+  }
+  std::vector<int> places(cell.types + 1);
+  for (int number = 1; number <= cell.types; ++number) {
+    if (cell.types <= most_types || system.uses_type(number)) system.type_numbers.push_back(number);
+    places[number] = static_cast<int>(system.type_numbers.size());
+  }
+  for (AtomRecord& atom : cell.atoms) atom.type = places[atom.type];
+  cell.types = static_cast<int>(system.type_numbers.size());
+}
+
 void read_data_file(CaseFile& file, System& system) {
   system.data_file = file.path("system.data_file");
   const std::string style = file.has("system.atom_style") ? file.choice("system.atom_style", known_atom_styles()) : "";
   try {
     system.cell = read_lammps_data(system.data_file, style);
-    if (system.cell.atoms.empty()) throw InputError(system.data_file.string() + " has no atoms");
-    if (system.cell.types > most_types) {
-      throw InputError(fmt::format("{} has {} atom types, and the limit is {}", system.data_file.string(),
-                                   system.cell.types, most_types));
-    }
+    system.defaults = CaseDefaults::read(system.data_file, system.cell.case_keys);
+    read_boundaries(file, system);
     bring_atoms_inside(system);
+    number_types(system);
   } catch (const InputError& error) {
     system.cell = {};
+    system.is_type_used.clear();
     file.complain("system.data_file", error.what());
   }
+  if (system.cell.heading_names_atom_style) file.settings().disregard("system.atom_style");
+}
+
+/// By the declared types: one for each, or a table for each that is to differ from the cell's.
+std::map<int, double> read_charges_by_type(CaseFile& file, int types) {
+  const std::string key = "system.charges";
+  std::map<int, double> charges;
+  if (!file.has_table(key + "[0]")) {
+    for (const double charge : file.number_list(key, any_number)) charges.emplace(charges.size() + 1, charge);
+    if (types > 0 && std::ssize(charges) != types)
+      file.complain(key, fmt::format("must have a charge for each of the {} atom types", types));
+    return charges;
+  }
+  const Bounds a_type = types > 0 ? Bounds{.least = 1, .most = static_cast<double>(types)} : positive;
+  for (const std::string& entry : file.tables_in(key)) {
+    const Index type = file.integer(entry + ".type", a_type);
+    if (!charges.emplace(type, file.number(entry + ".charge", any_number)).second && type > 0)
+      file.complain(entry, "repeats an earlier entry's type");
+  }
+  return charges;
+}
+
+void read_charges(CaseFile& file, System& system) {
+  const std::map<int, double> by_type = read_charges_by_type(file, system.declared_types());
+  LammpsData& cell = system.cell;
+  cell.charges.resize(cell.atoms.size());
+  for (std::size_t n = 0; n < cell.atoms.size(); ++n) {
+    const auto given = by_type.find(system.type_numbers[cell.atoms[n].type - 1]);
+    if (given != by_type.end()) cell.charges[n] = given->second;
+  }
+  if (std::ranges::count(cell.charges, 0) == std::ssize(cell.charges)) cell.charges.clear();
 }
 
 void check_copies(CaseFile& file, const System& system) {
@@ -110,6 +168,7 @@ AtomRecord System::atom(Index index) const {
   AtomRecord atom = cell.atoms[index % std::ssize(cell.atoms)];
   Index copy = index / std::ssize(cell.atoms);
   atom.id += copy * cell.atoms.back().id;
+  atom.type = type_numbers[atom.type - 1];
   for (int axis = 0; axis < 3; copy /= copies[axis++]) {
     Index cells = copy % copies[axis];
     if (cell.has_terms()) {
@@ -140,30 +199,57 @@ std::string System::source_of(Index line) const {
   return preset.empty() ? fmt::format("{}:{}", data_file.string(), line) : "the preset " + preset;
 }
 
-System read_system(CaseFile& file, const Units& units, std::uint32_t seed) {
+System read_system(CaseFile& file, std::uint32_t seed) {
   System system;
-  for (int axis = 0; axis < 3; ++axis) {
-    system.periodic[axis] =
-        file.choice(fmt::format("boundary.{}", "xyz"[axis]), {"periodic", "wall"}, "periodic") == "periodic";
-  }
+  read_boundaries(file, system);
   const std::array sources{"system.data_file", "system.lattice", "system.preset"};
   if (std::ranges::count_if(sources, [&](const char* key) { return file.has(key); }) != 1)
     file.complain("system.data_file", "give just one of this, system.lattice and system.preset");
   if (file.has("system.lattice")) {
-    system.cell = read_lattice(file);
+    system.cell = read_lattice(file, system.periodic);
     system.copies = file.integers("system.cells", copies_along_an_axis);
+    number_types(system);
   } else if (file.has("system.data_file")) {
     read_data_file(file, system);
   } else if (file.has("system.preset")) {
-    read_preset(file, units, seed, system);
+    read_preset(file, seed, system);
     bring_atoms_inside(system);
+    number_types(system);
   }
+  if (file.has("system.charges")) read_charges(file, system);
   if (file.has("system.replicate")) {
     const std::array more = file.integers("system.replicate", copies_along_an_axis);
     for (int axis = 0; axis < 3; ++axis) system.copies[axis] *= more[axis];
   }
   if (!system.is_lattice() && !system.cell.atoms.empty()) check_copies(file, system);
   return system;
+}
+
+Units read_units(CaseFile& file, const System& system) {
+  const std::string key = "md.units";
+  const std::string source = system.data_file.string();
+  std::string stated = system.preset.empty() ? system.cell.units : std::string(units_of_preset(system.preset));
+  if (const char* overruling = "system.ignore_title"; !source.empty() && file.has(overruling)) {
+    file.settings().imply(overruling, "true");
+    if (stated.empty() && !system.cell.atoms.empty())
+      file.complain(overruling, fmt::format("would have no effect, since the title of {} states no units", source));
+    if (file.flag(overruling, false)) stated.clear();
+  }
+  if (!file.has(key) && stated.empty() && !source.empty() && !system.cell.atoms.empty()) {
+    file.complain(
+        key, fmt::format(R"(must be given as "lj", "metal" or "real", since no title says which {} is in)", source));
+  }
+  const bool is_known = std::ranges::count(all_units, stated, &Units::name) > 0;
+  const std::string name = file.choice(key, {"lj", "metal", "real"}, is_known ? stated : "lj");
+  if (!stated.empty() && name != stated) {
+    file.complain(key, source.empty()
+                           ? fmt::format("must be \"{}\" for the preset {}", stated, system.preset)
+                           : fmt::format("{}, but the title of {} says units = {}. If the title is wrong, set "
+                                         "system.ignore_title = true",
+                                         file.has(key) ? "is " + toml_text(name) : R"(can be "lj", "metal" or "real")",
+                                         source, stated));
+  }
+  return *std::ranges::find(all_units, name, &Units::name);
 }
 
 }  // namespace a2

@@ -24,6 +24,12 @@ struct KnownStyle {
   term::Kind kind;
   std::string name;
   std::vector<Coefficient> coefficients;
+
+  std::vector<std::string> coefficient_names() const {
+    std::vector<std::string> names(coefficients.size());
+    std::ranges::transform(coefficients, names.begin(), &Coefficient::name);
+    return names;
+  }
 };
 
 const std::vector<KnownStyle> known_styles{
@@ -33,6 +39,7 @@ const std::vector<KnownStyle> known_styles{
     {term::dihedral, "harmonic", {{"k"}, {"d", any_number, Meaning::sign}, {"n", {0, 100}, Meaning::whole}}},
     {term::dihedral, "opls", {{"k1"}, {"k2"}, {"k3"}, {"k4"}}},
     {term::improper, "harmonic", {{"k"}, {"chi0", {-180, 180}, Meaning::degrees}}},
+    {term::improper, "cvff", {{"k"}, {"d", any_number, Meaning::sign}, {"n", {0, 6}, Meaning::whole}}},
 };
 
 /// What a value should have been; empty if it will do.
@@ -46,6 +53,14 @@ std::string demand_on(const Coefficient& coefficient, double value) {
   return {};
 }
 
+/// Valid coefficients that give no force, for final.data to list under a type that is unused and has none.
+std::vector<double> stand_ins(const KnownStyle& style) {
+  std::vector<double> values(style.coefficients.size());
+  std::ranges::transform(style.coefficients, values.begin(),
+                         [](const Coefficient& coefficient) { return demand_on(coefficient, 0).empty() ? 0 : 1; });
+  return values;
+}
+
 /// Reads one of [bond], [angle], [dihedral] and [improper].
 class StyleReader {
  public:
@@ -53,28 +68,40 @@ class StyleReader {
       : file_(file), system_(system), kind_(kind), listed_(system.cell.bonded[kind]), section_(term::names[kind]) {}
 
   TermStyle read() {
-    if (listed_.terms.empty() && !file_.has_section(section_)) return {};
+    if (listed_.terms.empty()) {
+      refuse_keys_without_terms();
+      return {};
+    }
     const KnownStyle* style = choose_style();
-    if (style != nullptr && listed_.terms.empty() && file_.has(section_ + ".types"))
-      file_.complain(section_ + ".types", fmt::format("would have no effect, since the system has no {}s", section_));
-    if (style == nullptr || listed_.terms.empty()) {
-      leave_types_aside();
+    if (style == nullptr) {
+      refuse_types(file_.is_sound() ? fmt::format(R"({} is "none")", key("style")) : "");
       return {};
     }
     const std::map<int, std::vector<double>> from_case = read_types(*style);
-    TermStyle result{style->name, {}, {}};
+    const std::vector<bool> is_used = listed_.used_types();
+    TermStyle result{style->name, {}, {}, style->coefficient_names()};
     for (int type = 1; type <= listed_.types; ++type) {
-      const std::vector<double> values = from_case.contains(type) ? from_case.at(type) : from_cell(*style, type);
-      if (values.empty()) return {};
-      result.as_given.push_back(values);
+      const std::optional<Mistake> mistake = from_case.contains(type) ? std::nullopt : mistake_in_cell(*style, type);
+      if (mistake && is_used[type - 1]) {
+        file_.complain(mistake->key, mistake->problem);
+        return {};
+      }
+      const std::vector<double>& values = result.as_given.emplace_back(
+          mistake ? stand_ins(*style)
+                  : (from_case.contains(type) ? from_case.at(type) : listed_.coefficients.at(type).values));
       std::array<double, 4>& used = result.by_type.emplace_back();
-      for (std::size_t n = 0; n < values.size(); ++n)
+      for (std::size_t n = 0; n < values.size() && is_used[type - 1]; ++n)
         used[n] = values[n] * (style->coefficients[n].meaning == Meaning::degrees ? std::numbers::pi / 180 : 1);
     }
     return result;
   }
 
  private:
+  struct Mistake {
+    std::string key;
+    std::string problem;
+  };
+
   std::string key(std::string_view name) const { return fmt::format("{}.{}", section_, name); }
 
   /// Null for "none", and after a complaint.
@@ -99,8 +126,19 @@ class StyleReader {
     return found == known_styles.end() ? nullptr : &*found;
   }
 
-  /// They are unused, but no misspelling.
-  void leave_types_aside() {
+  void refuse_keys_without_terms() {
+    const std::string reason = system_.cell.atoms.empty() ? "" : fmt::format("the system has no {}s", section_);
+    if (file_.has(key("style")) && file_.text(key("style")) != "none" && !reason.empty())
+      file_.complain(key("style"), "would have no effect, since " + reason);
+    refuse_types(reason);
+    file_.settings().erase(section_);
+    file_.settings().disregard(key("style"));
+  }
+
+  /// With no reason, another complaint is the cause. Either way their keys are no misspellings.
+  void refuse_types(const std::string& reason) {
+    if (file_.has(key("types")) && !reason.empty())
+      file_.complain(key("types"), "would have no effect, since " + reason);
     for (const std::string& entry : file_.tables_in(key("types"))) {
       file_.has(entry + ".type");
       for (const KnownStyle& style : known_styles) {
@@ -124,38 +162,33 @@ class StyleReader {
     return by_type;
   }
 
-  /// Empty after a complaint.
-  std::vector<double> from_cell(const KnownStyle& style, int type) {
-    const auto refuse = [&](const std::string& name, const std::string& problem) {
-      file_.complain(name, problem);
-      return std::vector<double>();
-    };
-    std::vector<std::string> names;
-    names.reserve(style.coefficients.size());
-    for (const Coefficient& coefficient : style.coefficients) names.push_back(coefficient.name);
+  /// Why the cell's coefficients for a type will not do.
+  std::optional<Mistake> mistake_in_cell(const KnownStyle& style, int type) const {
+    const std::vector<std::string> names = style.coefficient_names();
     if (!listed_.coefficients.contains(type)) {
-      return refuse(key("types"), fmt::format("needs {} for {} type {}, since no data file gives them",
-                                              fmt::join(names, ", "), section_, type));
+      return Mistake{key("types"), fmt::format("needs {} for {} type {}, since no data file gives them",
+                                               fmt::join(names, ", "), section_, type)};
     }
     const auto& [values, line] = listed_.coefficients.at(type);
     const std::string source = system_.source_of(line);
     if (!listed_.style.empty() && listed_.style != style.name) {
-      return refuse(key("style"), fmt::format("is \"{}\", but the coefficients at {} are for {}. To replace them, list "
-                                              "every type in {}",
-                                              style.name, source, excerpt(listed_.style), key("types")));
+      return Mistake{key("style"),
+                     fmt::format("is \"{}\", but the coefficients at {} are for {}. To replace them, list "
+                                 "every type in {}",
+                                 style.name, source, excerpt(listed_.style), key("types"))};
     }
     if (values.size() != names.size()) {
-      return refuse(key("style"),
-                    fmt::format("\"{}\" takes {}, but {} type {} has {} at {}", style.name, fmt::join(names, ", "),
-                                section_, type, count_of(std::ssize(values), "coefficient"), source));
+      return Mistake{key("style"),
+                     fmt::format("\"{}\" takes {}, but {} type {} has {} at {}", style.name, fmt::join(names, ", "),
+                                 section_, type, count_of(std::ssize(values), "coefficient"), source)};
     }
     for (std::size_t n = 0; n < values.size(); ++n) {
       const std::string demand = demand_on(style.coefficients[n], values[n]);
       if (demand.empty()) continue;
-      return refuse(key("types"), fmt::format("{} of {} type {} must be {}, but is {} at {}", names[n], section_, type,
-                                              demand, values[n], source));
+      return Mistake{key("types"), fmt::format("{} of {} type {} must be {}, but is {} at {}", names[n], section_, type,
+                                               demand, values[n], source)};
     }
-    return values;
+    return std::nullopt;
   }
 
   CaseFile& file_;

@@ -42,7 +42,8 @@ class Interned {
 Form form_of(int kind, const std::string& style) {
   if (kind == term::bond) return style == "fene" ? Form::fene_bond : Form::harmonic_bond;
   if (kind == term::dihedral) return style == "opls" ? Form::opls_dihedral : Form::harmonic_dihedral;
-  return kind == term::angle ? Form::angle : Form::improper;
+  if (kind == term::improper) return style == "cvff" ? Form::cvff_improper : Form::harmonic_improper;
+  return Form::angle;
 }
 
 double longest_bond(const ForceField& field) {
@@ -87,10 +88,10 @@ class Casting {
   int widest_term = 0;  ///< In bonds, from end to end.
 
  private:
-  double charge(int atom) const { return cell_.charges.empty() ? 0 : charge_unit_ * cell_.charges[atom]; }
+  double charge(int atom) const { return field_.coulomb_accuracy ? charge_unit_ * cell_.charges[atom] : 0; }
 
   bool is_special(int bonds) const {
-    return field_.special_lj[bonds - 1] != 1 || (!cell_.charges.empty() && field_.special_coulomb[bonds - 1] != 1);
+    return field_.special_lj[bonds - 1] != 1 || (field_.coulomb_accuracy && field_.special_coulomb[bonds - 1] != 1);
   }
 
   [[noreturn]] void refuse_family(int atom) const {
@@ -177,7 +178,7 @@ MolecularTopology cast_roles(const System& system, const ForceField& field, Cast
     const auto [role, is_new] = roles.try_emplace(casting.draft(atom), roles.size());
     if (roles.size() > most_roles)
       throw InputError("over 2^24 atoms differ in their charges or bonded terms, which is the limit");
-    if (is_new) add_role(role->first, !system.cell.charges.empty(), topology);
+    if (is_new) add_role(role->first, field.coulomb_accuracy.has_value(), topology);
     topology.role_in_cell.push_back(role->second);
     const RigidGroup& group = casting.groups.table[role->first.group];
     topology.constraints += system.cells() * (group.is_triangle ? 3 : group.held);
@@ -198,7 +199,7 @@ MolecularTopology make_topology(CaseFile& file, const System& system, const Forc
   const LammpsData& cell = system.cell;
   MolecularTopology topology;
   try {
-    if (!cell.charges.empty() || cell.has_terms()) {
+    if (field.coulomb_accuracy || cell.has_terms()) {
       Casting casting(cell, field, potential, masses, units);
       topology = cast_roles(system, field, casting);
     }
@@ -213,7 +214,7 @@ MolecularTopology make_topology(CaseFile& file, const System& system, const Forc
     file.complain("constraints.water", "no molecule is one atom with two hydrogens");
   if (field.rigid_hydrogen_bonds && topology.constraints == 0) {
     file.complain("constraints.hydrogen_bonds",
-                  "no atom is a hydrogen: one with a mass under 4.1, and one bond, to a heavier atom");
+                  "no atom is a hydrogen: one with a mass under 4.1, and one bond, to an atom of a heavier element");
   }
   return topology;
 }

@@ -27,6 +27,8 @@ class Constraints : public OnDevice {
                      {"constraints={water=true, hydrogen_bonds=true}", "system.temperature=300", "time.dt=2"});
     if (mixture.terms[2].empty())
       overrides.insert(overrides.begin(), {"dihedral={style='none'}", "improper={style='none'}"});
+    if (std::ranges::count(mixture.charges, 0) == std::ssize(mixture.charges))
+      overrides.insert(overrides.begin(), {"coulomb={style='none'}", "special_bonds={}"});
     with_team(shape, [&](Team& team) {
       MdRun run(team, folder_, Mixture::case_text, overrides);
       look(run);

@@ -57,6 +57,7 @@ std::vector<Pair> all_pairs(MdRun& run, double cutoff, bool has_walls_in_z) {
 
 // Three types: the first two mix arithmetically, as do the last two, and the outer two have parameters of their own.
 constexpr std::string_view mixture = R"(
+  md.units = "lj"
   system.data_file = "atoms.data"
   time = { dt = 0.004, steps = 1000 }
   [pair]
@@ -204,15 +205,16 @@ TEST_F(PairForces, InAVastBox) {
 
 TEST_F(PairForces, OfAnAlloyAndOfOneOfItsElements) {
   write_alloy(folder_.path() / "alloy.eam");
-  const auto eam = [](const char* elements) -> std::vector<std::string> {
-    return {"md.units='metal'", fmt::format("pair={{style='eam', file='alloy.eam', elements={}}}", elements)};
+  const auto eam = [](const char* elements, const char* masses) -> std::vector<std::string> {
+    return {"md.units='metal'", fmt::format("system.masses={}", masses),
+            fmt::format("pair={{style='eam', file='alloy.eam', elements={}}}", elements)};
   };
   crystal({4.5, 6, 7}, {4.5, 6, 7}, 3);
-  on_every_team(mixture, eam("['Bb', 'Aa', 'Bb']"), both, [](MdRun& run, const auto& expect) {
+  on_every_team(mixture, eam("['Bb', 'Aa', 'Bb']", "[21, 20, 21]"), both, [](MdRun& run, const auto& expect) {
     expect(alloy(run, {1, 0, 1}));
   });
   crystal({4.5, 6, 7}, {4.5, 6, 7}, 1);
-  on_every_team(mixture, eam("['Bb']"), both, [](MdRun& run, const auto& expect) { expect(alloy(run, {1})); });
+  on_every_team(mixture, eam("['Bb']", "[21]"), both, [](MdRun& run, const auto& expect) { expect(alloy(run, {1})); });
 }
 
 // The force jumps at an unshifted cutoff, so in double precision a single missed pair is far above the tolerance.

@@ -18,7 +18,7 @@ class ChainSizes : public Program {
 TEST_F(ChainSizes, AreThoseOfWholeMoleculesWeightedByMass) {
   // A rod across a face, with masses 1, 1, 2 at x = -1, 0, 1; a star of three arms of length 1; and a pair.
   write_file(path("shapes.data"),
-             "\n9 atoms\n6 bonds\n2 atom types\n1 bond types\n0 8 xlo xhi\n0 8 ylo yhi\n0 8 zlo zhi\n"
+             "units = lj\n9 atoms\n6 bonds\n2 atom types\n1 bond types\n0 8 xlo xhi\n0 8 ylo yhi\n0 8 zlo zhi\n"
              "Masses\n1 1\n2 2\nPair Coeffs\n1 0 1\n2 0 1\nBond Coeffs # harmonic\n1 1 1\nAtoms\n"
              "1 0 1 7 1 1\n5 0 1 0 1 1\n9 0 2 1 1 1\n"
              "2 0 1 4 4 4\n3 0 1 5 4 4\n4 0 1 4 5 4\n6 0 1 4 4 5\n"

@@ -60,8 +60,8 @@ std::string outcome(const Path& path, std::initializer_list<const char*> feature
 
 std::string data_outcome(const Path& path, const std::string& style) {
   return outcome(path,
-                 {"class2", "CMAP", "hybrid pair", "lj9_6", "the mass", "triclinic", "ellipsoids", "bodies",
-                  "lines are", "triangles", "section", "system.atom_style", "electron", "atom style"},
+                 {"class2", "CMAP", "hybrid", "lj9_6", "the mass", "triclinic", "ellipsoids", "bodies", "lines are",
+                  "triangles", "section", "system.atom_style", "electron", "atom style"},
                  [&] { read_lammps_data(path, style); });
 }
 
@@ -83,15 +83,15 @@ TEST_F(LammpsExamples, EveryDataFileLoadsOrIsRefusedByFeature) {
     if (result != "system.atom_style") continue;
     ++once_told[data_outcome(path, "molecular") == "loads" ? "loads as molecular" : data_outcome(path, "charge")];
   }
-  EXPECT_EQ(tally, (Tally{{"loads", 152},
+  EXPECT_EQ(tally, (Tally{{"loads", 153},
                           {"system.atom_style", 36},
                           {"electron", 22},
                           {"atom style", 15},
                           {"ellipsoids", 11},
-                          {"triclinic", 11},
-                          {"class2", 5},
+                          {"triclinic", 9},
+                          {"class2", 7},
                           {"bodies", 3},
-                          {"hybrid pair", 2},
+                          {"hybrid", 1},
                           {"section", 3},
                           {"lines are", 2},
                           {"CMAP", 1},

@@ -26,12 +26,13 @@ def run(folder, settings, ranks=2):
     return state, {name: float(text) for name, text in last_row.items()}
 
 
-def make_atoms(folder, units, lattice, types):
+def make_atoms(folder, units, lattice, types, masses=None):
     """A shaken crystal with its types at random, written by LAMMPS."""
     mixing = "".join(f"set group all type/fraction {kind} 0.35 {kind}\n" for kind in range(2, types + 1))
+    weights = "".join(f"mass {kind} {mass}\n" for kind, mass in enumerate(masses or types * [2], 1))
     run_lammps(
         f"units {units}\nlattice fcc {lattice}\nregion box block 0 4 0 5 0 6\ncreate_box {types} box\n"
-        f"create_atoms 1 box\nmass * 2\n{mixing}displace_atoms all random 0.03 0.03 0.03 7\nwrite_data atoms.data\n",
+        f"create_atoms 1 box\n{weights}{mixing}displace_atoms all random 0.03 0.03 0.03 7\nwrite_data atoms.data\n",
         folder,
     )
     return {"data_file": str(folder / "atoms.data"), "temperature": 1 if units == "lj" else 900}
@@ -41,7 +42,8 @@ def assert_lammps_agrees(folder, units, potential, settings, tolerance):
     """On the final data file of a short run, so LAMMPS also vouches for that file and its velocities."""
     state, row = run(folder, settings | {"md.units": units, "time": {"dt": 0.002, "steps": 20}})
     names = {"pe": "potential_energy", "ke": "kinetic_energy", "temp": "temperature", "press": "pressure", "pxz": "pxz"}
-    values, forces = evaluate(f"units {units}\nread_data run/final.data\n{potential}", list(names), folder)
+    style, coefficients = potential.split("\n", 1)
+    values, forces = evaluate(f"units {units}\n{style}\nread_data run/final.data\n{coefficients}", list(names), folder)
     error = np.linalg.norm(state["force"] - forces) / np.linalg.norm(forces)
     print(f"relative RMS force error {error:.1e}")
     assert error < tolerance
@@ -74,6 +76,9 @@ def test_lennard_jones_mixtures(tmp_path, units, ours, style, options, precision
     )
 
 
+MASSES = {"H": 1.008, "Al": 26.982, "Fe": 55.845, "Ni": 58.693, "Cu": 63.546}
+
+
 @pytest.mark.parametrize("precision", ["double", "mixed"])
 @pytest.mark.parametrize(
     ("style", "file", "elements", "lattice"),
@@ -85,7 +90,7 @@ def test_lennard_jones_mixtures(tmp_path, units, ours, style, options, precision
 )
 def test_each_eam_format(tmp_path, style, file, elements, lattice, precision):
     potential = f"pair_style {style}\npair_coeff * * {POTENTIALS / file} {'' if style == 'eam' else ' '.join(elements)}"
-    system = make_atoms(tmp_path, "metal", lattice, len(elements))
+    system = make_atoms(tmp_path, "metal", lattice, len(elements), [MASSES[name] for name in elements])
     pair = {"style": "eam", "file": str(POTENTIALS / file), "elements": elements}
     assert_lammps_agrees(
         tmp_path, "metal", potential, {"system": system, "pair": pair, "md.precision": precision}, 2e-4

@@ -41,6 +41,10 @@ std::string sample_with(std::string_view old_text, std::string_view new_text) {
   return std::string(sample).replace(sample.find(old_text), old_text.size(), new_text);
 }
 
+std::string with_box(std::string_view lines) {
+  return sample_with("-1 9 xlo xhi\n0 11.5 ylo yhi\n0 12 zlo zhi\n", lines);
+}
+
 /// Line 7 is the heading.
 std::string one_atom(const std::string& section) {
   return "\n1 atoms\n2 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n" + section;
@@ -96,12 +100,13 @@ TEST_F(LammpsDataFiles, GzipIsReadWhateverTheNameAndRefusedWhenCutShort) {
   EXPECT_THAT(refusal(bytes.substr(0, bytes.size() - 4)), HasSubstr("cut short"));
 }
 
-TEST_F(LammpsDataFiles, TheStyleComesFromTheFileThenTheCaseThenTheColumns) {
+TEST_F(LammpsDataFiles, TheStyleComesFromTheCaseThenTheFileThenTheColumns) {
   struct Example {
     std::string section;
     std::string case_style;
   };
-  for (const Example& example : std::vector<Example>{{"Atoms # charge\n1 2 0.0 3 4 5", "molecular"},
+  for (const Example& example : std::vector<Example>{{"Atoms # charge\n1 2 0.0 3 4 5", ""},
+                                                     {"Atoms # atomic\n1 1 2 0.0 3 4 5", "full"},
                                                      {"Atoms # bond/kk\n1 1 2 3 4 5", ""},
                                                      {"Atoms\n1 1 2 3 4 5", "angle"},
                                                      {"Atoms\n1 0 2 3 4 5 0 0 0", "molecular"},
@@ -112,6 +117,46 @@ TEST_F(LammpsDataFiles, TheStyleComesFromTheFileThenTheCaseThenTheColumns) {
     EXPECT_EQ(data.atoms.at(0).position, (Xyz{3, 4, 5})) << example.section;
     EXPECT_TRUE(data.masses.empty());
     EXPECT_FALSE(data.has_velocities);
+  }
+}
+
+TEST_F(LammpsDataFiles, GzipThatOnlyRepeatsItselfIsRefusedEarly) {
+  const std::string piece = gzipped("#" + std::string(1 << 20, ' ') + "\n");
+  std::string bytes = gzipped(sample);
+  for (int n = 0; n < 4096; ++n) bytes += piece;
+  EXPECT_THAT(refusal(bytes), testing::ContainsRegex("^[0-9]{2}: the gzip data expand"));  // Of over 4,000 lines.
+}
+
+TEST_F(LammpsDataFiles, TheSameBoxComesFromVectorsAndDespiteATiltOfRoundOff) {
+  for (const std::string& text : {with_box("10 0 0 avec\n7.04e-16 11.5 0 bvec\n0 0 12 cvec\n-1 0 0 abc origin\n"),
+                                  sample_with("Masses", "7.04e-16 -0.000001 -5.2e-7 xy xz yz\nMasses")}) {
+    EXPECT_THAT(read(text).box, testing::FieldsAre(Xyz{-1, 0, 0}, Xyz{9, 11.5, 12})) << text;
+  }
+}
+
+TEST_F(LammpsDataFiles, TheTitleMayStateTheUnits) {
+  for (const auto& [title, units] :
+       {std::pair{"via write_data, version 2 Aug 2023, timestep = 0, units = real", "real"},
+        {"# DATE: 2020-01-01 UNITS: metal", "metal"},
+        {"units=si\r", "si"},
+        {"A real mess of 20 repeat units = 400 beads", ""}}) {
+    EXPECT_EQ(read(sample_with("Two kinds", title)).units, units);
+  }
+}
+
+TEST_F(LammpsDataFiles, AStyleIsToldFromARemarkAndMayBeOnEveryRow) {
+  const auto with_heading = [&](const std::string& comment, const std::string& on_rows = "") {
+    return read(sample + "Pair Coeffs " + comment + "\n1 " + on_rows + " 0.5 3\n2 " + on_rows + " 0.25 2");
+  };
+  EXPECT_EQ(with_heading("# Morse, fitted").pair_style, "morse");
+  for (const std::string remark : {"lj", "kcal/mol", "epsilon"}) {
+    EXPECT_EQ(with_heading("#" + remark).pair_style, "");
+    EXPECT_EQ(with_heading("#" + remark).pair_remark, remark);
+  }
+  for (const char* comment : {"", "# hybrid"}) {
+    const LammpsData data = with_heading(comment, "lj/cut/omp");
+    EXPECT_EQ(data.pair_style, "lj/cut");
+    EXPECT_THAT(data.pair_coefficients.at(1).values, ElementsAre(0.25, 2));
   }
 }
 
@@ -133,18 +178,24 @@ TEST_F(LammpsDataFiles, PairCoefficientsKeepTheirTypesAndLines) {
 TEST_F(LammpsDataFiles, RefusalsGiveTheLineAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> texts_and_messages{
       {sample_with("Masses", "0 0.5 0 xy xz yz\nMasses"), "7: triclinic boxes are not supported"},
+      {sample_with("Masses", "0 0 1e-5 xy xz yz\nMasses"), "7: triclinic boxes are not supported"},
+      {sample_with("Masses", "9 0 0 avec\nMasses"), "7: the header gives the box both by its bounds and"},
+      {with_box("9 0 0 avec\n1 9 0 bvec\n0 0 9 cvec\n"), "5: triclinic boxes are not supported"},
+      {with_box("9 0 0 avec\n0 9 0 bvec\n"), "6: the header has no \"cvec\" line"},
       {sample_with("3 atoms", "3 atoms\n1 ellipsoids"), "3: ellipsoids are not supported"},
       {sample_with("Atoms", "Atoms # sphere"), "10: atom style \"sphere\" is not supported"},
       {one_atom("Atoms\n1 1 1 2.5 0 0 0"), "8: column 4 is positive throughout, like the density of atom style sphere"},
       {one_atom("Atoms\n1 1 1 0 0 0"), "8: the file names no atom style, and 6 columns fit several; set system.atom"},
       {sample + "CMAP\n", "18: section \"CMAP\" is not supported"},
-      {sample + "Pair Coeffs # hybrid\n1 lj/cut 1 1\n", "19: hybrid pair styles are not supported"},
+      {sample + "Pair Coeffs # hybrid\n1 lj/cut 1 1\n2 soft 1\n", "20: hybrid pair styles are not supported"},
       {sample + "Masses\n", "18: a second Masses section"},
       {sample_with("Two kinds\n", ""), "6: the header has no \"atoms\" line"},
       {sample_with("0 12 zlo", "12 12 zlo"), "6: the box is empty"},
       {sample_with("3 atoms", "2 atoms"), "13: Atoms has more than the 2 lines"},
-      {sample_with("3 atoms", "9000000000000000 atoms"), "14: Atoms ends after 3 lines"},
-      {sample_with("2 atom types", "2000000000 atom types"), "10: Masses ends after 2 lines"},
+      {sample_with("3 atoms", "9000000000000000 atoms"), "7: the header's counts need"},
+      {sample_with("3 atoms", "9000 atoms"), "14: Atoms ends after 3 lines"},
+      {sample_with("2 atom types", "2000000000 atom types"), "3: the number of atom types must be"},
+      {sample_with("2 atom types", "2000 atom types"), "10: Masses ends after 2 lines"},
       {sample_with("2 4\n", "2 0\n"), "9: the mass must be positive"},
       {sample_with("2 4\n", "1 4\n"), "9: a second mass for type 1"},
       {sample_with("7 1 6.5", "1 1 6.5"), "13: atom id 1 is also on line 11"},
@@ -162,6 +213,7 @@ TEST_F(LammpsDataFiles, RefusalsGiveTheLineAndTheCause) {
   };
   for (const auto& [text, message] : texts_and_messages) EXPECT_THAT(refusal(text), StartsWith(message));
   EXPECT_THAT(refusal(sample, "full"), StartsWith("11: atom style full has 7 columns"));
+  EXPECT_THAT(refusal(one_atom("Atoms # charge\n1 2 1 3 4 5"), "bond"), HasSubstr("but system.atom_style is bond"));
   EXPECT_THROW(read_lammps_data(folder.path() / "absent", ""), InputError);
   EXPECT_THROW(read_lammps_data(folder.path(), ""), InputError);
 }

@@ -103,8 +103,9 @@ TEST_F(MolecularDataFiles, RefusalsGiveTheLineAndTheIds) {
       {with("2 2 30 20", "2 2 30"), "21: expected 4 columns in Bonds, not 3"},
       {with("3 bonds", "2 bonds"), "22: Bonds has more than the 2 lines"},
       {with("3 bonds", "0 bonds"), "20: Bonds has more than the 0 lines"},
-      {with("3 bonds", "9000000000000000 bonds"), "23: Bonds ends after 3 lines"},
-      {with("2 bond types", "2000000000 bond types"), "14: Bond Coeffs ends after 2 lines"},
+      {with("3 bonds", "9000000000000000 bonds"), "11: the header's counts need"},
+      {with("3 bonds", "9000 bonds"), "23: Bonds ends after 3 lines"},
+      {with("2 bond types", "2000000 bond types"), "14: Bond Coeffs ends after 2 lines"},
       {with("2 bond types\n", ""), "10: the header declares bonds, but no bond types"},
       {with("4 atoms", "4000000000 atoms"), "11: a file with bonded terms must have fewer than 2^31 atoms"},
       {with("Dihedrals\n1 1 10 20 30 40\n", ""), "22: the header declares dihedrals, but the file has no Dihedrals"},
@@ -146,11 +147,11 @@ TEST_F(MolecularDataFiles, RandomMoleculesReadBackAsTheyWereWritten) {
     Index id = Index{1} << 33;
     for (AtomRecord& atom : atoms) atom.id = id += dice.between(1, 3);
     const std::vector<double> charges = dice.reals(atoms.size());
-    MolecularListing listing{style,
-                             {[](Index n) { return n / 3; }, [&](Index n) { return charges[n]; }},
-                             "lj/cut",
-                             {{1, 1, dice.reals(2), 0}, {1, 2, dice.reals(2), 0}, {2, 2, dice.reals(2), 0}},
-                             {}};
+    const std::array pairs{dice.reals(2), dice.reals(2), dice.reals(2)};
+    ModelListing listing;
+    listing.atom_style = style;
+    listing.labels = {[](Index n) { return n / 3; }, [&](Index n) { return charges[n]; }};
+    listing.pairs = {"lj/cut", "", true, [&](int first, int second) { return pairs.at(first + second - 2); }};
     std::array<std::vector<TermRecord>, term::kinds> terms;
     for (int kind = 0; kind < term::kinds; ++kind) {
       terms[kind].resize(dice.between(1, 20'000));  // Some need a second batch.
@@ -159,7 +160,7 @@ TEST_F(MolecularDataFiles, RandomMoleculesReadBackAsTheyWereWritten) {
         std::iota(places.begin(), places.begin() + term::atoms_in[kind], dice.between(0, std::ssize(atoms) - 4));
       }
       listing.bonded[kind] = {
-          2, "some", {dice.reals(3), dice.reals(3)}, std::ssize(terms[kind]), [&, kind](Index n) {
+          2, "harmonic", {dice.reals(3), dice.reals(3)}, std::ssize(terms[kind]), [&, kind](Index n) {
             const auto& [type, at] = terms[kind][n];
             return TermOfIds{type, {atoms[at[0]].id, atoms[at[1]].id, atoms[at[2]].id, atoms[at[3]].id}};
           }};
@@ -174,10 +175,10 @@ TEST_F(MolecularDataFiles, RandomMoleculesReadBackAsTheyWereWritten) {
     EXPECT_EQ(data.atom_style, style);
     EXPECT_EQ(data.charges, style == "full" ? charges : std::vector<double>());
     for (Index n = 0; n < std::ssize(atoms); ++n) ASSERT_EQ(data.molecules.at(n), n / 3);
-    EXPECT_THAT(data.pair_coefficients.at(1), FieldsAre(1, 2, listing.pair_coefficients[1].values, testing::_));
+    EXPECT_THAT(data.pair_coefficients.at(1), FieldsAre(1, 2, pairs[1], testing::_));
     for (int kind = 0; kind < term::kinds; ++kind) {
       const TermSection& section = data.bonded[kind];
-      EXPECT_EQ(section.style, "some");
+      EXPECT_EQ(section.style, "harmonic");
       EXPECT_EQ(section.coefficients.at(2).values, listing.bonded[kind].coefficients[1]);
       EXPECT_TRUE(std::ranges::equal(section.terms, terms[kind], [](const TermRecord& a, const TermRecord& b) {
         return a.type == b.type && a.atoms == b.atoms;

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/errors.hpp"
-#include "solver/md/md_output.hpp"
+#include "solver/md/final_data.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -22,7 +22,7 @@ using Image = std::array<int, 3>;
 
 constexpr double pi = std::numbers::pi;
 
-const std::string every_term = R"(One molecule, across the face at x = 10
+const std::string every_term = R"(One molecule, across the face at x = 10; units = lj
 4 atoms
 3 bonds
 1 angles
@@ -105,7 +105,9 @@ class MolecularCases : public testing::Test {
  protected:
   MdCase read(const Overrides& overrides, const std::string& data = every_term) {
     write_file(folder.path() / "m.data", data);
-    CaseFile file(folder.path() / "a.toml", "system.data_file = 'm.data'\npair.cutoff = 4\ntime.dt = 1", overrides);
+    std::string text = "system.data_file = 'm.data'\npair.cutoff = 4\ntime.dt = 1\n";
+    if (data.find("Dihedrals") != std::string::npos) text += "special_bonds = { lj = [0, 0, 0], coulomb = [0, 0, 0] }";
+    CaseFile file(folder.path() / "a.toml", text, overrides);
     MdCase md = read_md_case(file);
     file.finish();
     settings = file.settings();
@@ -113,14 +115,15 @@ class MolecularCases : public testing::Test {
   }
 
   System water(Index molecules, int seed = 1) {
-    return read({"md.units='real'", fmt::format("md.seed={}", seed),
+    return read({"special_bonds={}", fmt::format("md.seed={}", seed),
                  fmt::format("system={{preset='spce-water', molecules={}}}", molecules)})
         .system;
   }
 
   System melt(Index chains, Index beads, double density = 0.85) {
     return read({fmt::format("system={{preset='kremer-grest', chains={}, beads={}, density={}}}", chains, beads,
-                             density)})
+                             density),
+                 "special_bonds={}"})
         .system;
   }
 
@@ -129,8 +132,8 @@ class MolecularCases : public testing::Test {
     const Box box = md.system.box();
     std::vector<AtomRecord> atoms(md.system.count());
     for (Index n = 0; n < md.system.count(); ++n) atoms[n] = md.system.atom(n);
-    LammpsDataWriter writer(folder.path() / "final.data", {{}, box.length}, md.system.count(), md.masses,
-                            list_molecules(md));
+    LammpsDataWriter writer(folder.path() / "final.data", {{}, box.length}, md.system.count(), md.declared_masses,
+                            list_model(md));
     writer.add_positions(atoms);
     writer.add_velocities(atoms);
     writer.add_terms();
@@ -157,8 +160,8 @@ TEST_F(MolecularCases, TheDataFileGivesStylesAndCoefficientsWithAnglesInDegrees)
 TEST_F(MolecularCases, TheCaseReplacesCoefficientsTypeByTypeAndReadsBackAsItself) {
   const ForceField field =
       read({"bond.types=[{type=2, k=7, r0=2}]", "dihedral={style='harmonic', types=[{type=1, k=5, d=-1, n=3}]}",
-            "improper={style='none', types=[{type=1, k=1, chi0=0}]}", "special_bonds.coulomb=[0, 0, '5/6']",
-            "system.masses=[16, 1]", "constraints.hydrogen_bonds=true", "md.ghost_range=6"})
+            "improper.style='none'", "special_bonds.coulomb=[0, 0, '5/6']", "system.masses=[16, 1]",
+            "constraints.hydrogen_bonds=true", "md.ghost_range=6"})
           .force_field;
   EXPECT_THAT(field.bonded[term::bond].by_type, ElementsAre(ElementsAre(550, 0.96, 0, 0), ElementsAre(7, 2, 0, 0)));
   EXPECT_THAT(field.bonded[term::dihedral].by_type, ElementsAre(ElementsAre(5, -1, 3, 0)));
@@ -176,12 +179,10 @@ TEST_F(MolecularCases, TheCaseReplacesCoefficientsTypeByTypeAndReadsBackAsItself
 TEST_F(MolecularCases, PlainAtomsGetNoneOfTheseKeys) {
   const Overrides crystal{"system={lattice='sc', density=1, cells=[2,2,2]}",
                           "pair.types=[{type=1, epsilon=1, sigma=1}]"};
-  EXPECT_THAT(final_data(read(crystal)),
-              testing::AllOf(HasSubstr("Atoms # atomic"), testing::Not(HasSubstr("Coeffs"))));
+  EXPECT_THAT(final_data(read(crystal)), HasSubstr("Pair Coeffs # lj/cut\n\n1 1 1\n\nAtoms # atomic"));
   std::set<std::string> sections;
   for (const auto& [key, value] : settings.all()) sections.insert(key.substr(0, key.find('.')));
   EXPECT_THAT(sections, ElementsAre("boundary", "md", "output", "pair", "statistics", "system", "time"));
-  EXPECT_FALSE(read({crystal[0], crystal[1], "coulomb.accuracy=1e-4"}).force_field.coulomb_accuracy);
 }
 
 TEST_F(MolecularCases, EachKindOfMistakeIsNamed) {
@@ -223,7 +224,8 @@ TEST_F(MolecularCases, EachKindOfMistakeIsNamed) {
       {{"chains.least_atoms=5"}, "chains: there is no molecule of 5 or more atoms"},
       {{"chains.every=1", "statistics={until='end_to_end', precision=0.1}"}, R"(or "end_to_end_squared")"},
       {{"system.preset='spce-water'"}, "give just one of"},
-      {{"system={preset='spce-water', molecules=8}"}, "md.units: must be \"real\" for the preset spce-water"},
+      {{"md.units='lj'", "system={preset='spce-water', molecules=8}"},
+       "md.units: must be \"real\" for the preset spce-water"},
       {{"system={preset='spce-water', molecules=1e12}"}, "system.molecules: must be at most a million"},
       {{"system={preset='kremer-grest', chains=1e9, beads=1e12}"}, "system.chains: there may be a million beads"},
       {{"system={preset='kremer-grest', chains=9, beads=9, density=1e-9}"}, "in a volume of two million"},
@@ -258,7 +260,8 @@ struct Forest {
       bonds.insert(dice.between(0, 1) == 0 ? bonds.size() : 0, bond);
     }
     data = fmt::format(
-        "\n60 atoms\n57 bonds\n1 atom types\n1 bond types\n0 3 xlo xhi\n0 3 ylo yhi\n0 3 zlo zhi\nPair Coeffs\n1 1 1\n"
+        "units = lj\n60 atoms\n57 bonds\n1 atom types\n1 bond types\n0 3 xlo xhi\n0 3 ylo yhi\n0 3 zlo zhi\nPair "
+        "Coeffs\n1 1 1\n"
         "Bond Coeffs # zero\n1\nAtoms{}\nBonds{}",
         atoms, bonds);
   }
@@ -300,7 +303,8 @@ TEST_F(MolecularCases, ImageFlagsThatAreRightAreKept) {
 
 TEST_F(MolecularCases, AnEndlessChainIsCopiedOnlySideways) {
   const std::string ring =
-      "\n3 atoms\n3 bonds\n1 atom types\n1 bond types\n0 9 xlo xhi\n0 3 ylo yhi\n0 9 zlo zhi\nPair Coeffs\n1 1 1\n"
+      "units = lj\n3 atoms\n3 bonds\n1 atom types\n1 bond types\n0 9 xlo xhi\n0 3 ylo yhi\n0 9 zlo zhi\nPair Coeffs\n1 "
+      "1 1\n"
       "Bond Coeffs # harmonic\n1 1 0.9\nAtoms\n1 1 1 0 0 0\n2 1 1 0 1 0\n3 1 1 0 2 0\nBonds\n1 1 1 2\n2 1 2 3\n3 1 3 1";
   EXPECT_EQ(read({"system.replicate=[2, 1, 2]"}, ring).system.count(), 12);
   EXPECT_THAT([&] { read({"system.replicate=[1, 2, 1]"}, ring); },

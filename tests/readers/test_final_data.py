@@ -1,0 +1,38 @@
+"""LAMMPS, given only the commands in the header of final.data, finds the energy and the forces of the run."""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from a2tools.run import Run
+
+from launch import CASES, SOLVER, run_case
+from run_lammps import evaluate
+
+WATER = {"system.molecules": 27, "constraints.water": False, "coulomb.accuracy": 1e-7, "stage": [{"steps": 3}]}
+CRYSTAL = {"system.cells": [3, 3, 4], "time.steps": 20}
+
+
+@pytest.mark.parametrize(
+    ("case", "settings", "tolerance"),
+    [
+        ("lj-melt.toml", CRYSTAL | {"boundary.z": "wall", "pair.shift": "force"}, 1e-10),
+        ("polymer.toml", {"system.chains": 4, "time.steps": 20}, 1e-10),
+        # The two codes' meshes differ.
+        ("water.toml", WATER | {"pair": {"cutoff": 7, "shift": "force"}}, 1e-4),
+        ("water.toml", WATER | {"pair.cutoff": 7}, 1e-4),
+        ("water.toml", WATER | {"coulomb": {"style": "none"}, "bond.style": "none"}, 1e-10),
+    ],
+)
+def test_lammps_reads_it_back_as_the_same_system(tmp_path, case, settings, tolerance):
+    run_case([SOLVER], CASES / case, tmp_path / "run", settings | {"md.precision": "double"})
+    run = Run(tmp_path / "run")
+    commands = re.findall(r"^# lammps: (.*)", (run.folder / "final.data").read_text(), re.MULTILINE)
+    thermo, forces = evaluate("\n".join(commands), ["pe"], run.folder)
+    assert thermo["pe"] == pytest.approx(run.history["potential_energy"][-1], rel=10 * tolerance)
+    assert np.linalg.norm(run.state["force"][...] - forces) < tolerance * np.linalg.norm(forces)
