@@ -23,6 +23,8 @@ std::string toml_text(std::string_view value) {
   return text.str();
 }
 
+std::string text_in_toml(const std::string& value) { return toml::parse("text = " + value)["text"].value_or(""); }
+
 void Settings::set(const std::string& key, std::string value) {
   const auto [place, is_new] = place_of_key_.try_emplace(key, settings_.size());
   if (is_new) settings_.emplace_back(key, "");

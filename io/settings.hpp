@@ -50,4 +50,7 @@ bool is_within(std::string_view key, std::string_view section);
 std::string toml_text(double value);
 std::string toml_text(std::string_view value);
 
+/// The text that `toml_text` was given.
+std::string text_in_toml(const std::string& value);
+
 }  // namespace a2

@@ -1,13 +1,14 @@
 #include "io/summary.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/build.hpp"
 #include "base/errors.hpp"
+#include "io/run_record_json.hpp"
+#include "io/setting_aside.hpp"
 
 namespace a2 {
+namespace {
 
-void write_summary(const Path& path, const Summary& summary) {
+nlohmann::ordered_json outcome_as_json(const Summary& summary) {
   nlohmann::ordered_json json{{"status", summary.status},
                               {"steps", summary.steps},
                               {"time", summary.time},
@@ -25,11 +26,23 @@ void write_summary(const Path& path, const Summary& summary) {
   for (const auto& [name, value] : summary.results) json["results"][name] = value;
   if (!summary.gpu.empty()) json["gpu"] = summary.gpu;
   if (!summary.error.empty()) json["error"] = summary.error;
-  write_file(path, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  if (summary.averaging_began) json["averaging_began"] = *summary.averaging_began;
+  return json;
+}
+
+}  // namespace
+
+void write_summary(const Path& path, const Summary& summary) {
+  nlohmann::ordered_json json = summary_says_finished(path, summary.steps)
+                                    ? nlohmann::ordered_json::parse(read_file(path))
+                                    : outcome_as_json(summary);
+  json["changes"] = summary.changes;
+  json["warnings"] = summary.warnings;
+  replace_file(path, json_file_text(json));
 }
 
 Summary read_summary(const Path& path) {
-  constexpr std::size_t most_bytes = 1 << 16;
+  constexpr std::size_t most_bytes = 1 << 26;
   Summary summary;
   try {
     const nlohmann::json json = nlohmann::json::parse(read_file(path, most_bytes));

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "io/run_record.hpp"
 #include "io/table.hpp"
 
 namespace a2 {
@@ -23,11 +24,15 @@ struct Summary {
   double wall_seconds = 0;
   std::map<std::string, double> phase_seconds;
   Row results;
+  std::optional<double> averaging_began;  ///< The time of the first sample.
+  std::vector<KeyChange> changes;
+  std::vector<std::string> warnings;
 };
 
+/// A finished run that is started again takes no step, and keeps the timings and results that it has.
 void write_summary(const Path& path, const Summary& summary);
 
-/// Without its phases and results. Throws `InputError`.
+/// Only its status, size and speed. Throws `InputError`.
 Summary read_summary(const Path& path);
 
 /// Whether the file is there, and is of a run that finished at this step.

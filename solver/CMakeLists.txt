@@ -34,7 +34,7 @@ add_library(a2_md STATIC md/arrangement.cpp md/case_defaults.cpp md/final_data.c
                          md/whole_molecules.cpp)
 target_link_libraries(a2_md PUBLIC a2_method a2_md_kernels a2_mesh_kernels)
 
-add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/job.cpp run/local_folder.cpp
+add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/job.cpp run/key_changes.cpp run/opening.cpp run/record_keeper.cpp run/local_folder.cpp
                           run/log.cpp run/output_folder.cpp run/recorder.cpp run/restore.cpp run/rewind.cpp
                           run/run.cpp run/schedule.cpp run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
 target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md nlohmann_json::nlohmann_json)

@@ -37,7 +37,7 @@ add_executable(program_tests program/allocation_test.cpp program/bad_disk_test.c
                              program/data_file_test.cpp program/earlier_run_test.cpp program/failure_test.cpp
                              program/flow_results_test.cpp program/job_test.cpp program/lost_output_test.cpp
                              program/main.cpp program/md_test.cpp program/molecule_test.cpp program/open_flow_test.cpp
-                             program/output_test.cpp program/probe_test.cpp program/program.cpp program/resume_test.cpp
+                             program/output_test.cpp program/probe_test.cpp program/program.cpp program/record_test.cpp program/resume_test.cpp
                              program/self_check_test.cpp program/statistics_test.cpp program/stored_run_test.cpp)
 target_link_libraries(program_tests PRIVATE a2_test_support)
 target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:a2solve>"

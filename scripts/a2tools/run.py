@@ -38,6 +38,14 @@ def read_table(path: Path) -> Table:
         raise ToolError(f"{path} is damaged: {error}") from error
 
 
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    try:
+        return dict(json.loads(read_text(path))) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise ToolError(f"{path} is damaged: {error}") from error
+
+
 def by_step(folder: Path, suffix: str) -> list[Path]:
     names = (re.fullmatch(rf"step_(\d+){re.escape(suffix)}", path.name) for path in folder.glob("step_*"))
     return [folder / name[0] for name in sorted(filter(None, names), key=lambda name: int(name[1]))]
@@ -69,11 +77,33 @@ class Run:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """Empty while the run is under way."""
-        path = self.folder / "summary.json"
-        try:
-            return dict(json.loads(read_text(path))) if path.exists() else {}
-        except (ValueError, TypeError) as error:
-            raise ToolError(f"{path} is damaged: {error}") from error
+        return read_json(self.folder / "summary.json")
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """Empty if the release that made the run kept none."""
+        return read_json(self.folder / "record.json")
+
+    @property
+    def changes(self) -> list[dict[str, Any]]:
+        """Each key that was given another value on resuming, with the step from which it has had it."""
+        return list(self.record.get("changes", []))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.summary.get("warnings", [warning["text"] for warning in self.record.get("warnings", [])]))
+
+    @property
+    def averaging_began(self) -> float | None:
+        """The time of the first sample; or if the summary does not give that, the earliest that it can be."""
+        statistics = self.case.get("statistics", {})
+        if "start" not in statistics or "averaging_began" in self.summary:
+            return self.summary.get("averaging_began")
+        bounds = [change["time"] for change in self.changes if change["key"] == "statistics.start"]
+        if self.method == "flow" and self.history and (samples := self.results.get("samples")):
+            first_step = self.summary["steps"] - samples * statistics["every"]
+            bounds.append(np.interp(first_step, self.history["step"], self.history["time"]))
+        return float(max([statistics["start"], *bounds]))
 
     @property
     def status(self) -> str:

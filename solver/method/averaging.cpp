@@ -22,15 +22,23 @@ void Averaging::save(Tables& state) const {
   state["statistics.every"] = {static_cast<double>(every)};
 }
 
+std::optional<double> Averaging::beginning_in(const Tables& state) {
+  return state.contains(beginning_key) ? std::optional(state.at(beginning_key).at(0)) : std::nullopt;
+}
+
 bool Averaging::continues(const Tables& state, double now) const {
-  if (!state.contains("statistics.start") || start > now) return false;
-  const double used_start = state.at("statistics.start").at(0);
-  const auto used_every = static_cast<Index>(state.at("statistics.every").at(0));
-  if (used_start == start && used_every == every) return true;
+  if (!has_samples(state) || start > now) return false;
+  if (state.at("statistics.start").at(0) != start || state.at("statistics.every").at(0) != static_cast<double>(every))
+    refuse_to_drop(state, now);
+  return true;
+}
+
+void Averaging::refuse_to_drop(const Tables& state, double now) {
+  if (!has_samples(state)) return;
   throw InputError(fmt::format(
       "this run's averages began with statistics.start = {} and statistics.every = {}. Keep those, or begin new "
       "averages with a statistics.start after {}",
-      used_start, used_every, now));
+      state.at("statistics.start").at(0), state.at("statistics.every").at(0), now));
 }
 
 }  // namespace a2

@@ -22,10 +22,18 @@ struct Averaging {
 
   /// Call once there are samples.
   void save(Tables& state) const;
+  static bool has_samples(const Tables& state) { return state.contains("statistics.start"); }
+
+  /// The time of the first sample, if the state has it.
+  static constexpr const char* beginning_key = "statistics.began";
+  static std::optional<double> beginning_in(const Tables& state);
 
   /// Whether a checkpoint taken at `now` has samples to go on from. A start that lies ahead begins anew, and any other
   /// change of schedule throws `InputError`.
   bool continues(const Tables& state, double now) const;
+
+  /// Throws `InputError` if a checkpoint taken at `now` has samples.
+  static void refuse_to_drop(const Tables& state, double now);
 };
 
 }  // namespace a2

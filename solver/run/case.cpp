@@ -53,14 +53,10 @@ Case read_case(const Path& path, std::string_view text, const std::vector<std::s
   result.checkpoints = read_checkpoint_policy(file);
   file.finish();
   result.settings = file.settings();
+  if (const std::string from = result.settings.value_of("initial.from"); !from.empty())
+    result.origin =
+        Path(text_in_toml(from)).lexically_proximate(std::filesystem::absolute(path).parent_path().lexically_normal());
   return result;
-}
-
-bool may_change_on_resume(std::string_view key) {
-  // An input file may have moved: `Method::check_input` goes by its contents. An earlier run is not read again.
-  constexpr std::array sections{"time",           "statistics",       "output",    "checkpoint",  "md.skin",
-                                "md.ghost_range", "system.data_file", "pair.file", "initial.from"};
-  return std::ranges::any_of(sections, [&](const char* section) { return is_within(key, section); });
 }
 
 }  // namespace a2

@@ -20,12 +20,10 @@ struct Case {
   double wall_limit = Schedule::forever;
   double hang_limit = 600;
   Settings settings;
+  std::string origin;  ///< `initial.from` as seen from the case's folder, which stays the same if both move.
 };
 
 /// Throws `InputError` with every problem.
 Case read_case(const Path& path, std::string_view text, const std::vector<std::string>& overrides);
-
-/// Whether a run may resume with another value for this key. A method may still object.
-bool may_change_on_resume(std::string_view key);
 
 }  // namespace a2

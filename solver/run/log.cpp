@@ -53,7 +53,10 @@ void Log::notice(std::string_view text) {
   if (speaks_) show(stderr, fmt::format("a2solve: {}\n", text));
 }
 
-void Log::warn(std::string_view text) { notice(fmt::format("warning: {}", text)); }
+void Log::warn(std::string_view text) {
+  notice(fmt::format("warning: {}", text));
+  warnings_.emplace_back(text);
+}
 
 void Log::progress(double fraction, std::string_view status) {
   const int twentieths = static_cast<int>(20 * fraction);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/stopwatch.hpp"
 
@@ -20,9 +22,12 @@ class Log {
   void line(std::string_view text);
   void fact(std::string_view label, std::string_view text);
 
-  /// Both go to standard error.
+  /// Notices and warnings go to standard error.
   void notice(std::string_view text);
   void warn(std::string_view text);
+
+  /// The warnings since the last call, for the run's record.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
   /// A bar that redraws itself on a terminal. Elsewhere, a plain line for each twentieth of the run, or each minute.
   void progress(double fraction, std::string_view status);
@@ -35,6 +40,7 @@ class Log {
   bool bar_is_drawn_ = false;
   int twentieths_shown_ = -1;
   Stopwatch since_shown_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace a2

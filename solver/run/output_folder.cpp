@@ -7,28 +7,73 @@
 #include <array>
 #include <vector>
 
+#include "io/checkpoint.hpp"
+#include "io/run_record.hpp"
 #include "io/setting_aside.hpp"
 #include "solver/comm/mpi_session.hpp"
 
 namespace a2 {
 namespace {
 
-constexpr std::array output_names{
-    // clang-format off
-    "checkpoints", "history.csv", "summary.json",
-    "snapshots", "slices", "mean", "probes.csv",
-    "profiles.csv", "sections.csv", "budget.csv", "spectra_x.csv", "spectra_y.csv",
-    "rdf.csv", "msd.csv", "final.data", "trajectory.h5md", "trajectory.h5md.journal", "trajectory.lammpsdump"
-    // clang-format on
-};
+/// What grows as a run goes on.
+constexpr std::array growing_names{"checkpoints",
+                                   "history.csv",
+                                   RunRecord::file_name,
+                                   "snapshots",
+                                   "slices",
+                                   "probes.csv",
+                                   "trajectory.h5md",
+                                   "trajectory.h5md.journal",
+                                   "trajectory.lammpsdump"};
+
+/// What each invocation writes anew at its end.
+constexpr std::array result_names{"summary.json",  "profiles.csv",  "sections.csv", "mean",    "budget.csv",
+                                  "spectra_x.csv", "spectra_y.csv", "rdf.csv",      "msd.csv", "final.data"};
+
+constexpr const char* report_name = "report.html";
+constexpr const char* usual_case_name = "case.toml";
+constexpr const char* other_case_name = "case.as-run.toml";
+
+std::vector<Path> existing_in(const Path& folder, std::span<const char* const> names) {
+  std::vector<Path> paths;
+  for (const char* name : names) {
+    if (std::filesystem::exists(folder / name)) paths.push_back(folder / name);
+  }
+  return paths;
+}
+
+std::vector<Path> outputs_in(const Path& folder) {
+  std::vector<Path> paths = existing_in(folder, growing_names);
+  std::ranges::copy(existing_in(folder, result_names), std::back_inserter(paths));
+  return paths;
+}
+
+bool is_same_file(const Path& one, const Path& other) {
+  std::error_code absent;
+  return std::filesystem::equivalent(one, other, absent);
+}
+
+/// The case that an earlier invocation wrote, if there was one.
+std::optional<Path> earlier_case_in(const Path& folder) {
+  if (std::filesystem::exists(folder / other_case_name)) return folder / other_case_name;
+  if (std::filesystem::exists(folder / usual_case_name) && !outputs_in(folder).empty()) return folder / usual_case_name;
+  return std::nullopt;
+}
+
+/// The report goes with the files that it describes.
+void move_into(const Path& aside, std::vector<Path> paths, const Path& folder) {
+  if (!paths.empty() && std::filesystem::exists(folder / report_name)) paths.push_back(folder / report_name);
+  for (const Path& path : paths) move_path(path, aside / path.filename());
+}
+
+void copy_checkpoint_into(const Path& aside, const Path& folder, Index step) {
+  link_path(Checkpoint(folder, step).folder(), Checkpoint(aside, step).folder());
+  for (const Path& path : existing_in(folder, std::array{"history.csv", RunRecord::file_name}))
+    copy_path(path, aside / path.filename());
+  if (const auto earlier_case = earlier_case_in(folder)) copy_path(*earlier_case, aside / earlier_case->filename());
+}
 
 }  // namespace
-
-bool is_output_in(const Path& folder, const Path& file) {
-  std::error_code absent;
-  return std::ranges::any_of(
-      output_names, [&](const char* name) { return std::filesystem::equivalent(folder / name, file, absent); });
-}
 
 std::optional<std::string> obstacle_to_writing(const Path& folder) {
   const Path trial = folder / fmt::format(".write-test-{}-{}", host_name(), getpid());
@@ -44,23 +89,39 @@ std::optional<std::string> obstacle_to_writing(const Path& folder) {
   return obstacle;
 }
 
+bool is_output_in(const Path& folder, const Path& file) {
+  return std::ranges::any_of(outputs_in(folder), [&](const Path& output) { return is_same_file(output, file); });
+}
+
 Path place_for_case_as_run(const Path& folder, const Path& case_file) {
-  std::error_code absent;
-  return folder /
-         (std::filesystem::equivalent(folder / "case.toml", case_file, absent) ? "case.as-run.toml" : "case.toml");
+  const Path usual = folder / usual_case_name;
+  const std::optional<Path> earlier = earlier_case_in(folder);
+  const bool is_taken = is_same_file(usual, case_file) || (earlier ? earlier != usual : std::filesystem::exists(usual));
+  return is_taken ? folder / other_case_name : usual;
 }
 
 std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_file) {
-  const Path destination = next_previous_folder(folder);
-  std::optional<Path> moved_to;
-  std::vector<Path> names(output_names.begin(), output_names.end());
-  names.push_back(place_for_case_as_run(folder, case_file).filename());
-  for (const Path& name : names) {
-    if (!std::filesystem::exists(folder / name)) continue;
-    moved_to = destination;
-    move_path(folder / name, destination / name);
+  const Path aside = next_previous_folder(folder);
+  if (const auto earlier_case = earlier_case_in(folder))
+    (is_same_file(*earlier_case, case_file) ? copy_path : move_path)(*earlier_case, aside / earlier_case->filename());
+  move_into(aside, outputs_in(folder), folder);
+  return std::filesystem::exists(aside) ? std::optional(aside) : std::nullopt;
+}
+
+Path set_results_aside(const Path& folder, Index step) {
+  Path aside = next_previous_folder(folder);
+  copy_checkpoint_into(aside, folder, step);
+  move_into(aside, existing_in(folder, result_names), folder);
+  return aside;
+}
+
+Path set_checkpoints_aside(const Path& folder, Index step) {
+  Path aside = next_previous_folder(folder);
+  copy_checkpoint_into(aside, folder, step);
+  for (const Checkpoint& older : Checkpoint::all_in(folder)) {
+    if (older.step() < step) move_path(older.folder(), Checkpoint(aside, older.step()).folder());
   }
-  return moved_to;
+  return aside;
 }
 
 }  // namespace a2

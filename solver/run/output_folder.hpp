@@ -1,7 +1,9 @@
+// The names that a run uses in its output folder.
 #pragma once
 
 #include <optional>
 
+#include "base/range.hpp"
 #include "io/files.hpp"
 
 namespace a2 {
@@ -9,14 +11,21 @@ namespace a2 {
 /// Creates the folder if need be, and writes and removes a file in it. Returns why not, if it cannot.
 std::optional<std::string> obstacle_to_writing(const Path& folder);
 
+/// Whether a run into `folder` writes this file.
+bool is_output_in(const Path& folder, const Path& file);
+
+/// case.toml, unless that is or has been the user's own.
+Path place_for_case_as_run(const Path& folder, const Path& case_file);
+
 /// Moves an earlier run's files into a new folder `previous/N`, and returns that if there were any. Files that a2solve
 /// does not write stay where they are.
 std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_file);
 
-/// Whether a run into `folder` writes this file.
-bool is_output_in(const Path& folder, const Path& file);
+/// Moves a run's results into a new folder `previous/N`, with copies of all that it takes to go on with them from the
+/// checkpoint of `step`. Returns that folder.
+Path set_results_aside(const Path& folder, Index step);
 
-/// case.toml, unless that is the user's own case file.
-Path place_for_case_as_run(const Path& folder, const Path& case_file);
+/// Moves the checkpoints before `step` into a new folder `previous/N`, with a copy of that step's. Returns that folder.
+Path set_checkpoints_aside(const Path& folder, Index step);
 
 }  // namespace a2

@@ -7,8 +7,8 @@
 #include "solver/comm/versions.hpp"
 #include "solver/run/folder_claim.hpp"
 #include "solver/run/job.hpp"
+#include "solver/run/opening.hpp"
 #include "solver/run/output_folder.hpp"
-#include "solver/run/restore.hpp"
 #include "solver/run/time_loop.hpp"
 
 namespace a2 {
@@ -72,6 +72,12 @@ void log_hardware(Log& log, const Team& team, const Roster& roster, const std::s
   for (const std::string& versions : library_versions_on(team.ranks())) log.fact(std::exchange(label, ""), versions);
 }
 
+std::optional<std::string> warning_of_no_averages(const Case& run_case) {
+  const std::string start = run_case.settings.value_of("statistics.start");
+  if (start.empty() || std::stod(start) <= run_case.schedule.end_time) return std::nullopt;
+  return "statistics.start is after time.end, so the run will end before it has averages.";
+}
+
 ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request, Stopwatch started,
                 Watchdog& watchdog) {
   Team team = roster.form_team();
@@ -86,12 +92,12 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request,
   });
 
   const std::unique_ptr<Method> method = run_case.problem->build(team);
-  std::vector<Index> kept_steps;
-  if (!request.fresh) kept_steps = restore_newest(team.ranks(), folder, run_case, *method, log);
-  const bool resumed = !kept_steps.empty();
-  if (!resumed) method->start();
+  const bool is_root = team.ranks().is_root();
+  std::optional<Resumption> resumption;
+  if (!request.fresh) resumption = restore_newest(team.ranks(), folder, run_case, *method, log);
+  if (!resumption) method->start();
   team.ranks().check_together([&] {
-    if (resumed && team.ranks().is_root()) method->check_output(folder);
+    if (resumption && is_root) check_resumed_run(folder, run_case, *resumption, *method);
   });
 
   // The input is sound. Only from here on does anything in the folder change.
@@ -99,28 +105,23 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request,
   for (const auto& [label, text] : method->facts()) log.fact(label, text);
   log_hardware(log, team, roster, memory);
   log.fact("output", folder.string());
-  if (resumed) log.fact("resuming", fmt::format("from step {}, time {:g}", method->step(), method->time()));
-  if (team.ranks().is_root()) {
-    if (!resumed) Checkpoint::note_none_yet(folder);
-    if (const auto aside = resumed ? std::nullopt : set_earlier_run_aside(folder, request.case_file)) {
-      log.fact("", "an earlier run's files are now in " + aside->string());
-    }
-    write_file(place_for_case_as_run(folder, request.case_file), run_case.settings.as_toml());
+  RunRecord opened;
+  if (is_root) {
+    opened = resumption ? open_resumed_run(folder, request.case_file, run_case, *resumption, *method, log)
+                        : open_new_run(folder, request.case_file, run_case, log);
   }
-  const std::vector<std::string> first_warnings = method->warnings();
-  for (const std::string& warning : first_warnings) log.warn(warning);
-  log.line("");
+  RecordKeeper record(std::move(opened), is_root ? folder / RunRecord::file_name : Path(), *method, log);
+  record.update();
+  if (const auto warning = warning_of_no_averages(run_case)) record.warn_for_now(*warning);
 
-  Recorder recorder(team.ranks(), folder, run_case, *method, std::move(kept_steps), log);
-  const StopRequests stop_requests =
-      team.ranks().is_root() ? StopRequests(folder, run_case.wall_limit, started) : StopRequests();
+  Recorder recorder(team.ranks(), folder, run_case, *method, resumption ? resumption->kept_steps : std::vector<Index>(),
+                    log);
+  record.update();
+  log.line("");
+  const StopRequests stop_requests = is_root ? StopRequests(folder, run_case.wall_limit, started) : StopRequests();
   team.ranks().barrier();
   watchdog.set_limit(run_case.hang_limit);
-  const ExitStatus status = TimeLoop(team, *method, run_case, recorder, stop_requests, folder, log).run();
-  for (const std::string& warning : method->warnings()) {
-    if (status == ExitStatus::finished && std::ranges::count(first_warnings, warning) == 0) log.warn(warning);
-  }
-  return status;
+  return TimeLoop(team, *method, run_case, recorder, record, stop_requests, folder, log).run();
 }
 
 }  // namespace

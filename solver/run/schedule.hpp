@@ -33,6 +33,11 @@ struct Schedule {
   double next_snapshot_time(double time) const;
 };
 
+/// Whether the method has no step left to take.
+inline bool has_ended(const Schedule& schedule, const Method& method) {
+  return schedule.is_over(method.step(), method.time()) || method.is_precise_enough();
+}
+
 /// `frames` is what the case calls its snapshots, as in `output.snapshot_every`.
 Schedule read_schedule(CaseFile& file, const std::string& frames, std::optional<Index> default_steps = {});
 

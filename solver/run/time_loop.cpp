@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "io/summary.hpp"
+#include "solver/method/averaging.hpp"
 #include "solver/run/checkpoint_timing.hpp"
 
 namespace a2 {
@@ -26,7 +27,7 @@ void log_closing(Log& log, const Summary& summary, Index steps_taken) {
 
 }  // namespace
 
-TimeLoop::TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& recorder,
+TimeLoop::TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& recorder, RecordKeeper& record,
                    const StopRequests& stop_requests, Path folder, Log& log)
     : team_(team),
       method_(method),
@@ -35,6 +36,7 @@ TimeLoop::TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& r
       outline_(run_case.problem->outline()),
       nodes_(team.ranks().count_nodes()),
       recorder_(recorder),
+      record_(record),
       stop_requests_(stop_requests),
       folder_(std::move(folder)),
       log_(log),
@@ -55,6 +57,7 @@ ExitStatus TimeLoop::run() {
     close("failed", {}, error.what());
     throw;
   }
+  if (is_over()) record_.update_with_results();
   close(is_over() ? "finished" : "stopped", results, "");
   if (method_.is_precise_enough()) log_.line("The result in statistics.until has reached statistics.precision.");
   log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())
@@ -141,6 +144,7 @@ void TimeLoop::write_history() {
 
 void TimeLoop::write_checkpoint() {
   since_checkpoint_ = {};
+  record_.update();
   timed("checkpoints", [&] { recorder_.write_checkpoint(); });
   checkpoint_stall_ = since_checkpoint_.seconds();
 }
@@ -179,13 +183,15 @@ void TimeLoop::close(const std::string& status, const Row& results, const std::s
                   .seconds_per_step = pace_.seconds_per_step(),
                   .wall_seconds = since_start_.seconds(),
                   .phase_seconds = output_seconds_,
-                  .results = results};
+                  .results = results,
+                  .averaging_began = error.empty() ? Averaging::beginning_in(method_.state()) : std::nullopt,
+                  .changes = {},
+                  .warnings = {}};
+  record_.add_to(summary);
   for (const auto& [phase, share] : team_.device().phases().shares())
     summary.phase_seconds[phase] = share * pace_.seconds();
   try {
-    // A finished run that is started again keeps its timings.
-    const Path path = folder_ / "summary.json";
-    if (team_.ranks().is_root() && !summary_says_finished(path, summary.steps)) write_summary(path, summary);
+    if (team_.ranks().is_root()) write_summary(folder_ / "summary.json", summary);
   } catch (const std::system_error&) {
     if (error.empty()) throw;  // Otherwise the first failure is the one to report.
   }

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "solver/run/pace.hpp"
+#include "solver/run/record_keeper.hpp"
 #include "solver/run/recorder.hpp"
 #include "solver/run/stop_requests.hpp"
 
@@ -10,8 +11,8 @@ namespace a2 {
 /// Takes a method that has started or resumed to its end, writing what the schedule asks for on the way.
 class TimeLoop {
  public:
-  TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& recorder, const StopRequests& stop_requests,
-           Path folder, Log& log);
+  TimeLoop(Team& team, Method& method, const Case& run_case, Recorder& recorder, RecordKeeper& record,
+           const StopRequests& stop_requests, Path folder, Log& log);
 
   /// Collective. Throws `SimulationError`, after noting it in the summary.
   ExitStatus run();
@@ -24,7 +25,7 @@ class TimeLoop {
     bool checkpoint = false;
   };
 
-  bool is_over() const { return schedule_.is_over(method_.step(), method_.time()) || method_.is_precise_enough(); }
+  bool is_over() const { return has_ended(schedule_, method_); }
   double fraction_done() const;
   void step_and_record();
   Verdict take_leg();
@@ -43,6 +44,7 @@ class TimeLoop {
   Outline outline_;
   int nodes_;
   Recorder& recorder_;
+  RecordKeeper& record_;
   const StopRequests& stop_requests_;
   Path folder_;
   Log& log_;

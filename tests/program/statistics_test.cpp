@@ -70,8 +70,8 @@ TEST_F(Statistics, TheBudgetIsTheRateOfChangeOfTheEnergyInEachPlane) {
     SCOPED_TRACE(variant);
     const auto energy_after = [&](int steps) {
       EXPECT_TRUE(runs(3, waves_in_a_channel,
-                       fmt::format("{} --set statistics.budget=true --set 'time={{dt={},steps={}}}' {}", variant, dt,
-                                   steps, steps == 1 ? "--fresh" : "")));
+                       fmt::format("{} --set 'statistics={{start=1,budget=true}}' --set 'time={{dt={},steps={}}}' {}",
+                                   variant, dt, steps, steps == 1 ? "--fresh" : "")));
       Columns profiles = table("run/profiles.csv");
       std::vector<double> energy(12);
       for (std::size_t k = 0; k < 12; ++k) energy[k] = (profiles["uu"][k] + profiles["vv"][k] + profiles["ww"][k]) / 2;

@@ -207,3 +207,18 @@ def test_cpu_run_gets_core_hours_and_a_labelled_prediction(solved, monkeypatch):
     assert "Predicted for 200 steps" in facts
     monkeypatch.setenv("A2SOLVE", "/absent")
     assert "cannot run /absent" in dict(cost_facts(run, Pricing()))["No price"]
+
+
+def test_a_resumed_run_shows_its_changes_its_warnings_and_the_time_really_averaged(solved, solver, tmp_path):
+    folder = shutil.copytree(solved("vortex"), tmp_path / "run")
+    changes = ["--set=time={dt=0.025,end=2}", "--set=statistics={start=0.5,every=1}"]
+    subprocess.run([solver, folder / "case.toml", "--output", folder, "--device=cpu", *changes], check=True)
+    page = page_of(folder, tmp_path)
+    assert "201time.dt0.050.025" in page.text["changes"]
+    assert "cannot begin before time 1" in page.text["warnings"]
+    assert page.text["verdict"].endswith("The run gave 1 warning")
+    assert Run(folder).averaging_began == pytest.approx(1.025)
+
+    (folder / "summary.json").unlink()  # As while the run is under way.
+    assert "cannot begin before time 1" in page_of(folder, tmp_path).text["warnings"]
+    assert Run(folder).averaging_began == 1

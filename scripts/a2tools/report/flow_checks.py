@@ -100,7 +100,7 @@ def is_averaged(run: Run) -> bool:
 def late_history(run: Run) -> Table:
     """The energy and the Nusselt numbers over the average if there is one, or else over the last fifth of the run."""
     time = run.history["time"]
-    late = time >= (run.case["statistics"]["start"] if is_averaged(run) else 0.8 * time[-1])
+    late = time >= ((run.averaging_began or 0) if is_averaged(run) else 0.8 * time[-1])
     watched = [name for name in scalar_labels(run) if name.endswith("_nusselt") and name in run.history]
     series = {name: run.history[name][late] for name in ["kinetic_energy", *watched]}
     if is_at_rest(run):
@@ -206,9 +206,9 @@ def averaging_checks(channel: Channel) -> Iterator[Check]:
     if "samples" not in run.results:
         return
     yield SAMPLES.judge(run.results["samples"])
-    if "statistics" not in run.case:
+    if (start := run.averaging_began) is None:
         return
-    start, time = run.case["statistics"]["start"], run.history["time"]
+    time = run.history["time"]
     friction_velocity = channel.viscosity / channel.viscous_length
     yield AVERAGING_TIME.judge(max(time[-1] - start, 0) * friction_velocity / channel.half_height)
     re_tau = run.history["re_tau"][time >= start]

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import re
 from collections.abc import Iterable, Sequence
 
 from a2tools.report.charts import Chart, differences, history_charts, result_charts
@@ -15,7 +16,7 @@ from a2tools.report.md_checks import md_checks
 from a2tools.report.references import Reference
 from a2tools.report.slices import Slice, field_slices, section_slices
 from a2tools.report.style import STYLE_SHEET
-from a2tools.report.text import case_without_folders, duration, printable, without_folders
+from a2tools.report.text import case_without_folders, counted, duration, printable, without_folders
 from a2tools.run import Run, read_text
 from a2tools.solver import ToolError
 
@@ -59,6 +60,8 @@ def all_checks(run: Run) -> list[Check]:
 
 def header(run: Run, title: str, checks: list[Check]) -> str:
     grade, sentence = verdict(checks)
+    if run.warnings:
+        sentence += f". The run gave {counted(len(run.warnings), 'warning')}"
     tiles = "".join(
         f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for label, value in result_facts(run)
     )
@@ -80,6 +83,23 @@ def checks_section(checks: list[Check]) -> str:
         for check in checks
     )
     return section("checks", "Can it be trusted?", table(("Grade", "Check", "Found", "Passes"), rows))
+
+
+def warnings_section(run: Run) -> str:
+    rows = [[escape(without_folders(text))] for text in run.warnings]
+    return section("warnings", "Warnings", table((), rows)) if rows else ""
+
+
+def changes_section(run: Run) -> str:
+    rows = [
+        [f"{change['step']:,}", f"{change['time']:g}", escape(change["key"])]
+        + [escape(without_folders(change[value]) or "unset") for value in ("before", "after")]
+        for change in run.changes
+    ]
+    parts = [table(("From step", "Time", "Key", "Was", "Became"), rows)] if rows else []
+    if first_step := run.record.get("first_step"):
+        parts.append(paragraph(f"Changes and warnings before step {first_step:,} were not recorded."))
+    return section("changes", "Changes to the case on resuming", *parts) if parts else ""
 
 
 def slice_grid(planes: list[Slice]) -> str:
@@ -177,14 +197,14 @@ def cost_section(run: Run, pricing: Pricing) -> str:
 def make_page(run: Run, title: str, references: list[Reference], pricing: Pricing) -> str:
     cost = cost_section(run, pricing)  # First, so that a mistyped machine is reported at once.
     checks, results, histories = all_checks(run), result_charts(run, references), history_charts(run, references)
-    case = escape(case_without_folders(read_text(run.case_file)))
+    case = escape(case_without_folders(re.sub(r"(?m)^#.*\n", "", read_text(run.case_file)).lstrip()))
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="generator" content="{MAKER}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title><style>{STYLE_SHEET}</style></head>
 <body><main>
-{header(run, title, checks)}{field_section(run)}{sections_section(run)}
-{results_section(run, results)}{checks_section(checks)}
+{header(run, title, checks)}{warnings_section(run)}{field_section(run)}{sections_section(run)}
+{results_section(run, results)}{checks_section(checks)}{changes_section(run)}
 {references_section(references, results + histories)}{history_section(histories)}
 <div class="grid">{phases_section(run)}{cost}</div>
 <section><details><summary>The case as run</summary><pre>{case}</pre></details></section>

@@ -98,7 +98,7 @@ void Statistics::sample_if_due() {
   const Sample& sample = now(true);
   bounds_.add(sample);
   add_on_device(clock.allowed_dt);
-  average_.add(sample, clock.allowed_dt, evaluate(results_, {flow_, sample}));
+  average_.add(sample, clock.time, clock.allowed_dt, evaluate(results_, {flow_, sample}));
 }
 
 void Statistics::add_on_device(double weight) {
@@ -137,6 +137,7 @@ void Statistics::restore(const Tables& state, double now) {
 }
 
 Row Statistics::write(const Path& folder, Scribe& scribe) {
+  has_results_ = true;
   const bool has_samples = average_.samples() > 0;
   const double weight = has_samples ? average_.weight() : 1;
   if (!has_samples) add_on_device(weight);
@@ -177,8 +178,8 @@ std::optional<std::string> Statistics::warning() const {
         "scalars' extremes and diffusive fluxes are of later samples only, or without any, of the last step.",
         count_of(missed, "sample"));
   }
-  if (!wanted_.averaging || wanted_.averaging->start <= flow_.stepping.end_time) return std::nullopt;
-  return "statistics.start is after time.end, so the profiles will be of the last step only.";
+  if (!has_results_ || !wanted_.averaging || average_.samples() > 0) return std::nullopt;
+  return "no samples were taken, so the results are of the last step only.";
 }
 
 void remove_averages(const Path& folder) {

@@ -62,6 +62,7 @@ class Statistics {
   std::vector<Spectra> spectra_;
   std::optional<LocalMeans> local_means_;
   Sample now_;  ///< Empty until it is measured.
+  bool has_results_ = false;
 };
 
 /// Removes the averages that an earlier invocation wrote, so that none outlives its settings.

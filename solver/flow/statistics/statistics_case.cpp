@@ -29,8 +29,11 @@ bool read_budget(CaseFile& file, const FlowCase& flow) {
   return true;
 }
 
-std::optional<Averaging> read_averaging(CaseFile& file, const std::vector<Result>& results) {
-  bool is_asked_for = false;
+/// A budget, spectra and mean fields exist to be averaged, so they ask for it too.
+std::optional<Averaging> read_averaging(CaseFile& file, const StatisticsCase& wanted,
+                                        const std::vector<Result>& results) {
+  const bool wants_mean_fields = file.has("statistics.over") && !wanted.over.x && !wanted.over.y;
+  bool is_asked_for = wanted.has_budget || !wanted.planes_with_spectra.empty() || wants_mean_fields;
   for (const char* key : {"statistics.start", "statistics.every", "statistics.until", "statistics.precision"})
     is_asked_for = file.has(key) || is_asked_for;
   if (!is_asked_for) return std::nullopt;
@@ -101,8 +104,8 @@ StatisticsCase read_statistics_case(CaseFile& file, const FlowCase& flow) {
   StatisticsCase statistics;
   statistics.over = read_directions(file, flow.grid);
   statistics.has_budget = read_budget(file, flow);
-  statistics.averaging = read_averaging(file, results_of(flow, statistics.has_budget));
   statistics.planes_with_spectra = read_planes_with_spectra(file, flow.grid);
+  statistics.averaging = read_averaging(file, statistics, results_of(flow, statistics.has_budget));
   statistics.probes = read_probes(file, flow.grid);
   if (const char* key = "output.probe_every"; file.has(key) || !statistics.probes.empty())
     statistics.probe_every = file.integer(key, counting, statistics.probe_every);

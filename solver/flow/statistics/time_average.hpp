@@ -20,7 +20,7 @@ class TimeAverage {
 
   /// Weighted by the step size, so that spells of short steps do not count for more. `results` are those of this step
   /// alone.
-  void add(const Sample& sample, double dt, const Row& results);
+  void add(const Sample& sample, double time, double dt, const Row& results);
 
   Index samples() const { return samples_; }
   double weight() const { return weight_; }
@@ -33,6 +33,7 @@ class TimeAverage {
 
   void save(Tables& state) const;
 
+  /// Throws `InputError` if the state has averages that the case would neither go on with nor begin anew.
   void restore(const Tables& state, double now);
 
  private:
@@ -47,6 +48,7 @@ class TimeAverage {
   ResultSeries series_;
   Index samples_ = 0;
   double weight_ = 0;
+  double first_time_ = 0;
   Sample sums_;
   std::map<std::string, Tally> missed_;  ///< By each table that the first sample lacked.
 };
