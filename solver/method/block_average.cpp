@@ -8,37 +8,31 @@
 namespace a2 {
 namespace {
 
-/// Of a series about its own mean. Its sum over all lags is the variance of that mean, times the series' length.
-class Autocovariance {
- public:
-  explicit Autocovariance(std::vector<double> series) : departures_(std::move(series)) {
-    const double mean = std::accumulate(departures_.begin(), departures_.end(), 0.0) / count();
-    for (double& value : departures_) value -= mean;
-  }
-
-  double count() const { return static_cast<double>(departures_.size()); }
-
-  double at(std::size_t lag) const {
-    return std::inner_product(departures_.begin() + lag, departures_.end(), departures_.begin(), 0.0) / count();
-  }
-
-  /// Over the lags of both signs, in pairs, until a pair is no longer positive: beyond that lies noise.
-  double sum() const {
-    double total = -at(0);
-    std::size_t lag = 0;
-    for (; 2 * lag < departures_.size() - 2; lag += 2) {
-      const double pair = at(lag) + at(lag + 1);
-      if (pair <= 0) break;
-      total += 2 * pair;
-    }
-    // Subtracting the series' own mean took 1 / count of the sum from each lag.
-    const double lags = std::fmax(1, 2 * static_cast<double>(lag) - 1);
-    return std::fmax(total, at(0)) / std::fmax(1 - lags / count(), 1 / count());
-  }
-
- private:
-  std::vector<double> departures_;
+struct Autocovariance {
+  double variance;
+  double sum;   ///< Over the lags of both signs. It is the variance of the series' mean, times its length.
+  double lags;  ///< That went into the sum.
 };
+
+/// Lags count in pairs, none for more than the last, until a pair is no longer positive: beyond that lies noise.
+Autocovariance autocovariance_of(std::vector<double> series) {
+  const auto count = static_cast<double>(series.size());
+  const double mean = std::accumulate(series.begin(), series.end(), 0.0) / count;
+  for (double& value : series) value -= mean;
+  const auto at = [&](int lag) {
+    return std::inner_product(series.begin() + lag, series.end(), series.begin(), 0.0) / count;
+  };
+
+  double sum = -at(0);
+  double pair = std::numeric_limits<double>::infinity();
+  int lag = 0;
+  for (; 2 * lag + 4 < std::ssize(series); lag += 2) {
+    pair = std::fmin(pair, at(lag) + at(lag + 1));
+    if (pair <= 0) break;
+    sum += 2 * pair;
+  }
+  return {at(0), std::fmax(sum, at(0)), std::fmax(1, 2 * lag - 1)};
+}
 
 }  // namespace
 
@@ -85,10 +79,11 @@ double BlockAverage::error(double least_independent_samples) const {
   if (standard_deviation() <= round_off * std::abs(mean())) return standard_deviation();
 
   // Independence is counted among the blocks, since the samples' fast noise could hide a slow trend.
-  const Autocovariance covariance(blocks_);
-  const double sum = covariance.sum();
-  if (covariance.count() * covariance.at(0) < least_independent_samples * sum) return none;
-  return std::sqrt(sum * block_size_ / samples_);
+  const auto count = static_cast<double>(blocks_.size());
+  const auto [variance, sum, lags] = autocovariance_of(blocks_);
+  if (count * variance < least_independent_samples * sum) return none;
+  // Subtracting the series' own mean took 1 / count of the sum from each lag.
+  return std::sqrt(sum / (1 - lags / count) * block_size_ / samples_);
 }
 
 }  // namespace a2

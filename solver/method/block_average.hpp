@@ -5,7 +5,7 @@
 namespace a2 {
 
 /// The mean of a correlated series, and its standard error. The series is kept as up to 64 block means, whose blocks
-/// grow with it. Their autocovariance is summed by Geyer's initial positive sequence, Stat. Sci. 7, 473 (1992).
+/// grow with it. Their autocovariance is summed by Geyer's initial monotone sequence, Stat. Sci. 7, 473 (1992).
 class BlockAverage {
  public:
   BlockAverage() = default;
