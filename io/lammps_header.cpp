@@ -133,7 +133,7 @@ void read_count(const LineReader& lines, std::size_t values, std::string_view ke
 /// LAMMPS ends a title with "units = real", and marks the files that it ships with "UNITS: real".
 std::string units_in(std::string_view title) {
   constexpr std::size_t longest_title = 1000;
-  const std::regex statement(R"(\b(?:units|UNITS) *[=:] *(lj|real|metal|si|cgs|electron|micro|nano)\b)");
+  static const std::regex statement(R"(\b(?:units|UNITS) *[=:] *(lj|real|metal|si|cgs|electron|micro|nano)\b)");
   const std::string text(title.substr(0, longest_title));
   std::smatch found;
   return std::regex_search(text, found, statement) ? found.str(1) : "";
@@ -153,8 +153,11 @@ bool next_header_line(LineReader& lines, LammpsHeader& header) {
 
 void check_memory(const LineReader& lines, const LammpsHeader& header) {
   constexpr double bytes_beside_an_atom = 48;  // Its line, and its charge and molecule in two orders.
+  constexpr double bytes_for_a_type = 200;     // Its coefficients, as read and as used.
   double needed = static_cast<double>(header.number_of("atom")) * (sizeof(AtomRecord) + bytes_beside_an_atom);
-  for (const char* kind : term::names) needed += static_cast<double>(header.number_of(kind)) * sizeof(TermRecord);
+  for (const char* kind : term::names)
+    needed +=
+        static_cast<double>(header.number_of(kind)) * sizeof(TermRecord) + header.types_of(kind) * bytes_for_a_type;
   const auto available = static_cast<double>(free_host_bytes());
   if (needed <= available) return;
   lines.refuse(

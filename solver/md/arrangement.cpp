@@ -8,13 +8,11 @@ namespace {
 /// LAMMPS's files for two dimensions have every atom at one z, in a box whose depth is only a formality.
 bool is_flat(const System& system, double cutoff) {
   const std::vector<AtomRecord>& atoms = system.cell.atoms;
-  const auto spans = [&](int axis) {
-    return std::ranges::any_of(atoms, [&](const auto& atom) { return atom.position[axis] != atoms[0].position[axis]; });
-  };
+  const auto is_in_plane = [&](const AtomRecord& atom) { return atom.position[2] == atoms.front().position[2]; };
   const Xyz length = system.box().length;
   const double spacing = std::sqrt(length[0] * length[1] / system.size());
   const bool is_thin = length[2] < 2 * std::max(cutoff, spacing) && 2 * length[2] < std::min(length[0], length[1]);
-  return is_thin && system.periodic[2] && system.copies[2] == 1 && !spans(2);
+  return is_thin && system.periodic[2] && system.copies[2] == 1 && std::ranges::all_of(atoms, is_in_plane);
 }
 
 void check_dimensions(CaseFile& file, const System& system, double cutoff) {

@@ -12,6 +12,9 @@ namespace {
 using Parameters = LennardJonesParameters::Pair;
 using Given = decltype(LennardJonesParameters::given);
 
+/// The relative round-off in the coefficients that LAMMPS writes.
+constexpr double six_digits = 1e-5;
+
 Given read_from_case(CaseFile& file, int types) {
   const Bounds a_type = types > 0 ? Bounds{.least = 1, .most = static_cast<double>(types)} : positive;
   Given given;
@@ -44,6 +47,10 @@ bool is_lennard_jones(std::string_view style) {
   return shifts_force(style) || std::count(styles.begin(), styles.end(), style) > 0;
 }
 
+bool is_charmm(std::string_view style, const PairCoefficients& row) {
+  return style.starts_with("lj/charmm") || (style.empty() && row.values.size() == 4);
+}
+
 /// That of the cell's first row, as LAMMPS writes one on each row of PairIJ Coeffs.
 std::optional<double> listed_cutoff(const LammpsData& cell) {
   if (cell.pair_coefficients.empty() || !is_lennard_jones(cell.pair_style)) return std::nullopt;
@@ -59,13 +66,12 @@ struct Objection {
 
 std::optional<Objection> objection_to(const PairCoefficients& row, CaseFile& file, const System& system,
                                       double cutoff) {
-  constexpr double rounding = 1e-5;  // LAMMPS writes six digits.
   const auto& [first, second, values, line] = row;
   const std::string& style = system.cell.pair_style;
   const std::string& remark = system.cell.pair_remark;
   const auto place = [&] { return system.source_of(row.line); };
   const char* const key = first == second ? "pair.types" : "pair.pairs";
-  if (values.size() == 4 && (style.empty() || style.starts_with("lj/charmm"))) {
+  if (values.size() == 4 && is_charmm(style, row)) {
     return Objection{key, fmt::format("is needed, since {} has four coefficients, as for CHARMM, whose own epsilon and "
                                       "sigma for 1-4 pairs are not supported",
                                       place())};
@@ -79,7 +85,7 @@ std::optional<Objection> objection_to(const PairCoefficients& row, CaseFile& fil
                                                "heading says {}, which is no style of LAMMPS's",
                                                place(), excerpt(remark))};
   }
-  if (values.size() == 3 && std::abs(values[2] - cutoff) > rounding * cutoff) {
+  if (values.size() == 3 && std::abs(values[2] - cutoff) > six_digits * cutoff) {
     return Objection{"pair.cutoff", fmt::format("{} has a cutoff of {} for one pair, and all pairs must share one",
                                                 place(), values[2])};
   }
@@ -137,6 +143,30 @@ Given read_coefficients(CaseFile& file, const System& system, double cutoff, boo
   return given;
 }
 
+/// A mixing rule must act, or agree with what is listed, and CHARMM's is not the default.
+void check_mixing(CaseFile& file, const System& system, const LennardJonesParameters& parameters) {
+  const char* const key = "pair.mix";
+  bool any_is_mixed = false;
+  bool any_is_arithmetic = false;
+  for (const int first : system.type_numbers) {
+    for (const int second : system.type_numbers) {
+      if (first >= second || !system.uses_type(first) || !system.uses_type(second)) continue;
+      const double mean = (parameters.of(first, first).sigma + parameters.of(second, second).sigma) / 2;
+      any_is_mixed = any_is_mixed || !parameters.given.contains({first, second});
+      any_is_arithmetic = any_is_arithmetic || std::abs(parameters.of(first, second).sigma - mean) <= six_digits * mean;
+    }
+  }
+  if (!any_is_mixed) file.settings().disregard(key);
+  if (parameters.mixes_arithmetically && !any_is_arithmetic)
+    file.complain(key, "would have no effect, since no pair of unlike types is left to mix");
+  if (any_is_mixed && !file.has(key) && std::ranges::any_of(system.cell.pair_coefficients, [&](const auto& row) {
+        return is_charmm(system.cell.pair_style, row);
+      })) {
+    file.complain(key, fmt::format(R"(must be given, since {} is for CHARMM or AMBER, whose rule is "arithmetic")",
+                                   system.data_file.string()));
+  }
+}
+
 Coefficients<double> coefficients_of(Parameters parameters, double cutoff, const std::string& shift) {
   const double b = 4 * parameters.epsilon * std::pow(parameters.sigma, 6);
   const double a = b * std::pow(parameters.sigma, 6);
@@ -188,6 +218,7 @@ Potential read_lennard_jones(CaseFile& file, const System& system) {
   if (has_tail && system.has_walls()) file.complain("pair.tail", "needs a box that is periodic along every axis");
   parameters.given = read_coefficients(file, system, potential.cutoff, takes_cell);
   if (!file.is_sound()) return potential;
+  check_mixing(file, system, parameters);
 
   LennardJonesTable table{{}, shift == "force"};
   for (const int first : system.type_numbers) {

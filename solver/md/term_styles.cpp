@@ -81,14 +81,9 @@ class StyleReader {
     const std::vector<bool> is_used = listed_.used_types();
     TermStyle result{style->name, {}, {}, style->coefficient_names()};
     for (int type = 1; type <= listed_.types; ++type) {
-      const std::optional<Mistake> mistake = from_case.contains(type) ? std::nullopt : mistake_in_cell(*style, type);
-      if (mistake && is_used[type - 1]) {
-        file_.complain(mistake->key, mistake->problem);
-        return {};
-      }
       const std::vector<double>& values = result.as_given.emplace_back(
-          mistake ? stand_ins(*style)
-                  : (from_case.contains(type) ? from_case.at(type) : listed_.coefficients.at(type).values));
+          from_case.contains(type) ? from_case.at(type) : from_cell(*style, type, is_used[type - 1]));
+      if (values.empty()) return {};
       std::array<double, 4>& used = result.by_type.emplace_back();
       for (std::size_t n = 0; n < values.size() && is_used[type - 1]; ++n)
         used[n] = values[n] * (style->coefficients[n].meaning == Meaning::degrees ? std::numbers::pi / 180 : 1);
@@ -160,6 +155,16 @@ class StyleReader {
       if (!by_type.emplace(type, values).second && type > 0) file_.complain(entry, "repeats an earlier entry's type");
     }
     return by_type;
+  }
+
+  /// Empty after a complaint.
+  std::vector<double> from_cell(const KnownStyle& style, int type, bool is_used) {
+    if (!is_used && !listed_.coefficients.contains(type)) return stand_ins(style);
+    const std::optional<Mistake> mistake = mistake_in_cell(style, type);
+    if (!mistake) return listed_.coefficients.at(type).values;
+    if (!is_used) return stand_ins(style);
+    file_.complain(mistake->key, mistake->problem);
+    return {};
   }
 
   /// Why the cell's coefficients for a type will not do.

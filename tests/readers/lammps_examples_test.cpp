@@ -60,8 +60,8 @@ std::string outcome(const Path& path, std::initializer_list<const char*> feature
 
 std::string data_outcome(const Path& path, const std::string& style) {
   return outcome(path,
-                 {"class2", "CMAP", "hybrid", "lj9_6", "the mass", "triclinic", "ellipsoids", "bodies", "lines are",
-                  "triangles", "section", "system.atom_style", "electron", "atom style"},
+                 {"class2", "CMAP", "hybrid angle", "lj9_6", "the mass", "triclinic", "ellipsoids", "bodies",
+                  "lines are", "triangles", "section", "system.atom_style", "electron", "atom style"},
                  [&] { read_lammps_data(path, style); });
 }
 
@@ -91,7 +91,7 @@ TEST_F(LammpsExamples, EveryDataFileLoadsOrIsRefusedByFeature) {
                           {"triclinic", 9},
                           {"class2", 7},
                           {"bodies", 3},
-                          {"hybrid", 1},
+                          {"hybrid angle", 1},
                           {"section", 3},
                           {"lines are", 2},
                           {"CMAP", 1},

@@ -195,6 +195,19 @@ TEST_F(DataFileCases, RestatedTypesKeepTheFilesCrossTermsAndNoStoredRunChangesIn
   EXPECT_THAT(obstacles_to_resuming({{"pair.from_data_file", ""}}), IsEmpty());
 }
 
+TEST_F(DataFileCases, AMixingRuleActsAndIsNotGuessedForCharmm) {
+  EXPECT_THAT(refusal(with_cross_term, {"pair.mix='arithmetic'"}), HasSubstr("pair.mix: would have no effect"));
+  read(with_cross_term);
+  EXPECT_THAT(obstacles_to_resuming({{"pair.mix", "\"arithmetic\""}}), IsEmpty());
+  EXPECT_THAT(refusal(ions("lj/charmm/coul/long"), {both_types}), HasSubstr("pair.mix: must be given"));
+  EXPECT_EQ(refusal(ions("lj/charmm/coul/long"), {both_types, "pair.mix='geometric'"}), "");
+}
+
+TEST_F(DataFileCases, AMistakeAmongTheFilesOwnKeysIsGivenItsLine) {
+  EXPECT_THAT(refusal(ions("", 1, "units = real\n\n# a2solve: pair.tail = true\r\n# a2solve: pair.shfit = 'force'")),
+              HasSubstr("a.data:4: pair.shfit: unknown key"));
+}
+
 TEST_F(DataFileCases, ElementsMustAgreeWithTheFilesMasses) {
   EXPECT_THAT(read(copper_and_nickel, {as_elements("['Cu', 'Ni']")}).masses, ElementsAre(63.55, 58.71));
   EXPECT_THAT(read(alloy_of("Masses\n1 64\n2 63.5\n"), {only_copper}).masses, ElementsAre(63.55, 63.55));
