@@ -23,7 +23,9 @@ class Rewinder {
     }
   }
 
-  void rewind_file(const std::string& name, Index last_step, const std::function<KeptPart(const Path&, Index)>& find) {
+  /// Steps after `last_checked` are kept, but not missed: the run is about to write them again.
+  void rewind_file(const std::string& name, Index last_step, Index last_checked,
+                   const std::function<KeptPart(const Path&, Index)>& find) {
     const Path path = folder_ / name;
     KeptPart kept;
     if (std::filesystem::is_regular_file(path)) {
@@ -32,11 +34,12 @@ class Rewinder {
       if (kept.bytes == 0) std::filesystem::remove(path);
       if (kept.bytes > 0) std::filesystem::resize_file(path, kept.bytes);
     }
-    compare(name, last_step, kept.steps);
+    compare(name, last_step, last_checked, kept.steps);
   }
 
   void rewind_snapshots_and_slices(Index last_step) {
-    std::set<std::string> names{"snapshots"};
+    compare("snapshots", last_step, last_step, rewind_snapshots(folder_ / "snapshots", last_step));
+    std::set<std::string> names;
     for (const auto& [name, steps] : recorded_) {
       if (name.starts_with("slices/")) names.insert(name);
     }
@@ -44,7 +47,8 @@ class Rewinder {
       for (const Path& slice : std::filesystem::directory_iterator(folder_ / "slices"))
         names.insert("slices" / slice.filename());
     }
-    for (const std::string& name : names) compare(name, last_step, rewind_snapshots(folder_ / name, last_step));
+    for (const std::string& name : names)
+      compare(name, last_step, last_step - 1, rewind_snapshots(folder_ / name, last_step));
   }
 
   const StepsByFile& written() const { return written_; }
@@ -64,10 +68,10 @@ class Rewinder {
   }
 
   /// A checkpoint need not have a record, and then what is there counts as all that was written.
-  void compare(const std::string& name, Index last_step, const StepSet& found) {
+  void compare(const std::string& name, Index last_step, Index last_checked, const StepSet& found) {
     const StepSet expected = recorded_.contains(name) ? recorded_.at(name).up_to(last_step) : found;
     if (!expected.empty()) written_[name] = expected;
-    if (const StepSet missing = expected.without(found); !missing.empty()) {
+    if (const StepSet missing = expected.up_to(last_checked).without(found); !missing.empty()) {
       log_.warn(fmt::format("{} lacks {} of the {} steps that were written to it: {}.", name, missing.size(),
                             expected.size(), missing.describe()));
     }
@@ -86,13 +90,13 @@ StepsByFile rewind_output(const Path& folder, const Manifest& checkpoint, Index 
   const Index step = checkpoint.step;
   Rewinder rewinder(folder, checkpoint.state, log);
   // The row that ended the history is written again only if it is due, as it would be in a run that never stopped.
-  rewinder.rewind_file(history_name, step - 1, History::scan);
-  rewinder.rewind_file("probes.csv", step, History::scan);
+  rewinder.rewind_file(history_name, step - 1, step - 1, History::scan);
+  rewinder.rewind_file("probes.csv", step, step - 1, History::scan);
   const Index last_frame = step == 0 ? -1 : step;  // The time loop writes step 0 even if it resumes there.
-  rewinder.rewind_file("trajectory.h5md", last_frame,
+  rewinder.rewind_file("trajectory.h5md", last_frame, last_frame,
                        [&](const Path& path, Index last) { return rewind_h5md(path, atoms, last); });
   std::filesystem::remove(JournalledFile::journal_of(folder / "trajectory.h5md"));  // If it outlived its file.
-  rewinder.rewind_file("trajectory.lammpsdump", last_frame,
+  rewinder.rewind_file("trajectory.lammpsdump", last_frame, last_frame,
                        [&](const Path& path, Index last) { return scan_lammps_dump(path, atoms, last); });
   rewinder.rewind_snapshots_and_slices(step);
   if (step > 0 && !rewinder.written().contains(history_name))

@@ -1,8 +1,11 @@
 #include "solver/run/stop_requests.hpp"
 
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 
 #include "solver/run/checkpoint_timing.hpp"
 #include "solver/run/slurm.hpp"
@@ -11,6 +14,11 @@ namespace a2 {
 namespace {
 
 std::atomic<bool> was_signalled = false;
+
+/// Open MPI's launcher dies of SIGQUIT or a closed pipe without telling its ranks, which then have about a second.
+const pid_t launcher_id = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr ? getppid() : 0;
+
+bool launcher_is_gone() { return launcher_id != 0 && getppid() != launcher_id; }
 
 void check_sigaction(int status) {
   if (status != 0) throw std::system_error(errno, std::generic_category(), "sigaction");
@@ -59,7 +67,7 @@ StopRequests::StopRequests(const Path& folder, double wall_limit, Stopwatch star
 
 StopReason StopRequests::reason(double checkpoint_seconds, double leg_seconds) const {
   if (saw_stop_file_) return StopReason::stop_file;
-  if (was_signalled) return StopReason::signal;
+  if (was_signalled || launcher_is_gone()) return StopReason::signal;
   const double margin = stopping_margin(wall_limit_, checkpoint_seconds, leg_seconds);
   return started_.seconds() + margin >= wall_limit_ ? StopReason::wall_limit : StopReason::none;
 }

@@ -72,9 +72,9 @@ TEST_F(LostOutput, AFlowNamesEachMissingRowAndFrame) {
                     0));
   const Outcome outcome = run_to(8, "flow");
   ASSERT_TRUE(exits(outcome, 0));
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("probes.csv lacks 2 of the 7 steps that were written to it: 1, 6."),
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("probes.csv lacks 1 of the 7 steps that were written to it: 1."),
                                  HasSubstr("the end of probes.csv is not as this run wrote it"),
-                                 HasSubstr("slices/mid lacks 4 of the 4 steps"),
+                                 HasSubstr("slices/mid lacks 3 of the 4 steps"),
                                  HasSubstr("snapshots lacks 2 of the 4 steps that were written to it: 2, 4."),
                                  Not(HasSubstr("history.csv"))));
   EXPECT_THAT(table("flow/probes.csv")["step"], ElementsAre(0, 2, 3, 4, 5, 6, 7, 8));
