@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "base/signs_of_life.hpp"
 
 namespace a2 {
 namespace {
@@ -90,6 +91,7 @@ bool LineReader::read_more() {
   buffer_.resize(kept + piece_bytes);
   const int count = gzread(file_.get(), buffer_.data() + kept, piece_bytes);
   const int cause = errno;
+  ++signs_of_life;
   int status = Z_OK;
   gzerror(file_.get(), &status);  // A stream that is cut short shows only here.
   if (status == Z_ERRNO) refuse_at(line_ + 1, "cannot read the file: " + std::generic_category().message(cause));

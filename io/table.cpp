@@ -42,10 +42,11 @@ std::optional<Index> step_of_last_row(const Path& path) {
   return std::nullopt;
 }
 
-/// Whether a crash may have left this line, which names no step.
+/// Whether this line, which names no step, is blank or may have been left by a crash.
 bool is_torn_row(const LineScanner& line) {
   const bool is_all_digits = line.start().find_first_not_of("0123456789") == std::string_view::npos;
-  return line.is_unwritten() || (!line.is_whole() && (is_all_digits || first_columns.starts_with(line.start())));
+  return line.start().empty() || line.is_unwritten() ||
+         (!line.is_whole() && (is_all_digits || first_columns.starts_with(line.start())));
 }
 
 }  // namespace
@@ -77,8 +78,10 @@ KeptPart History::scan(const Path& path, Index last_step) {
   LineScanner line(path);
   if (!line.next()) return kept;
   bool is_keeping = line.start().starts_with(first_columns);
-  kept.rest_is_redundant = is_keeping || is_torn_row(line);
-  while (line.next()) {
+  const bool is_torn = is_torn_row(line);
+  const bool has_rows = line.next();  // A file whose lines end in CR alone looks like a header.
+  kept.rest_is_redundant = is_torn || (is_keeping && has_rows);
+  for (bool has_line = has_rows; has_line; has_line = line.next()) {
     const std::optional<Index> step = step_of_row(line.start());
     if (step > last_step) {
       is_keeping = false;

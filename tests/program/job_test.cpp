@@ -60,6 +60,13 @@ TEST_F(Jobs, SoDoThoseOfTerminalsAndOtherSchedulers) {
   }
 }
 
+TEST_F(Jobs, RanksStopWhenTheirLauncherIsGone) {
+  // A shell stands in for mpirun, whose own ranks would have too little time on a busy machine.
+  write_file(path("launcher"), "OMPI_COMM_WORLD_SIZE=1 " + endless(1, "--set time.wall_limit=60") + " 2>log; true\n");
+  shell(in_background("sh launcher") + "kill -KILL $!; while [ -e out/small/running.json ]; do sleep 0.05; done");
+  EXPECT_THAT(read_file(path("log")), HasSubstr("stopping because of a signal"));
+}
+
 TEST_F(Jobs, ARunUnderNohupOutlivesItsTerminal) {
   const Outcome outcome =
       shell(in_background("nohup " + endless(1)) + "kill -HUP $!; sleep 1; touch out/small/STOP; wait $!");

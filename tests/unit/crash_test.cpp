@@ -89,6 +89,8 @@ TEST_F(Crashes, OnlyAHistorysLaterAndTornRowsAreRedundant) {
     EXPECT_EQ(kept.bytes, rows.size());
     EXPECT_EQ(kept.rest_is_redundant, is_redundant) << rest;
   }
+  write_file(path, "step,time,x\r0,0,1\r10,1,2\r");
+  EXPECT_FALSE(History::scan(path, 15).rest_is_redundant);
   write_file(path, rows);
   History history(path);
   for (const Index step : {10, 20}) history.append(step, 2, {{"x", 5}});
