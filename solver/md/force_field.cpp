@@ -53,7 +53,7 @@ bool read_constraint(CaseFile& file, const std::string& key, bool fallback, cons
 /// What the case says of Coulomb's law, in so many words or by asking for it, or else what the data file says.
 std::optional<std::string> stated_coulomb_style(CaseFile& file, const System& system) {
   if (file.has("coulomb.style")) return file.choice("coulomb.style", coulomb_styles);
-  if (file.has_section("coulomb") || (file.has("system.charges") && !system.cell.charges.empty())) return "pme";
+  if (file.has("coulomb.accuracy") || (file.has("system.charges") && !system.cell.charges.empty())) return "pme";
   return system.cell.charges.empty() ? std::nullopt : system.defaults.coulomb_style;
 }
 
