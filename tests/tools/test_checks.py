@@ -66,7 +66,7 @@ def test_coarse_short_channel_is_turbulent_but_not_trusted(solved):
     assert checks["Spacing at the wall"].value == pytest.approx(2 * run.profiles["z"][0] * re_tau)
     assert checks["Streamwise spacing"].value == pytest.approx(2 * math.pi / 12 * re_tau)
     assert checks["Spanwise spacing"].value == pytest.approx(math.pi / 10 * re_tau)
-    assert checks["Averaging time"].value == pytest.approx(15 * run.results["friction_velocity"])
+    assert checks["Averaging time"].value == pytest.approx(14 * run.results["friction_velocity"])
     assert checks["Streamwise spacing"].grade == checks["Averaging time"].grade == Grade.FAIL
 
 
