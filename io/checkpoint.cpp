@@ -14,6 +14,7 @@ using Json = nlohmann::ordered_json;
 
 Json to_json(const Manifest& manifest) {
   Json json{{"step", manifest.step}, {"time", manifest.time}};
+  if (manifest.iteration) json["iteration"] = *manifest.iteration;
   for (const auto& [name, array] : manifest.arrays) {
     json["arrays"][name] = {{"shape", array.shape},
                             {"type", array.precision == Precision::integer ? "int64" : "float64"},
@@ -47,6 +48,7 @@ Manifest manifest_in(const nlohmann::json& json, const std::vector<std::string>&
   Manifest manifest;
   json.at("step").get_to(manifest.step);
   json.at("time").get_to(manifest.time);
+  if (json.contains("iteration")) manifest.iteration = json.at("iteration").get<Index>();
   for (const auto& array : json.at("arrays").items()) {
     manifest.arrays[array.key()] = {array.value().at("shape"),
                                     array.value().at("type") == "int64" ? Precision::integer : Precision::full,
@@ -73,6 +75,19 @@ constexpr std::string_view body_marker = "\"checkpoint\":";
 
 constexpr const char* none_yet_note = "no-checkpoint-yet";
 
+std::string folder_name(CheckpointId id) {
+  return step_name(id.step) + (id.iteration == CheckpointId::whole_step ? "" : fmt::format(".{:09}", id.iteration));
+}
+
+std::optional<CheckpointId> id_in_name(const Path& name) {
+  const std::optional<Index> step = step_in_name(name.stem());
+  if (!step) return std::nullopt;
+  CheckpointId id(*step);
+  if (const std::string end = name.extension(); !end.empty())
+    std::from_chars(end.data() + 1, end.data() + end.size(), id.iteration);
+  return name == folder_name(id) ? std::optional(id) : std::nullopt;
+}
+
 }  // namespace
 
 std::string step_name(Index step) { return fmt::format("step_{:09}", step); }
@@ -83,16 +98,20 @@ std::optional<Index> step_in_name(const std::string& name) {
   return name == step_name(step) ? std::optional(step) : std::nullopt;
 }
 
-Checkpoint::Checkpoint(const Path& run_folder, Index step)
-    : step_(step), folder_(run_folder / "checkpoints" / step_name(step)) {}
+std::string CheckpointId::describe() const {
+  return iteration == whole_step ? fmt::format("step {}", step) : fmt::format("step {}, iteration {}", step, iteration);
+}
+
+Checkpoint::Checkpoint(const Path& run_folder, CheckpointId id)
+    : id_(id), folder_(run_folder / "checkpoints" / folder_name(id)) {}
 
 std::vector<Checkpoint> Checkpoint::all_in(const Path& run_folder) {
   std::vector<Checkpoint> checkpoints;
   if (!std::filesystem::is_directory(run_folder / "checkpoints")) return checkpoints;
   for (const auto& entry : std::filesystem::directory_iterator(run_folder / "checkpoints")) {
-    if (const auto step = step_in_name(entry.path().filename())) checkpoints.emplace_back(run_folder, *step);
+    if (const auto id = id_in_name(entry.path().filename())) checkpoints.emplace_back(run_folder, *id);
   }
-  std::ranges::sort(checkpoints, std::greater(), &Checkpoint::step);
+  std::ranges::sort(checkpoints, std::greater(), &Checkpoint::id);
   return checkpoints;
 }
 
@@ -109,7 +128,7 @@ Checkpoint Checkpoint::newest_sound(const Path& run_folder, const std::function<
       checkpoint.verify_all();
       return checkpoint;
     } catch (const DamagedCheckpoint& damage) {
-      on_damage(fmt::format("the checkpoint of step {} is damaged: {}", checkpoint.step(), damage.what()));
+      on_damage(fmt::format("the checkpoint of {} is damaged: {}", checkpoint.id().describe(), damage.what()));
     }
   }
   throw InputError(fmt::format("no checkpoint in {} is sound", run_folder.string()));

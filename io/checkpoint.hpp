@@ -1,6 +1,8 @@
 // The checkpoint format: a folder of HDF5 shards, committed by a manifest. docs/checkpoints.md specifies it.
 #pragma once
 
+#include <compare>
+#include <limits>
 #include <map>
 #include <optional>
 
@@ -25,6 +27,22 @@ struct ArrayLayout {
   bool is_exported;
 };
 
+/// Where in a run a checkpoint lies. Those from within a step, as of a minimisation, come before that of the whole
+/// step.
+struct CheckpointId {
+  static constexpr Index whole_step = std::numeric_limits<Index>::max();
+
+  CheckpointId(Index of_step = 0, std::optional<Index> of_iteration = std::nullopt)
+      : step(of_step), iteration(of_iteration.value_or(whole_step)) {}
+  auto operator<=>(const CheckpointId&) const = default;
+
+  /// "step 1200", or "step 1200, iteration 35".
+  std::string describe() const;
+
+  Index step;
+  Index iteration;
+};
+
 struct Manifest {
   static constexpr int format_version = 1;
 
@@ -33,8 +51,11 @@ struct Manifest {
   Settings settings;
   std::map<std::string, ArrayLayout> arrays;
   std::vector<Shard> shards;
-  Tables state;        ///< What the method needs besides its arrays.
-  Tables coordinates;  ///< What a reader needs in order to place them.
+  Tables state;                                   ///< What the method needs besides its arrays.
+  Tables coordinates;                             ///< What a reader needs in order to place them.
+  std::optional<Index> iteration = std::nullopt;  ///< If its step is unfinished.
+
+  CheckpointId id() const { return {step, iteration}; }
 };
 
 /// A checkpoint that cannot be trusted. An older one may be.
@@ -45,7 +66,7 @@ struct DamagedCheckpoint : std::runtime_error {
 /// One checkpoint's folder.
 class Checkpoint {
  public:
-  Checkpoint(const Path& run_folder, Index step);
+  Checkpoint(const Path& run_folder, CheckpointId id);
 
   /// Committed or not, newest first.
   static std::vector<Checkpoint> all_in(const Path& run_folder);
@@ -56,7 +77,8 @@ class Checkpoint {
   /// Tells `on_damage` of each newer one. Throws `InputError` if none is sound.
   static Checkpoint newest_sound(const Path& run_folder, const std::function<void(const std::string&)>& on_damage);
 
-  Index step() const { return step_; }
+  CheckpointId id() const { return id_; }
+  Index step() const { return id_.step; }
   const Path& folder() const { return folder_; }
   static std::string shard_name(int rank);
 
@@ -83,7 +105,7 @@ class Checkpoint {
  private:
   Path manifest_path() const { return folder_ / "manifest.json"; }
 
-  Index step_;
+  CheckpointId id_;
   Path folder_;
 };
 

@@ -73,4 +73,43 @@ struct Displacements {
   }
 };
 
+/// Returns the mass times the fractional position, and the mass.
+struct MassMoments {
+  static constexpr Combine how = Combine::sum;
+  Atoms atoms;
+  const Box* box;
+
+  A2_FORMULA std::array<double, 4> operator()(Index n) const {
+    const Xyz moment = atoms.mass(n) * fractional_position(atoms, *box, n);
+    return {moment[0], moment[1], moment[2], atoms.mass(n)};
+  }
+};
+
+/// Whether an atom is among the one in `stride` whose displacements are followed from many time origins. Multiples of
+/// the golden ratio never fall in step with a lattice or a molecule.
+A2_FORMULA bool is_tracer(Index index, int stride) {
+  return static_cast<std::uint64_t>(index) * 0x9E3779B97F4A7C15 <= ~std::uint64_t{0} / stride;
+}
+
+struct Tracer {
+  Index index;
+  Xyz fraction;
+};
+
+/// Counts the tracers, and lists them in any order unless `picked` is null.
+struct PickTracers {
+  Atoms atoms;
+  const Box* box;
+  const int* strides;  ///< By type.
+  int* tickets;
+  Tracer* picked;
+
+  A2_FORMULA void operator()(Index n) const {
+    const Index index = atoms.identity(n).index;
+    if (!is_tracer(index, strides[atoms.type(n)])) return;
+    const int ticket = take_ticket(tickets);
+    if (picked != nullptr) picked[ticket] = {index, fractional_position(atoms, *box, n)};
+  }
+};
+
 }  // namespace a2

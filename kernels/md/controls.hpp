@@ -74,6 +74,7 @@ struct MdControls {
   Inertial inertial;
   Energies energies;
   Watch watch;
+  bool has_left_embedding_table;  ///< Some atom of this rank has had a density beyond it, since the atoms were loaded.
 
   A2_FORMULA double virial(int component) const {
     return energies.virial(component) + inertial.constraint_virial[component];

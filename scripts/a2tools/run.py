@@ -5,6 +5,7 @@ import math
 import os
 import re
 import tomllib
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,21 @@ def read_json(path: Path) -> dict[str, Any]:
 def by_step(folder: Path, suffix: str) -> list[Path]:
     names = (re.fullmatch(rf"step_(\d+){re.escape(suffix)}", path.name) for path in folder.glob("step_*"))
     return [folder / name[0] for name in sorted(filter(None, names), key=lambda name: int(name[1]))]
+
+
+def checkpoint_order(folder: Path) -> tuple[float, ...]:
+    """One from within a step's minimisation, step_N.K, comes before that of the whole step."""
+    return (*map(int, re.findall(r"\d+", folder.name)), math.inf)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What one stage of molecular dynamics measured, under the names that a run with no other such stage has."""
+
+    results: dict[str, float]
+    rdf: Table
+    msd: Table
+    diffusion: Table
 
 
 class Run:
@@ -149,9 +165,27 @@ class Run:
         return read_table(self.folder / "msd.csv")
 
     @cached_property
+    def diffusion(self) -> Table:
+        return read_table(self.folder / "diffusion.csv")
+
+    @cached_property
+    def stages(self) -> dict[str, Measured]:
+        """By the stage's number, such as "2". Empty unless several stages measure."""
+        results: dict[str, dict[str, float]] = {}
+        for name, value in self.results.items():
+            if parts := re.fullmatch(r"stage([^_]+)_(.+)", name):
+                results.setdefault(parts[1], {})[parts[2]] = value
+        tables = ("rdf.csv", "msd.csv", "diffusion.csv")
+        return {
+            number: Measured(of_stage, *(read_table(self.folder / "stages" / number / table) for table in tables))
+            for number, of_stage in results.items()
+            if "samples" in of_stage
+        }
+
+    @cached_property
     def state(self) -> State:
         """The newest complete checkpoint."""
-        for folder in reversed(by_step(self.folder / "checkpoints", "")):
+        for folder in sorted(self.folder.glob("checkpoints/step_*"), key=checkpoint_order, reverse=True):
             if (checkpoint := open_checkpoint(folder)) is not None:
                 return checkpoint
         raise ToolError(f"{self.folder} has no complete checkpoint")

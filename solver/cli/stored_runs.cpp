@@ -69,10 +69,10 @@ ExitStatus inspect_run(const Path& run_folder) {
       const Manifest manifest = checkpoint.verify_all();
       double bytes = 0;
       for (const Shard& shard : manifest.shards) bytes += static_cast<double>(shard.bytes);
-      fmt::print("step {}: verified; time {:g}, {} in {}\n", manifest.step, manifest.time, format_bytes(bytes),
+      fmt::print("{}: verified; time {:g}, {} in {}\n", manifest.id().describe(), manifest.time, format_bytes(bytes),
                  count_of(std::ssize(manifest.shards), "shard"));
     } catch (const DamagedCheckpoint& damage) {
-      fmt::print("step {}: DAMAGED: {}\n", checkpoint.step(), damage.what());
+      fmt::print("{}: DAMAGED: {}\n", checkpoint.id().describe(), damage.what());
       status = ExitStatus::failed;
     }
   }
@@ -94,7 +94,7 @@ ExitStatus export_run(const Path& run_folder, const Path& destination) {
     fmt::print("the earlier export is now {}\n", aside.string());
   }
   move_path(draft.path(), file);
-  fmt::print("wrote step {}, time {:g}, to {}\n", manifest.step, manifest.time, destination.string());
+  fmt::print("wrote {}, time {:g}, to {}\n", manifest.id().describe(), manifest.time, destination.string());
   return ExitStatus::finished;
 }
 

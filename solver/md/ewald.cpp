@@ -55,6 +55,11 @@ struct ChargeMoments {
   double mean_fourth_power;
 };
 
+ChargeMoments charge_moments(const Box& box, double atoms, double squares, std::optional<double> fourth_powers) {
+  const double mean_square = squares / atoms;
+  return {mean_square * squares / box.volume(), fourth_powers ? *fourth_powers / atoms : 2 * square(mean_square)};
+}
+
 /// The mesh's squared error. To leading order it is a sum over the axes, each of which has its own aliases.
 class MeshError {
  public:
@@ -154,9 +159,7 @@ std::optional<Ewald> coarsest_mesh(const MeshError& error, double splitting, int
 
 Ewald choose_ewald(const Box& box, double atoms, double sum_of_squared_charges, double cutoff, double accuracy,
                    std::optional<double> sum_of_fourth_powers) {
-  const double mean_square = sum_of_squared_charges / atoms;
-  const ChargeMoments charges{mean_square * sum_of_squared_charges / box.volume(),
-                              sum_of_fourth_powers ? *sum_of_fourth_powers / atoms : 2 * square(mean_square)};
+  const ChargeMoments charges = charge_moments(box, atoms, sum_of_squared_charges, sum_of_fourth_powers);
   const double allowed = square(aim * accuracy);
   const double splitting = least_splitting(cutoff, share_of_pairs * allowed / charges.of_pairs);
   const double of_pairs = charges.of_pairs * beyond_cutoff(splitting, cutoff);
@@ -173,6 +176,15 @@ Ewald choose_ewald(const Box& box, double atoms, double sum_of_squared_charges, 
   }
   best->error = std::sqrt(best->error + of_pairs);
   return *best;
+}
+
+double estimate_error(const Ewald& ewald, const Box& box, double atoms, double sum_of_squared_charges, double cutoff,
+                      double sum_of_fourth_powers) {
+  const ChargeMoments charges = charge_moments(box, atoms, sum_of_squared_charges, sum_of_fourth_powers);
+  const MeshError of_mesh(box, ewald.splitting, charges);
+  double squared = charges.of_pairs * beyond_cutoff(ewald.splitting, cutoff);
+  for (int axis = 0; axis < 3; ++axis) squared += of_mesh.along(axis, ewald.points[axis], ewald.order);
+  return std::sqrt(squared);
 }
 
 }  // namespace a2

@@ -21,4 +21,8 @@ struct Ewald {
 Ewald choose_ewald(const Box& box, double atoms, double sum_of_squared_charges, double cutoff, double accuracy,
                    std::optional<double> sum_of_fourth_powers = std::nullopt);
 
+/// What `Ewald::error` would be for these parameters in another box.
+double estimate_error(const Ewald& ewald, const Box& box, double atoms, double sum_of_squared_charges, double cutoff,
+                      double sum_of_fourth_powers);
+
 }  // namespace a2

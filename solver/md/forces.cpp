@@ -1,25 +1,47 @@
 #include "solver/md/forces.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "kernels/device/reduce.hpp"
 #include "kernels/md/relatives.hpp"
 #include "solver/md/mesh.hpp"
+#include "solver/md/mesh_workload.hpp"
 #include "solver/md/neighbour_list.hpp"
 #include "solver/md/pair_formulas.hpp"
 
 namespace a2 {
 namespace {
 
+/// A box that boils away grows without end, and a host that runs out of memory is killed without a word.
+void check_mesh_fits(Team& team, const MeshPlan& mesh) {
+  const bool on_gpu = team.device().is_gpu();
+  const Communicator& ranks = team.ranks();
+  const auto island = static_cast<int>(team.topology().islands().front().size());
+  const double sharers = on_gpu ? 1 : static_cast<double>(ranks.size()) / ranks.count_nodes();
+  const double needed = sharers * mesh_bytes(mesh, island, on_gpu);
+  const auto available = static_cast<double>(std::ranges::min(ranks.gather(team.device().free_bytes())));
+  if (needed <= available) return;
+  throw SimulationError(fmt::format(
+      "the box has grown to {:.4g}, where coulomb.accuracy takes a mesh of {}. That needs {} of memory, and {} is "
+      "free. If the box is not meant to grow so, raise the barostat's pressure.",
+      fmt::join(mesh.bricks.box.length, " x "), fmt::join(mesh.ewald.points, " x "), format_bytes(needed),
+      format_bytes(available)));
+}
+
 template <class Real>
 class ListedForces final : public Forces {
  public:
   ListedForces(Team& team, const MdCase& md, Domain& domain, Molecules& molecules, MdControls* controls)
-      : device_(team.device()),
+      : team_(team),
+        device_(team.device()),
         md_(md),
         domain_(domain),
         molecules_(molecules),
         controls_(controls),
-        formulas_(device_, md) {
+        formulas_(device_, md, md.ewald) {
     if (formulas_.density) slope_exchange_.emplace(team, "ghosts' embedding slopes");
     if (md.ewald) mesh_ = make_mesh(team, *md.ewald, std::is_same_v<Real, float>, controls);
     // A lone GPU has no exchange to hide, and a full list may as well hold its ghosts.
@@ -32,13 +54,17 @@ class ListedForces final : public Forces {
     list_pairs(md_.ranges);
     if (slope_exchange_) slope_exchange_->resize(domain_.images_by_rank());
     if (!mesh_) return;
-    if (constexpr double most_growth = 1.5; md_.growth_of(domain_.bricks().box) > most_growth) {
-      throw SimulationError(
-          "the box has grown by half, and is now too long for the mesh of its Coulomb forces. If that is meant, end "
-          "the run sooner, and start another from its final.data.");
-    }
     for_each(device_, sites_.count(), PlaceCharges<Real>{molecules_.kinship().occupants, sites_.strengths});
     mesh_->lay_out(domain_.atoms(), domain_.bricks(), md_.farthest_from_brick());
+  }
+
+  void set_ewald(const Ewald& ewald, const Box& box) override {
+    device_.wait();
+    mesh_.reset();
+    check_mesh_fits(team_,
+                    {ewald, {box, domain_.bricks().counts}, md_.farthest_from_brick(), std::is_same_v<Real, float>});
+    formulas_ = {device_, md_, ewald};
+    mesh_ = make_mesh(team_, ewald, std::is_same_v<Real, float>, controls_);
   }
 
   void list_pairs_to(double range) override { list_pairs({range, 0, 0}); }
@@ -103,7 +129,7 @@ class ListedForces final : public Forces {
 
   /// An embedded-atom potential's second pass, once the densities are known.
   void embed(bool measures) {
-    reduce(device_, sites_.atoms, Embed<Real>{sites_, formulas_.embedding, domain_.atoms().forces},
+    reduce(device_, sites_.atoms, Embed<Real>{sites_, formulas_.embedding, domain_.atoms().forces, controls_},
            &controls_->energies.embedding);
     device_.phases().enter("exchange");
     const std::span<const Image> images = domain_.sent_images();
@@ -138,6 +164,7 @@ class ListedForces final : public Forces {
     sites_.strengths = strengths_.data();
   }
 
+  Team& team_;
   Device& device_;
   const MdCase& md_;
   Domain& domain_;

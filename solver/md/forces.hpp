@@ -13,6 +13,10 @@ class Forces {
   /// After the domain is rebuilt. Collective.
   virtual void make_lists() = 0;
 
+  /// Replaces the mesh and the splitting, for a box of this size. `make_lists` must follow. Collective. Throws
+  /// `SimulationError` if the mesh does not fit in memory.
+  virtual void set_ewald(const Ewald& ewald, const Box& box) = 0;
+
   /// Once the atoms have moved, their sites must be placed: by `place_atoms`, or in these, which are null in double
   /// precision.
   virtual Sites<float> mixed_sites() const = 0;

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "base/errors.hpp"
 #include "solver/md/arrangement.hpp"
+#include "solver/md/ewald_tuner.hpp"
 #include "solver/md/separations.hpp"
 
 namespace a2 {
@@ -54,18 +53,6 @@ void read_list_ranges(CaseFile& file, MdCase& md) {
   }
 }
 
-/// The density that an atom has around it, over the box's. An Ewald sum's squared error grows with it.
-double crowding(const LammpsData& cell, double cutoff) {
-  constexpr double most_bins = 1000;
-  Bricks bins{{cell.box.low, cell.box.high - cell.box.low, {}}, {}};
-  for (int axis = 0; axis < 3; ++axis)
-    bins.counts[axis] = static_cast<int>(std::clamp(bins.box.length[axis] / cutoff, 1.0, most_bins));
-  std::map<int, double> counts;
-  double pairs = 0;
-  for (const AtomRecord& atom : cell.atoms) pairs += 2 * counts[bins.owner_of(atom.position)]++;
-  return std::max(1.0, pairs * bins.counts[0] * bins.counts[1] * bins.counts[2] / std::pow(cell.atoms.size(), 2));
-}
-
 /// The file must be sound.
 void derive_molecules(CaseFile& file, MdCase& md) {
   const System& system = md.system;
@@ -75,17 +62,8 @@ void derive_molecules(CaseFile& file, MdCase& md) {
     file.complain("md.ghost_range", "it reaches over 100 lengths of the box. Are the units of the bonds right?");
   check_separations(file, md);
   if (!md.force_field.coulomb_accuracy) return;
-  double squares = 0;
-  double fourth_powers = 0;
-  for (const double charge : system.cell.charges) {
-    squares += system.cells() * std::pow(charge, 2);
-    fourth_powers += system.cells() * std::pow(charge, 4);
-  }
   try {
-    const double gain = std::sqrt(crowding(system.cell, md.potential.cutoff));
-    md.ewald = choose_ewald(system.box(), system.size(), squares, md.potential.cutoff,
-                            *md.force_field.coulomb_accuracy / gain, fourth_powers);
-    md.ewald->error *= gain;
+    md.ewald = EwaldTuner(md).choice().ewald;
   } catch (const InputError& error) {
     file.complain("coulomb.accuracy", error.what());
   }

@@ -49,12 +49,6 @@ struct MdCase {
 
   double ghost_range() const { return relative_range + topology.longest_link; }
 
-  /// The largest ratio of a side to what it was at the start, when the mesh was chosen.
-  double growth_of(const Box& box) const {
-    const Xyz first = system.box().length;
-    return std::max({box.length[0] / first[0], box.length[1] / first[1], box.length[2] / first[2]});
-  }
-
   /// Of any list, those for g(r) included.
   double widest_range() const { return std::max(ranges.outer(), rdf ? rdf->range : 0); }
 

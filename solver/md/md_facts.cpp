@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "solver/md/force_field_banner.hpp"
+#include "solver/md/forces.hpp"
 
 namespace a2 {
 namespace {
@@ -14,8 +15,8 @@ std::string describe(const Stage& stage) {
   text += count_of(stage.steps, "step");
   if (const auto& thermostat = stage.thermostat) {
     text += fmt::format(", {} at {:g}", thermostat->is_langevin ? "Langevin" : "Nose-Hoover", thermostat->temperature);
-    if (thermostat->end_temperature != thermostat->temperature)
-      text += fmt::format(" to {:g}", thermostat->end_temperature);
+    if (stage.ramps()) text += fmt::format(" to {:g}", thermostat->end_temperature);
+    if (thermostat->ramp_steps) text += " over " + count_of(*thermostat->ramp_steps, "step");
   } else {
     text += ", at constant energy";
   }
@@ -36,25 +37,21 @@ std::string describe_molecules(const MdCase& md) {
                      md.ghost_range());
 }
 
-/// Of the mesh, whose size and splitting are chosen once.
-void warn_of_coulomb(const MdCase& md, const Box& box, std::vector<std::string>& warnings) {
+void warn_of_net_charge(const MdCase& md, std::vector<std::string>& warnings) {
   constexpr double most_neutral_charge = 1e-5;
-  constexpr double most_growth = 1.1;
   const std::vector<double>& charges = md.system.cell.charges;
   if (const double net = std::reduce(charges.begin(), charges.end()); std::abs(net) > most_neutral_charge) {
     warnings.push_back(fmt::format("the charges add up to {:.6g}, so a uniform background makes the box neutral.",
                                    md.system.cells() * net));
   }
-  const double growth = md.growth_of(box);
-  if (growth > most_growth) {
-    warnings.push_back(
-        fmt::format("the box is {:.0f}% longer than when its mesh was chosen, and may miss coulomb.accuracy. "
-                    "A new run from final.data gets a finer mesh.",
-                    100 * (growth - 1)));
-  }
 }
 
 }  // namespace
+
+std::string describe(const Ewald& ewald) {
+  return fmt::format("splitting {:.4g}, mesh {} of order {}; estimated error {:.2g}", ewald.splitting,
+                     fmt::join(ewald.points, " x "), ewald.order, ewald.error);
+}
 
 std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks) {
   const Box box = md.system.box();
@@ -70,42 +67,23 @@ std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks) {
       {"time step", fmt::format("{:g}", md.dt)}};
   std::ranges::copy(force_field_banner(md), std::back_inserter(facts));
   if (md.topology.is_molecular()) facts.push_back({"molecules", describe_molecules(md)});
-  if (const auto& ewald = md.ewald) {
-    facts.push_back(
-        {"Coulomb", fmt::format("splitting {:.4g}, mesh {} of order {}; estimated error {:.2g}", ewald->splitting,
-                                fmt::join(ewald->points, " x "), ewald->order, ewald->error)});
-  }
+  if (md.ewald) facts.push_back({"Coulomb", describe(*md.ewald)});
   for (std::size_t n = 0; n < md.stages.size(); ++n)
     facts.push_back({fmt::format("stage {}", n + 1), describe(md.stages[n])});
   return facts;
 }
 
-std::vector<std::string> md_warnings(const MdCase& md, const MdProgress& run) {
+std::vector<std::string> md_warnings(const MdCase& md, const Box& box) {
   std::vector<std::string> warnings;
-  if (run.minimum && run.minimum->rms_force > md.minimisation.tolerance) {
-    warnings.push_back(
-        fmt::format("minimising stopped at minimise.iterations = {}, with a root mean square force of {:.3g}.",
-                    run.minimum->iterations, run.minimum->rms_force));
-  }
   if (const std::string conflict = describe_mass_conflict(md.system, md.potential, md.declared_masses);
       !conflict.empty())
     warnings.push_back(fmt::format("by system.masses, {}.", conflict));
   for (int axis = 0; axis < 3; ++axis) {
-    if (!md.system.periodic[axis] || run.controls.extended.box.length[axis] > 2 * md.topology.reach) continue;
+    if (!md.system.periodic[axis] || box.length[axis] > 2 * md.topology.reach) continue;
     warnings.push_back(
         fmt::format("a term may span over half the box in {}, and then meet the wrong image of an atom.", "xyz"[axis]));
   }
-  if (md.ewald) warn_of_coulomb(md, run.controls.extended.box, warnings);
-  const Stage& stage = md.stages[run.stage];
-  if (run.step == 0 && stage.thermostat && !is_langevin(stage) && run.controls.inertial.kinetic == Tensor<double>{}) {
-    warnings.emplace_back(
-        "the atoms start at rest, and a Nose-Hoover thermostat only scales velocities. Give system.temperature.");
-  }
-  if (run.has_ended && run.stage + 1 < std::ssize(md.stages)) {
-    warnings.push_back(fmt::format("the run ended in stage {} of {}.", run.stage + 1, md.stages.size()));
-  }
-  if (run.has_ended && !run.has_samples)
-    warnings.emplace_back("no samples were taken, so the results are of the last step only.");
+  if (md.ewald) warn_of_net_charge(md, warnings);
   return warnings;
 }
 

@@ -8,8 +8,9 @@
 #include "solver/md/md_output.hpp"
 #include "solver/md/md_workload.hpp"
 #include "solver/md/measurements.hpp"
-#include "solver/md/minimiser.hpp"
+#include "solver/md/run_warnings.hpp"
 #include "solver/md/saved_state.hpp"
+#include "solver/md/thermodynamics.hpp"
 
 namespace a2 {
 namespace {
@@ -19,6 +20,16 @@ double fingerprint(const Path& file) {
   return file.empty() ? 0 : static_cast<double>(std::stoll(checksum_of_file(file).substr(0, 12), nullptr, 16));
 }
 
+/// Without stages a ramp lasts as long as the run, so a run of another length has had other temperatures all along.
+void refuse_other_ramp(const Stage& first, const Tables& state) {
+  const auto ramp_steps = static_cast<Index>(state.at("ramp_steps").at(0));
+  if (!first.ramps() || state.at("step").at(0) == 0 || ramp_steps == first.ramp_steps()) return;
+  throw InputError(fmt::format(
+      "this run began on a temperature ramp of {0} steps, and the case now asks for one of {1}. Use --fresh to start "
+      "again on the new ramp, or set thermostat.ramp_steps = {0} to go on with the old",
+      ramp_steps, first.ramp_steps()));
+}
+
 class MdMethod final : public Method {
  public:
   MdMethod(Team& team, const MdCase& md)
@@ -26,7 +37,7 @@ class MdMethod final : public Method {
         md_(md),
         fingerprints_{fingerprint(md.system.data_file), fingerprint(md.potential.file)},
         solver_(team, md),
-        measurements_(team.device(), md) {}
+        measurements_(team, md) {}
 
   void start() override {
     stored_.reset();
@@ -37,10 +48,11 @@ class MdMethod final : public Method {
     if (md_.temperature)
       solver_.draw_velocities(degrees_of_freedom(md_, stage()) * md_.units.boltzmann * *md_.temperature / 2, 0);
     begin_stage();
-    end_step(true);
+    if (!minimiser_) end_step(true);
   }
 
   void check_input(const Tables& state) const override {
+    refuse_other_ramp(md_.stages.front(), state);
     if (state.at("fingerprints") == fingerprints_) return;
     throw InputError(fmt::format(
         "{} is not the file that this run began with. Choose another --output, or set the run aside with --fresh",
@@ -51,22 +63,16 @@ class MdMethod final : public Method {
     const auto whole = [&](const char* name) { return static_cast<Index>(state.at(name).at(0)); };
     step_ = whole("step");
     stage_ = whole("stage");
-    if (step_ > 0) first_ramp_steps_ = whole("ramp_steps");
     const bool keeps_dt = state.at("epoch").at(2) == md_.dt;
     epoch_ = keeps_dt ? std::pair(whole("epoch"), state.at("epoch").at(1)) : std::pair(step_, state.at("time").at(0));
-    if (state.contains("minimum")) minimum_ = {whole("minimum"), state.at("minimum").at(1)};
+    if (state.contains("minimiser")) minimiser_.emplace(solver_, md_, state.at("minimiser"));
+    minima_ = saved_minima(state, md_.stages, minimiser_ ? stage_ : stage_ + 1);
+    if (state.contains("withheld_kinetic_energy")) withheld_kinetic_energy_ = state.at("withheld_kinetic_energy").at(0);
+    has_left_embedding_table_ = state.contains("has_left_embedding_table");
     measurements_.restore(state, time());
     // On other ranks or another device the trail leads to other bits, and the run goes on from the saved ones.
-    has_retraced_ = keeps_dt && retrace(saved_trail(state, md_.system.periodic));
-    if (!*has_retraced_) {
-      stored_->give_to(solver_, saved_extended(state, "", md_.system.periodic), StoredAtoms::Moment::now);
-      solver_.begin_trail();
-      settle(true);
-      if (const auto saved = state.find("constraint_virial"); saved != state.end()) {
-        const std::vector<double>& of = saved->second;
-        solver_.set_constraint_virial({of.at(0), of.at(1), of.at(2), of.at(3), of.at(4), of.at(5)});
-      }
-    }
+    has_retraced_ = (keeps_dt || minimiser_) && retrace(state);
+    if (!*has_retraced_) begin_from_stored(state);
     stored_.reset();
     has_atoms_ = true;
   }
@@ -74,14 +80,27 @@ class MdMethod final : public Method {
   void advance(const Leg& leg) override {
     stored_.reset();
     if (leg.times_phases) team_.device().phases().begin_sample();
-    try {
-      take_steps(leg);
-    } catch (const SimulationError&) {
-      has_failed_ = true;
-      team_.device().phases().end_sample();
-      throw;
-    }
+    noting_failure([&] { take_steps(leg); });
     if (leg.times_phases) team_.device().phases().end_sample();
+  }
+
+  std::optional<Index> iteration() const override {
+    if (!minimiser_) return std::nullopt;
+    Index count = minimiser_->so_far().iterations;
+    for (const auto& [stage, minimum] : minima_) count += minimum.iterations + 1;  // Several may share a step.
+    return count;
+  }
+
+  std::string iterate(Index most) override {
+    stored_.reset();
+    Minimum reached{};
+    noting_failure([&] {
+      const bool has_ended = minimiser_->iterate(most);
+      reached = minimiser_->so_far();
+      note_embedding_densities();
+      if (has_ended) end_minimisation();
+    });
+    return fmt::format("minimising: iteration {}  rms force {:.4g}", reached.iterations, reached.rms_force);
   }
 
   Index step() const override { return step_; }
@@ -96,21 +115,30 @@ class MdMethod final : public Method {
   /// Each leg ends by checking that the next step is safe.
   bool is_running_away() override { return false; }
 
-  std::vector<SharedArray> arrays() override { return stored().arrays(); }
+  std::vector<SharedArray> arrays() override {
+    std::vector<SharedArray> arrays = stored().arrays();
+    std::ranges::move(measurements_.arrays(), std::back_inserter(arrays));
+    return arrays;
+  }
+
   std::vector<SharedArray> frozen_arrays() override { return arrays(); }
 
   Tables state() const override {
     Tables state{{"step", {static_cast<double>(step_)}},
                  {"time", {time()}},
                  {"stage", {static_cast<double>(stage_)}},
-                 {"ramp_steps", {static_cast<double>(first_ramp_steps_)}},
+                 {"ramp_steps", {static_cast<double>(md_.stages.front().ramp_steps())}},
                  {"epoch", {static_cast<double>(epoch_.first), epoch_.second, md_.dt}},
                  {"fingerprints", fingerprints_}};
     save_extended(state, "", solver_.controls().extended);
     save_trail(state, solver_.trail());
     if (const auto virial = solver_.constraint_virial())
       state["constraint_virial"].assign(virial->begin(), virial->end());
-    if (minimum_) state["minimum"] = {static_cast<double>(minimum_->iterations), minimum_->rms_force};
+    if (const EwaldChoice* choice = solver_.ewald_choice()) save_ewald_choice(state, *choice);
+    if (minimiser_) state["minimiser"] = minimiser_->saved();
+    save_minima(state, minima_);
+    if (withheld_kinetic_energy_) state["withheld_kinetic_energy"] = {*withheld_kinetic_energy_};
+    if (has_left_embedding_table_) state["has_left_embedding_table"] = {1};
     measurements_.save(state);
     return state;
   }
@@ -135,27 +163,38 @@ class MdMethod final : public Method {
 
   Row write_results(Scribe& scribe) override {
     has_results_ = true;
-    Row results = measurements_.results(history_row());
-    if (minimum_) {
-      results.push_back({"minimiser_iterations", static_cast<double>(minimum_->iterations)});
-      results.push_back({"minimiser_rms_force", minimum_->rms_force});
-    }
+    Row results = measurements_.results(minimiser_ ? Row() : history_row());
+    report_minima(md_, minima_, results);
+    if (const EwaldChoice* choice = solver_.ewald_choice())
+      results.push_back({"mesh_changes", static_cast<double>(choice->changes)});
     results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
     if (team_.ranks().is_root()) scribe.write([this] { measurements_.write(output_->folder()); });
-    output_->write_final_data(stored(), box(), scribe);
+    if (!minimiser_) output_->write_final_data(stored(), box(), scribe);
     return results;
   }
 
   std::vector<std::string> watched_columns() const override { return {"potential_energy", "temperature", "pressure"}; }
   std::vector<Fact> facts() const override {
     std::vector<Fact> facts = md_facts(md_, solver_.bricks());
+    if (const EwaldChoice* choice = solver_.ewald_choice(); choice != nullptr && choice->changes > 0)
+      facts.push_back({"Coulomb by now", describe(choice->ewald)});
     if (has_retraced_)
       facts.push_back({"saved lists", *has_retraced_ ? "recovered exactly" : "made anew, so sums differ by round-off"});
     return facts;
   }
 
   std::vector<std::string> warnings() const override {
-    return md_warnings(md_, {minimum_, solver_.controls(), step_, stage_, has_results_, measurements_.has_samples()});
+    std::vector<std::string> warnings = md_warnings(md_, box());
+    const auto append = [&](const std::vector<std::string>& more) {
+      warnings.insert(warnings.end(), more.begin(), more.end());
+    };
+    const bool is_at_rest =
+        minimiser_ ? withheld_kinetic_energy_ == 0 : solver_.controls().inertial.kinetic == Tensor<double>{};
+    const bool has_ended = has_results_ && !minimiser_;
+    append(run_warnings(md_, {minima_, stage_, steps_into_stage(step_), step_ == 0 && is_at_rest,
+                              has_left_embedding_table_, has_ended}));
+    if (has_ended) append(measurements_.warnings(stage_));
+    return warnings;
   }
 
  private:
@@ -178,9 +217,7 @@ class MdMethod final : public Method {
     to.step = step;
     to.degrees_of_freedom = degrees_of_freedom(md_, stage());
     if (const auto& thermostat = stage().thermostat) {
-      const double done = std::min(1.0, static_cast<double>(steps_into_stage(step) + 1) /
-                                            static_cast<double>(stage_ == 0 ? first_ramp_steps_ : stage().steps));
-      to.thermal_energy = md_.units.boltzmann * std::lerp(thermostat->temperature, thermostat->end_temperature, done);
+      to.thermal_energy = md_.units.boltzmann * stage().temperature_after(steps_into_stage(step) + 1);
       (thermostat->is_langevin ? to.langevin_time : to.chain_time) = thermostat->damping;
     }
     if (const auto& barostat = stage().barostat) {
@@ -193,52 +230,105 @@ class MdMethod final : public Method {
     return to;
   }
 
+  void noting_failure(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const SimulationError&) {
+      has_failed_ = true;
+      team_.device().phases().end_sample();
+      throw;
+    }
+  }
+
   void take_steps(const Leg& leg) {
+    if (withheld_kinetic_energy_) reheat();
     for (bool is_last = false; !is_last;) {
       const Couplings acting = couplings(step_);
       ++step_;
       is_last = step_ == leg.last_step || time() >= leg.until_time;
       const bool reports = step_ == leg.last_step && leg.reports;
-      if (!solver_.take_step(acting, reports || measurements_.averages_at(step_, time(), stage()))) fail();
+      if (!solver_.take_step(acting, reports || measurements_.averages_at(step_, time(), stage_))) fail();
       team_.device().phases().enter("measuring");
-      if (!is_last && !stage_is_over() && !measurements_.samples_at(step_, time(), stage())) continue;
+      if (!is_last && !stage_is_over() && !measurements_.samples_at(step_, time(), stage_)) continue;
       end_step(reports);
-      is_last = is_last || is_precise_enough();
+      is_last = is_last || minimiser_ || is_precise_enough();
     }
   }
 
-  /// Returns whether the trail ends in the stored atoms.
-  bool retrace(const Trail& trail) {
-    stored_->give_to(solver_, trail.extended, StoredAtoms::Moment::listed);
+  /// Returns whether the checkpoint's trail ends in its atoms.
+  bool retrace(const Tables& state) {
+    const Trail trail = saved_trail(state, md_.system.periodic);
+    load_stored(state, trail.extended, StoredAtoms::Moment::listed);
+    if (minimiser_) {
+      solver_.retrace_descent(trail);
+      return stored_->match(solver_);
+    }
     const Index first_step = step_ - std::ssize(trail.measured);
     return solver_.retrace(trail, [&](Index n) { return couplings(first_step + n); }) && solver_.settle(false) &&
            stored_->match(solver_);
   }
 
+  void begin_from_stored(const Tables& state) {
+    load_stored(state, saved_extended(state, "", md_.system.periodic), StoredAtoms::Moment::now);
+    if (minimiser_) return solver_.begin_descent();
+    solver_.begin_trail();
+    settle(true);
+    if (const auto saved = state.find("constraint_virial"); saved != state.end()) {
+      const std::vector<double>& of = saved->second;
+      solver_.set_constraint_virial({of.at(0), of.at(1), of.at(2), of.at(3), of.at(4), of.at(5)});
+    }
+  }
+
+  void load_stored(const Tables& state, const Extended& extended, StoredAtoms::Moment moment) {
+    stored_->give_to(solver_, extended, moment);
+    if (const std::optional<EwaldChoice> choice = saved_ewald_choice(state)) solver_.adopt(*choice);
+  }
+
+  /// A stage that minimises is left to `iterate`.
   void begin_stage() {
     solver_.release_couplings();
     if (stage_ > 0 && is_langevin(md_.stages[stage_ - 1]) && !is_langevin(stage())) solver_.remove_momentum();
-    if (stage().minimises) minimise_and_reheat();
-    if (!minimum_ || std::isfinite(minimum_->rms_force)) solver_.begin_trail();
-    settle(true);
+    solver_.begin_trail();
+    if (!stage().minimises) return settle(true);
+    solver_.settle(true);  // Overlaps are no failure yet.
+    if (!withheld_kinetic_energy_)
+      withheld_kinetic_energy_ = value_of(thermodynamics(md_, stage(), solver_.controls()), "kinetic_energy");
+    minimiser_.emplace(solver_, md_);
   }
 
-  /// The minimiser stops the atoms. If any steps follow, they get their kinetic energy back.
-  void minimise_and_reheat() {
-    solver_.begin_trail();
-    solver_.settle(true);  // Overlaps are no failure yet.
-    const double kinetic = value_of(thermodynamics(md_, stage(), solver_.controls()), "kinetic_energy");
-    minimum_ = minimise(solver_, md_);
+  /// The atoms get their kinetic energy back now if the case has steps to follow, or else if the run is extended.
+  void end_minimisation() {
+    const Minimum minimum = minima_[stage_] = minimiser_->so_far();
+    minimiser_.reset();
     const bool steps_follow = md_.stages.size() == 1 || std::any_of(md_.stages.begin() + stage_, md_.stages.end(),
                                                                     [](const Stage& later) { return later.steps > 0; });
-    if (steps_follow && std::isfinite(minimum_->rms_force)) solver_.draw_velocities(kinetic, step_);
+    if (!std::isfinite(minimum.rms_force)) {
+      settle(true);
+    } else if (steps_follow) {
+      reheat();
+    } else {
+      solver_.begin_trail();
+      settle(true);
+    }
+    if (stage_ == 0) return end_step(true);
+    pass_ended_stages();
+  }
+
+  void reheat() {
+    solver_.draw_velocities(*std::exchange(withheld_kinetic_energy_, std::nullopt), step_);
+    solver_.begin_trail();
+    settle(true);
   }
 
   /// Waits for the device, takes any samples that are due, and moves on past any stages that are over.
   void end_step(bool reports) {
-    settle(reports || measurements_.averages_at(step_, time(), stage()));
-    if (measurements_.samples_at(step_, time(), stage())) measurements_.sample(solver_, step_, time(), stage());
-    while (stage_is_over()) {
+    settle(reports || measurements_.averages_at(step_, time(), stage_));
+    if (measurements_.samples_at(step_, time(), stage_)) measurements_.sample(solver_, step_, time(), stage_);
+    pass_ended_stages();
+  }
+
+  void pass_ended_stages() {
+    while (!minimiser_ && stage_is_over()) {
       ++stage_;
       begin_stage();
     }
@@ -247,6 +337,12 @@ class MdMethod final : public Method {
   void settle(bool measures) {
     if (!solver_.settle(measures)) fail();
     is_measured_ = measures;
+    note_embedding_densities();
+  }
+
+  void note_embedding_densities() {
+    if (has_left_embedding_table_ || !std::holds_alternative<EamTable>(md_.potential.table)) return;
+    has_left_embedding_table_ = team_.ranks().sum({solver_.controls().has_left_embedding_table ? 1 : 0}).front() > 0;
   }
 
   [[noreturn]] void fail() const { throw SimulationError(describe_blow_up(solver_, md_, step_)); }
@@ -265,9 +361,11 @@ class MdMethod final : public Method {
   Measurements measurements_;
   Index step_ = 0;
   Index stage_ = 0;
-  Index first_ramp_steps_ = md_.stages.front().steps;  ///< Kept when the run is extended, or a ramp would jump back.
-  std::pair<Index, double> epoch_{0, 0};               ///< The step and time since which dt has been what it is.
-  std::optional<Minimum> minimum_;
+  std::pair<Index, double> epoch_{0, 0};           ///< The step and time since which dt has been what it is.
+  std::optional<Minimiser> minimiser_;             ///< While one is under way.
+  std::map<Index, Minimum> minima_;                ///< By stage.
+  std::optional<double> withheld_kinetic_energy_;  ///< What the atoms had when a minimiser stopped them.
+  bool has_left_embedding_table_ = false;
   std::optional<bool> has_retraced_;  ///< Unless the run began here.
   bool has_atoms_ = false;
   bool is_measured_ = false;

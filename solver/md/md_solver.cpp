@@ -27,7 +27,10 @@ MdSolver::MdSolver(Team& team, const MdCase& md)
       forces_(make_forces(team, md, domain_, molecules_, controls_.data())),
       motion_(team, numbers_of(controls_.data()->watch.motion), Combine::maximum),
       inertial_(team, numbers_of(controls_.data()->inertial), Combine::sum),
-      energies_(team, numbers_of(controls_.data()->energies), Combine::sum) {}
+      energies_(team, numbers_of(controls_.data()->energies), Combine::sum) {
+  if (md.ewald && std::ranges::any_of(md.stages, [](const Stage& stage) { return stage.barostat.has_value(); }))
+    tuner_.emplace(md);
+}
 
 template <class Mover>
 bool MdSolver::move_atoms(const Mover& mover, double dt, bool measures) {
@@ -57,7 +60,24 @@ void MdSolver::finish_move() {
   forces_->place_atoms();
 }
 
-void MdSolver::descend(const Descend& job) { move_atoms(job, job.dt, false); }
+void MdSolver::begin_descent() {
+  begin_trail();
+  hold_forces();
+}
+
+void MdSolver::descend(const DescentMove& move) {
+  trail_.descent.push_back(move);  // First, since new lists begin a trail after the move.
+  move_atoms(Descend{atoms(), move.keep, move.push, move.fastest, move.dt}, move.dt, false);
+  hold_forces();
+}
+
+void MdSolver::retrace_descent(const Trail& trail) {
+  make_lists();
+  trail_.begins_mid_step = trail.begins_mid_step;
+  forces_->compute(!trail.begins_mid_step);
+  hold_forces();
+  for (const DescentMove& move : trail.descent) descend(move);
+}
 
 void MdSolver::hold_forces() {
   if (is_constrained()) for_each(device_, atoms().count, ForGroups<HoldForces>{molecules_.kinship(), {}});
@@ -122,7 +142,8 @@ bool MdSolver::find_forces(bool measures) {
   forces_->compute(measures);
   device_.wait_for_mark();
   if (controls().watch.has_blown_up) return false;
-  if (controls().watch.is_stale || trail_.measured.size() >= longest_trail) {
+  if (controls().watch.is_stale || trail_.measured.size() + trail_.descent.size() >= longest_trail ||
+      !mesh_suits_box()) {
     make_lists();
     trail_.begins_mid_step = true;
     forces_->compute(measures);
@@ -137,13 +158,20 @@ void MdSolver::total_energies(bool measures) {
   has_energies_ = measures;
 }
 
+void MdSolver::adopt(const EwaldChoice& choice) {
+  if (choice.changes == tuner_->choice().changes) return;
+  tuner_->adopt(choice);
+  forces_->set_ewald(choice.ewald, {{}, choice.length, md_.system.periodic});
+}
+
 void MdSolver::make_lists() {
+  if (!mesh_suits_box()) adopt(tuner_->choose_anew(controls().extended.box));
   device_.phases().enter("sorting");
   domain_.rebuild(controls().extended.box, md_.ghost_range());
   device_.phases().enter("searching");
   for_each(device_, 1, ResetWatch{controls_.data(), md_.ranges});
   forces_->make_lists();
-  trail_ = {controls().extended, false, {}};
+  trail_ = {controls().extended, false, {}, {}};
   ++list_builds_;
 }
 
@@ -201,7 +229,7 @@ bool MdSolver::settle(bool measures) {
 }
 
 void MdSolver::load(const Extended& extended, Index count, const std::function<Newcomer(Index)>& newcomer) {
-  *controls_on_host_.data() = {extended, {1, 1, 1}, {1, 1, 1}, {}, {}, {}};
+  *controls_on_host_.data() = {extended, {1, 1, 1}, {1, 1, 1}, {}, {}, {}, false};
   put_controls();
   owed_dt_ = 0;
   domain_.load(extended.box, count, newcomer);

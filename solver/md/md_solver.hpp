@@ -3,16 +3,23 @@
 #include "kernels/device/reduce.hpp"
 #include "kernels/md/integrate.hpp"
 #include "solver/comm/reduction.hpp"
+#include "solver/md/ewald_tuner.hpp"
 #include "solver/md/forces.hpp"
 
 namespace a2 {
+
+/// What `Descend` is given for one iteration of the minimiser.
+struct DescentMove {
+  double keep, push, fastest, dt;
+};
 
 /// The way from the last making of the pair lists to the present step. The last bits of a force depend on the order of
 /// the atoms and on every pruning since, so a resumed run goes back to that point and takes these few steps again.
 struct Trail {
   Extended extended{};
-  bool begins_mid_step = false;  ///< After a step's drift, where lists go stale.
-  std::vector<bool> measured;    ///< For each step, since a kernel that also sums energies may round otherwise.
+  bool begins_mid_step = false;      ///< After a step's drift, where lists go stale.
+  std::vector<bool> measured;        ///< For each step, since a kernel that also sums energies may round otherwise.
+  std::vector<DescentMove> descent;  ///< In place of steps, during a minimisation.
 };
 
 /// Newton's equations on a team's bricks. All that is not const is collective.
@@ -52,9 +59,16 @@ class MdSolver {
   /// but another step.
   bool take_step(const Couplings& couplings, bool measures);
 
-  // For the minimiser: one move and the forces after it, and taking from those forces what the constraints bear.
-  void descend(const Descend& job);
-  void hold_forces();
+  // For the minimiser: `begin_trail`, one move, and `retrace`. Each leaves the forces less what the constraints bear.
+  void begin_descent();
+  void descend(const DescentMove& move);
+  void retrace_descent(const Trail& trail);
+
+  /// Only where a barostat acts on charges. The choice is the same throughout a trail.
+  const EwaldChoice* ewald_choice() const { return tuner_ ? &tuner_->choice() : nullptr; }
+
+  /// `begin_trail` or `retrace` must follow.
+  void adopt(const EwaldChoice& choice);
 
   /// Ends the last step, waits for the device, and brings `controls` up to date; with `measures`, its energies and
   /// kinetic tensor too. Returns false if an atom is about to fly past the cutoff.
@@ -91,6 +105,8 @@ class MdSolver {
 
   void move_held_atoms(double inverse_dt);
   void finish_move();
+  void hold_forces();
+  bool mesh_suits_box() { return !tuner_ || tuner_->suits(controls().extended.box); }
   bool find_forces(bool measures);
   void total_energies(bool measures);
   void finish_step(const Couplings& couplings, bool measures);
@@ -109,6 +125,7 @@ class MdSolver {
   Domain domain_;
   Molecules molecules_;
   std::unique_ptr<Forces> forces_;
+  std::optional<EwaldTuner> tuner_;
   Reduction motion_;
   Reduction inertial_;
   Reduction energies_;

@@ -9,6 +9,7 @@
 #include "solver/md/forces.hpp"
 #include "solver/md/mesh_workload.hpp"
 #include "solver/md/stored_atoms.hpp"
+#include "solver/md/time_origins.hpp"
 
 namespace a2 {
 namespace {
@@ -170,12 +171,13 @@ double md_bytes(const MdCase& md, int ranks, int island, bool on_gpu) {
   const double each_list = (sizeof(Index) + sizeof(Layers)) * atoms / cluster_size +
                            sizeof(std::uint32_t) * PairList::words_for(md.topology.most_excluded) * atoms;
   const double lists = sizeof(int) * brick.list_entries() + (on_gpu && ranks == 1 ? 1 : 2) * each_list;
-  const double arrays = vectors * sizeof(Xyz) * atoms + sizeof(Image) * ghosts + sorting + sites + lists +
-                        relatives_bytes(md.topology, brick);
+  const double tracers = md.msd_every ? TimeOrigins::expected_tracers(md.system) / ranks : 0;
+  const double arrays = sizeof(Tracer) * tracers + vectors * sizeof(Xyz) * atoms + sizeof(Image) * ghosts + sorting +
+                        sites + lists + relatives_bytes(md.topology, brick);
   const double mesh = md.ewald ? mesh_bytes(brick.mesh(), island, on_gpu) : 0;
   if (!on_gpu) {
     const double each_atom = StoredAtoms::bytes_per_atom() + 4 * brick.real_bytes() + picked_bytes_per_atom(md, brick);
-    return arrays + mesh + received * 2 * sizeof(Ghost) + atoms * each_atom;
+    return arrays + mesh + received * 2 * sizeof(Ghost) + atoms * each_atom + tracers * TimeOrigins::bytes_per_tracer;
   }
 
   const auto both_boxes = [&](double item_bytes, double items) {

@@ -1,119 +1,122 @@
 #include "solver/md/measurements.hpp"
 
+#include <fmt/core.h>
+
 namespace a2 {
-namespace {
 
-/// In g/cm^3, from the number density's results. Reduced units have none.
-void add_mass_density(const MdCase& md, Row& results) {
-  if (md.units.name == "lj") return;
-  const std::vector<double> counts = md.system.count_by_type();
-  const double mean_mass = std::inner_product(counts.begin(), counts.end(), md.masses.begin(), 0.0) / md.system.size();
-  for (const auto& [name, value] : Row(results)) {
-    if (name.starts_with("number_"))
-      results.push_back({"mass" + name.substr(name.find('_')), value * mean_mass / daltons_per_cubic_angstrom});
-  }
+Measurements::Measurements(Team& team, const MdCase& md) : device_(team.device()), md_(md) {
+  if (md.msd_every) origins_.emplace(team, md);
 }
 
-}  // namespace
-
-double degrees_of_freedom(const MdCase& md, const Stage& stage) {
-  const auto fixed = is_langevin(stage) ? 0 : std::ranges::count(md.system.periodic, true);
-  return std::max(3.0, 3 * md.system.size() - md.topology.constraints - static_cast<double>(fixed));
+bool Measurements::are_precise_enough() const {
+  return has_samples() && sampled_.back().averages().meets(md_.averaging.goal) &&
+         std::none_of(md_.stages.begin() + sampled_.back().stages().end, md_.stages.end(),
+                      [](const Stage& later) { return later.measures; });
 }
 
-Row thermodynamics(const MdCase& md, const Stage& stage, const MdControls& controls) {
-  const double volume = controls.extended.box.volume();
-  const double potential = controls.energies.potential() + md.potential.tail_energy / volume;
-  const Tensor<double>& moving = controls.inertial.kinetic;
-  const double kinetic = (moving[0] + moving[1] + moving[2]) / 2;
-  const auto pressure = [&](int component) {
-    const double tail = component < 3 ? md.potential.tail_virial / volume : 0;
-    return (moving[component] + controls.virial(component) + tail) / volume * md.units.pressure_of_epv;
-  };
-  Row row{{"potential_energy", potential},
-          {"kinetic_energy", kinetic},
-          {"temperature", 2 * kinetic / degrees_of_freedom(md, stage) / md.units.boltzmann},
-          {"pressure", (pressure(0) + pressure(1) + pressure(2)) / 3},
-          {"total_energy", potential + kinetic},
-          {"volume", volume}};
-  int component = 0;
-  for (const char* name : {"pxx", "pyy", "pzz", "pxy", "pxz", "pyz"}) row.push_back({name, pressure(component++)});
-  if (!md.topology.is_molecular()) return row;
-
-  row.push_back({"vdw_energy", controls.energies.van_der_waals() + md.potential.tail_energy / volume});
-  if (md.ewald) row.push_back({"coulomb_energy", controls.energies.coulomb()});
-  for (int kind = 0; kind < term::kinds; ++kind) {
-    if (md.topology.has_terms[kind])
-      row.push_back({term::names[kind] + std::string("_energy"), controls.energies.bonded[kind]});
-  }
-  return row;
-}
-
-Measurements::Measurements(Device& device, const MdCase& md) : md_(md) {
-  if (md.rdf) rdf_.emplace(device, md);
-}
-
-bool Measurements::averages_at(Index step, double time, const Stage& stage) const {
+bool Measurements::averages_at(Index step, double time, Index stage) const {
   return is_on(time, stage) && step % md_.averaging.every == 0;
 }
 
-bool Measurements::samples_at(Index step, double time, const Stage& stage) const {
-  if (is_on(time, stage) && md_.chains && md_.chains->are_due_at(step)) return true;
-  return averages_at(step, time, stage) || (is_on(time, stage) && ((md_.rdf && step % md_.rdf->every == 0) ||
-                                                                   (md_.msd_every && step % *md_.msd_every == 0)));
+bool Measurements::samples_at(Index step, double time, Index stage) const {
+  return is_on(time, stage) &&
+         (step % md_.averaging.every == 0 || (md_.rdf && step % md_.rdf->every == 0) ||
+          (md_.msd_every && step % *md_.msd_every == 0) || (md_.chains && md_.chains->are_due_at(step)));
 }
 
-Row Measurements::averaged_quantities(const Row& thermodynamics) const {
-  const auto of = [&](std::string_view name) { return value_of(thermodynamics, name); };
-  return {{"temperature", of("temperature")},
-          {"pressure", of("pressure")},
-          {"potential_energy_per_atom", of("potential_energy") / md_.system.size()},
-          {"number_density", md_.system.size() / of("volume")},
-          {"volume", of("volume")}};
-}
-
-void Measurements::sample(MdSolver& solver, Index step, double time, const Stage& stage) {
-  has_samples_ = true;
-  if (averages_at(step, time, stage)) averages_.add(averaged_quantities(thermodynamics(md_, stage, solver.controls())));
-  if (md_.rdf && step % md_.rdf->every == 0) rdf_->sample(solver);
-  if (md_.msd_every && step % *md_.msd_every == 0) msd_.sample(solver, time, md_.system.size());
-  if (md_.chains && md_.chains->are_due_at(step)) averages_.add(md_.chains->measure(solver, md_.masses));
+void Measurements::sample(MdSolver& solver, Index step, double time, Index stage) {
+  if (!has_samples() || sampled_.back().stages().begin != stage)
+    sampled_.emplace_back(device_, md_, Range{stage, stage + 1});
+  sampled_.back().sample(solver, origins_, step, time);
 }
 
 Row Measurements::results(const Row& now) const {
-  const double samples = averages_.of("temperature").samples();
-  Row results;
-  for (const auto& [name, value] : averaged_quantities(now)) {
-    if (samples == 0) results.push_back({name, value});
-    averages_.report(name, results);
+  if (!has_samples()) return StageSamples(device_, md_, {}).results(now);
+  Row results = sampled_.back().results(now);
+  if (!has_several_stages()) return results;
+  for (const StageSamples& samples : sampled_) {
+    for (const auto& [name, value] : samples.results({}))
+      results.push_back({fmt::format("stage{}_{}", samples.label(), name), value});
   }
-  add_mass_density(md_, results);
-  std::ranges::copy(msd_.results(), std::back_inserter(results));
-  if (md_.chains) std::ranges::copy(md_.chains->results(averages_), std::back_inserter(results));
-  results.push_back({"samples", samples});
   return results;
 }
 
 void Measurements::write(const Path& folder) const {
-  if (const std::vector<Row> rows = rdf_ ? rdf_->table() : std::vector<Row>(); !rows.empty())
-    write_table(folder / "rdf.csv", rows);
-  if (const std::vector<Row> rows = msd_.table(); !rows.empty()) write_table(folder / "msd.csv", rows);
+  if (has_samples()) sampled_.back().write(folder);
+  if (!has_several_stages()) return;
+  for (const StageSamples& samples : sampled_) samples.write(folder / "stages" / samples.label());
+}
+
+std::vector<std::string> Measurements::warnings(Index stage) const {
+  if (!has_samples()) return {"no samples were taken, so the results are of the last step only."};
+  std::vector<std::string> warnings;
+  for (Index n = 0; n <= stage; ++n) {
+    const auto is_of_stage = [&](const StageSamples& samples) { return samples.stages().contains(n); };
+    if (md_.stages[n].measures && std::ranges::none_of(sampled_, is_of_stage))
+      warnings.push_back(fmt::format("stage {} is to measure, but no sample fell in it.", n + 1));
+  }
+  for (const StageSamples& samples : sampled_) {
+    if (const Range pooled = samples.stages(); pooled.size() > 1) {
+      warnings.push_back(
+          fmt::format("an earlier release pooled the samples of stages {} to {}. They are kept apart from later ones.",
+                      pooled.begin + 1, pooled.end));
+    }
+    for (const std::string& shortfall : samples.shortfalls())
+      warnings.push_back(has_several_stages() ? fmt::format("in stage {}, {}", samples.label(), shortfall) : shortfall);
+  }
+  return warnings;
+}
+
+std::vector<SharedArray> Measurements::arrays() {
+  if (!origins_) return {};
+  return {origins_->array()};
+}
+
+std::string Measurements::prefix_in_checkpoint(std::size_t n) const {
+  return n + 1 == sampled_.size() ? "" : fmt::format("stage{}.", sampled_[n].label());
 }
 
 void Measurements::save(Tables& state) const {
-  if (!has_samples_) return;
+  if (!has_samples()) return;
   md_.averaging.save(state);
-  averages_.save(state);
-  if (rdf_) rdf_->save(state);
-  msd_.save(state);
+  for (std::size_t n = 0; n < sampled_.size(); ++n) {
+    for (const Index bound : {sampled_[n].stages().begin, sampled_[n].stages().end})
+      state["sampled_stages"].push_back(static_cast<double>(bound));
+    for (const auto& [name, values] : sampled_[n].saved()) state[prefix_in_checkpoint(n) + name] = values;
+  }
 }
 
 void Measurements::restore(const Tables& state, double now) {
-  has_samples_ = md_.averaging.continues(state, now);
-  if (!has_samples_) return;
-  averages_.restore(state);
-  if (rdf_) rdf_->restore(state);
-  msd_.restore(state);
+  if (!md_.averaging.continues(state, now)) return;
+  if (const auto listed = state.find("sampled_stages"); listed != state.end()) {
+    const auto bound = [&](std::size_t n) { return static_cast<Index>(listed->second.at(n)); };
+    for (std::size_t n = 0; n < listed->second.size(); n += 2)
+      sampled_.emplace_back(device_, md_, Range{bound(n), bound(n + 1)});
+  } else {
+    sampled_.emplace_back(device_, md_, pooled_stages(state, now));
+  }
+  for (std::size_t n = 0; n < sampled_.size(); ++n) {
+    const std::string prefix = prefix_in_checkpoint(n);
+    Tables own;
+    for (const auto& [name, values] : state) {
+      if (name.starts_with(prefix)) own[name.substr(prefix.size())] = values;
+    }
+    sampled_[n].restore(own);
+  }
+}
+
+/// A checkpoint that does not list its sampled stages has one set of samples, from all that have measured so far.
+Range Measurements::pooled_stages(const Tables& state, double now) const {
+  const auto step = static_cast<Index>(state.at("step").at(0));
+  const double dt = state.at("epoch").at(2);
+  Range pooled{0, 1};
+  bool has_begun = false;
+  for (Index n = 0, begin = 0; n < std::ssize(md_.stages) && (n == 0 || begin < step); begin += md_.stages[n++].steps) {
+    if (!md_.stages[n].measures) continue;
+    pooled = {has_begun ? pooled.begin : n, n + 1};
+    has_begun = now - dt * static_cast<double>(step - begin - md_.stages[n].steps) >= md_.averaging.start;
+  }
+  return pooled;
 }
 
 }  // namespace a2

@@ -1,45 +1,50 @@
 #pragma once
 
-#include "solver/md/structure.hpp"
-#include "solver/method/result_series.hpp"
+#include "solver/md/stage_samples.hpp"
 
 namespace a2 {
 
-/// Langevin friction heats the motion of the whole system too; otherwise that is fixed along periodic axes.
-double degrees_of_freedom(const MdCase& md, const Stage& stage);
-
-/// The history's columns, in the case's units.
-Row thermodynamics(const MdCase& md, const Stage& stage, const MdControls& controls);
-
-/// All that is averaged over a run's measuring stages. What is not const is collective.
+/// The samples of a run's measuring stages, each apart from the others. What is not const is collective.
+///
+/// The plain names of results and files are those of the latest stage with samples. If several stages measure, each
+/// also has its own: `stage2_pressure`, and `stages/2/rdf.csv`.
 class Measurements {
  public:
-  Measurements(Device& device, const MdCase& md);
+  Measurements(Team& team, const MdCase& md);
 
-  bool has_samples() const { return has_samples_; }
-  bool are_precise_enough() const { return averages_.meets(md_.averaging.goal); }
-  bool averages_at(Index step, double time, const Stage& stage) const;
-  bool samples_at(Index step, double time, const Stage& stage) const;
+  bool has_samples() const { return !sampled_.empty(); }
+
+  /// Only the last measuring stage can be, or those after it would be skipped.
+  bool are_precise_enough() const;
+
+  bool averages_at(Index step, double time, Index stage) const;
+  bool samples_at(Index step, double time, Index stage) const;
 
   /// The solver must have settled, and measured if `averages_at`.
-  void sample(MdSolver& solver, Index step, double time, const Stage& stage);
+  void sample(MdSolver& solver, Index step, double time, Index stage);
 
-  /// `now` stands in for the averages if there are no samples.
+  /// `now` is a row of the history, which stands in for the averages if there are no samples. It may be empty.
   Row results(const Row& now) const;
   void write(const Path& folder) const;
 
+  /// For a run that has ended in this stage.
+  std::vector<std::string> warnings(Index stage) const;
+
+  // What a checkpoint holds. The arrays are as they are now, whatever the run goes on to do.
+  std::vector<SharedArray> arrays();
   void save(Tables& state) const;
   void restore(const Tables& state, double now);
 
  private:
-  bool is_on(double time, const Stage& stage) const { return stage.measures && time >= md_.averaging.start; }
-  Row averaged_quantities(const Row& thermodynamics) const;
+  bool is_on(double time, Index stage) const { return md_.stages[stage].measures && time >= md_.averaging.start; }
+  bool has_several_stages() const { return std::ranges::count(md_.stages, true, &Stage::measures) > 1; }
+  std::string prefix_in_checkpoint(std::size_t n) const;
+  Range pooled_stages(const Tables& state, double now) const;
 
+  Device& device_;
   const MdCase& md_;
-  bool has_samples_ = false;
-  ResultSeries averages_;
-  std::optional<RadialDistribution> rdf_;
-  SquaredDisplacement msd_;
+  std::vector<StageSamples> sampled_;
+  std::optional<TimeOrigins> origins_;  ///< Of the latest of those.
 };
 
 }  // namespace a2

@@ -1,41 +1,65 @@
-// FIRE (Bitzek and others, 2006): dynamics that steers towards the force, speeds up while it goes downhill, and stops
-// dead when it does not.
 #include "solver/md/minimiser.hpp"
+
+#include <fmt/core.h>
 
 namespace a2 {
 
-Minimum minimise(MdSolver& solver, const MdCase& md) {
-  constexpr double first_steering = 0.1;
-  constexpr int patience = 5;
-  const double longest_move = 0.02 * md.potential.cutoff;
-  const double mass = std::ranges::min(md.inertias());  // For all atoms: the minimum does not depend on masses.
-  double dt = md.dt;
-  double steering = first_steering;
-  int downhill = 0;
+void report_minima(const MdCase& md, const std::map<Index, Minimum>& by_stage, Row& results) {
+  const auto report = [&](const std::string& prefix, const Minimum& minimum) {
+    results.push_back({prefix + "minimiser_iterations", static_cast<double>(minimum.iterations)});
+    results.push_back({prefix + "minimiser_rms_force", minimum.rms_force});
+  };
+  if (!by_stage.empty()) report("", by_stage.rbegin()->second);
+  if (std::ranges::count(md.stages, true, &Stage::minimises) < 2) return;
+  for (const auto& [stage, minimum] : by_stage) report(fmt::format("stage{}_", stage + 1), minimum);
+}
 
-  solver.draw_velocities(0, 0);
-  Minimum minimum{0, 0};
-  for (;; ++minimum.iterations) {
-    solver.hold_forces();
-    const auto [power, speed2, force2] = solver.total(Descent{solver.atoms()});
-    minimum.rms_force = std::sqrt(force2 / md.system.size());
-    if (!std::isfinite(force2)) return minimum;
-    if (minimum.rms_force <= md.minimisation.tolerance || minimum.iterations == md.minimisation.most_iterations) break;
+Minimiser::Minimiser(MdSolver& solver, const MdCase& md) : solver_(solver), md_(md), dt_(md.dt) {
+  solver_.draw_velocities(0, 0);
+  solver_.begin_descent();
+}
 
-    if (power < 0) {
-      dt /= 2;
-      steering = first_steering;
-      downhill = 0;
-    } else if (++downhill > patience) {
-      dt = std::min(1.1 * dt, 10 * md.dt);
-      steering *= 0.99;
-    }
-    const double keep = power < 0 ? 0 : 1 - steering;
-    const double push = (power < 0 ? 0 : steering * std::sqrt(speed2 / force2)) + dt / mass;
-    solver.descend({solver.atoms(), keep, push, longest_move / dt, dt});
+Minimiser::Minimiser(MdSolver& solver, const MdCase& md, const std::vector<double>& saved)
+    : solver_(solver),
+      md_(md),
+      minimum_{static_cast<Index>(saved.at(0)), saved.at(1)},
+      dt_(saved.at(2)),
+      steering_(saved.at(3)),
+      downhill_(static_cast<Index>(saved.at(4))) {}
+
+std::vector<double> Minimiser::saved() const {
+  return {static_cast<double>(minimum_.iterations), minimum_.rms_force, dt_, steering_, static_cast<double>(downhill_)};
+}
+
+bool Minimiser::iterate(Index most) {
+  for (const Index pause = minimum_.iterations + most;; ++minimum_.iterations) {
+    const auto [power, speed2, force2] = solver_.total(Descent{solver_.atoms()});
+    minimum_.rms_force = std::sqrt(force2 / md_.system.size());
+    if (!std::isfinite(force2)) return true;
+    if (minimum_.rms_force <= md_.minimisation.tolerance || minimum_.iterations >= md_.minimisation.most_iterations)
+      break;
+    if (minimum_.iterations == pause) return false;
+    solver_.descend(next_move(power, std::sqrt(speed2 / force2)));
   }
-  solver.draw_velocities(0, 0);
-  return minimum;
+  solver_.draw_velocities(0, 0);
+  return true;
+}
+
+DescentMove Minimiser::next_move(double power, double speed_over_force) {
+  constexpr int patience = 5;
+  const double longest_move = 0.02 * md_.potential.cutoff;
+  const double mass = std::ranges::min(md_.inertias());  // For all atoms: the minimum does not depend on masses.
+  if (power < 0) {
+    dt_ /= 2;
+    steering_ = first_steering;
+    downhill_ = 0;
+    return {0, dt_ / mass, longest_move / dt_, dt_};
+  }
+  if (++downhill_ > patience) {
+    dt_ = std::min(1.1 * dt_, 10 * md_.dt);
+    steering_ *= 0.99;
+  }
+  return {1 - steering_, steering_ * speed_over_force + dt_ / mass, longest_move / dt_, dt_};
 }
 
 }  // namespace a2

@@ -11,11 +11,12 @@ namespace a2 {
 template <class Real>
 class PairFormulas {
  public:
-  PairFormulas(Device& device, const MdCase& md) : device_(device), types_(static_cast<Real>(md.system.cell.types)) {
+  PairFormulas(Device& device, const MdCase& md, const std::optional<Ewald>& ewald)
+      : device_(&device), types_(static_cast<Real>(md.system.cell.types)) {
     if (const auto* table = std::get_if<EamTable>(&md.potential.table)) {
       prepare(*table);
     } else {
-      prepare(std::get<LennardJonesTable>(md.potential.table), md);
+      prepare(std::get<LennardJonesTable>(md.potential.table), ewald, md.potential.cutoff);
     }
   }
 
@@ -24,12 +25,12 @@ class PairFormulas {
   Splines<double> embedding{};
 
  private:
-  void prepare(LennardJonesTable table, const MdCase& md) {
+  void prepare(LennardJonesTable table, const std::optional<Ewald>& ewald, double cutoff) {
     std::vector<Coefficients<double>>& rows = table.by_pair_of_types;
     std::ranges::transform(rows, rows.begin(), scaled_for_force);
     const Coefficients<Real> first = rounded<Real>(rows.front());
-    if (md.ewald) {
-      prepare_charged(table, md.ewald->splitting, md.potential.cutoff);
+    if (ewald) {
+      prepare_charged(table, ewald->splitting, cutoff);
     } else if (types_ > 1) {
       force = LennardJones<Real, true, true>{first, upload<Real>(rows), types_};
     } else if (table.shifts_force) {
@@ -98,7 +99,7 @@ class PairFormulas {
   template <class Row>
   const Row* keep(const std::vector<Row>& rows) {
     return reinterpret_cast<const Row*>(
-        tables_.emplace_back(device_, "a potential's table", std::as_bytes(std::span(rows))).data());
+        tables_.emplace_back(*device_, "a potential's table", std::as_bytes(std::span(rows))).data());
   }
 
   template <class T>
@@ -106,7 +107,7 @@ class PairFormulas {
     return {upload<T>(table.cubics), static_cast<T>(table.intervals), static_cast<T>(1 / table.spacing)};
   }
 
-  Device& device_;
+  Device* device_;
   Real types_;
   std::vector<Buffer<std::byte>> tables_;
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/checkpoint.hpp"
-#include "solver/md/md_solver.hpp"
+#include "solver/md/minimiser.hpp"
 
 namespace a2 {
 
@@ -13,5 +13,12 @@ Extended saved_extended(const Tables& state, const std::string& prefix, const st
 
 void save_trail(Tables& state, const Trail& trail);
 Trail saved_trail(const Tables& state, const std::array<bool, 3>& periodic);
+
+void save_ewald_choice(Tables& state, const EwaldChoice& choice);
+std::optional<EwaldChoice> saved_ewald_choice(const Tables& state);
+
+/// By stage. `ended` is how many stages have got past their minimisations.
+void save_minima(Tables& state, const std::map<Index, Minimum>& minima);
+std::map<Index, Minimum> saved_minima(const Tables& state, const std::vector<Stage>& stages, Index ended);
 
 }  // namespace a2

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace a2 {
 namespace {
 
@@ -10,7 +12,7 @@ Thermostat read_thermostat(CaseFile& file, const std::string& key, const Units& 
   const Bounds bounds = has_friction && !must_be_warm ? non_negative : positive;
   const double temperature = file.number(key + ".temperature", bounds);
   return {has_friction, temperature, file.number(key + ".end_temperature", bounds, temperature),
-          file.number(key + ".damping", positive, units.damping_time)};
+          file.number(key + ".damping", positive, units.damping_time), std::nullopt};
 }
 
 Barostat read_barostat(CaseFile& file, const std::string& key, const Units& units,
@@ -48,7 +50,21 @@ void read_couplings(CaseFile& file, const std::string& prefix, const Units& unit
   if (stage.barostat && !stage.thermostat) file.complain(barostat, "needs a thermostat too");
 }
 
+/// Without stages a ramp is as long as the run, so this is how a run of another length keeps it.
+void read_ramp_steps(CaseFile& file, Stage& stage) {
+  const char* key = "thermostat.ramp_steps";
+  if (!stage.thermostat || !file.has(key)) return;
+  stage.thermostat->ramp_steps = file.integer(key, {.least = 1, .most = 1e15});
+  if (!stage.ramps()) file.complain(key, "needs a thermostat.end_temperature to ramp to");
+}
+
 }  // namespace
+
+double Stage::temperature_after(Index steps_taken) const {
+  const double done =
+      steps_taken < ramp_steps() ? static_cast<double>(steps_taken) / static_cast<double>(ramp_steps()) : 1;
+  return std::lerp(thermostat->temperature, thermostat->end_temperature, done);
+}
 
 std::vector<Stage> read_stages(CaseFile& file, const Units& units, const std::array<bool, 3>& periodic) {
   const std::vector<std::string> entries = file.tables_in("stage");
@@ -56,6 +72,7 @@ std::vector<Stage> read_stages(CaseFile& file, const Units& units, const std::ar
   if (entries.empty()) {
     stages.front().minimises = file.has_section("minimise");
     read_couplings(file, "", units, periodic, stages.front());
+    read_ramp_steps(file, stages.front());
     return stages;
   }
   for (const char* key : {"thermostat", "barostat"}) {

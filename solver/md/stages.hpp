@@ -13,6 +13,7 @@ struct Thermostat {
   double temperature;
   double end_temperature;
   double damping;
+  std::optional<Index> ramp_steps;  ///< Unless they are the stage's.
 };
 
 struct Barostat {
@@ -28,6 +29,12 @@ struct Stage {
   bool measures = true;
   std::optional<Thermostat> thermostat;
   std::optional<Barostat> barostat;
+
+  bool ramps() const { return thermostat && thermostat->end_temperature != thermostat->temperature; }
+  Index ramp_steps() const { return thermostat ? thermostat->ramp_steps.value_or(steps) : steps; }
+
+  /// The thermostat's, in the last of so many steps.
+  double temperature_after(Index steps_taken) const;
 };
 
 inline bool is_langevin(const Stage& stage) { return stage.thermostat && stage.thermostat->is_langevin; }

@@ -1,5 +1,7 @@
 #include "solver/md/stored_atoms.hpp"
 
+#include "solver/md/time_origins.hpp"
+
 namespace a2 {
 namespace {
 
@@ -31,7 +33,9 @@ StoredAtoms::StoredAtoms(const Communicator& ranks, const MdCase& md)
 double StoredAtoms::checkpoint_bytes(const MdCase& md) {
   const LammpsData& cell = md.system.cell;
   const int labels = 2 + (cell.molecules.empty() ? 0 : 1) + (cell.charges.empty() ? 0 : 1);
-  return md.system.size() * (labels * sizeof(Index) + (md.msd_every ? 8 : 7) * sizeof(Xyz));
+  const double tracers = md.msd_every ? TimeOrigins::expected_tracers(md.system) : 0;
+  return tracers * TimeOrigins::bytes_per_tracer +
+         md.system.size() * (labels * sizeof(Index) + (md.msd_every ? 8 : 7) * sizeof(Xyz));
 }
 
 int StoredAtoms::holder_of(Index index) const {

@@ -13,7 +13,8 @@ constexpr int most_partial_types = 8;
 }  // namespace
 
 RadialDistribution::RadialDistribution(Device& device, const MdCase& md)
-    : atoms_by_type_(md.system.cell.types > most_partial_types ? std::vector{md.system.size()}
+    : type_numbers_(md.system.type_numbers),
+      atoms_by_type_(md.system.cell.types > most_partial_types ? std::vector{md.system.size()}
                                                                : md.system.count_by_type()),
       histogram_{nullptr, static_cast<int>(atoms_by_type_.size()), md.rdf->bins, md.rdf->range},
       counts_(device, "the histogram of g(r)", Index{histogram_.types} * histogram_.types * histogram_.bins),
@@ -36,7 +37,7 @@ std::vector<Row> RadialDistribution::table() const {
   const double width = histogram_.range / histogram_.bins;
   const double atoms = std::reduce(atoms_by_type_.begin(), atoms_by_type_.end());
   std::vector<Row> rows;
-  for (int bin = 0; bin < histogram_.bins && sums_.back() > 0; ++bin) {
+  for (int bin = 0; bin < histogram_.bins && has_samples(); ++bin) {
     const double shells =
         sums_.back() * 4 / 3 * std::numbers::pi * (std::pow(bin + 1, 3) - std::pow(bin, 3)) * std::pow(width, 3);
     Row row{{"r", (bin + 0.5) * width}, {"g", 0}};
@@ -47,7 +48,8 @@ std::vector<Row> RadialDistribution::table() const {
       row[1].value += density / std::max(1.0, atoms * (atoms - 1));
       const double pairs = atoms_by_type_[first] * (atoms_by_type_[second] - (first == second ? 1 : 0));
       if (types > 1 && first <= second)
-        row.push_back({fmt::format("g_{}_{}", first + 1, second + 1), density / std::max(1.0, pairs)});
+        row.push_back(
+            {fmt::format("g_{}_{}", type_numbers_[first], type_numbers_[second]), density / std::max(1.0, pairs)});
     }
     rows.push_back(row);
   }

@@ -13,6 +13,8 @@ class RadialDistribution {
   /// The solver must have settled.
   void sample(MdSolver& solver);
 
+  bool has_samples() const { return sums_.back() > 0; }
+
   /// Empty without samples.
   std::vector<Row> table() const;
 
@@ -20,17 +22,20 @@ class RadialDistribution {
   void restore(const Tables& state) { sums_ = state.at("rdf"); }
 
  private:
+  std::vector<int> type_numbers_;
   std::vector<double> atoms_by_type_;
   PairHistogram histogram_;
   Buffer<Index> counts_;
   std::vector<double> sums_;  ///< Of the counts times the volume; then the number of samples.
 };
 
+/// From one time origin, at every sample. It shows when the atoms moved, which a mean over origins hides.
 class SquaredDisplacement {
  public:
   /// The first sample sets the origin. The drift of the whole system is left out.
   void sample(MdSolver& solver, double time, double atoms);
 
+  double duration() const { return times_.empty() ? 0 : times_.back() - times_.front(); }
   std::vector<Row> table() const;
 
   /// A sixth of the slope over the later half of the samples. Empty with too few.

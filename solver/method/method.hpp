@@ -45,6 +45,14 @@ class Method {
   /// Takes at least one step of the leg, and waits for the device. Throws `SimulationError`.
   virtual void advance(const Leg& leg) = 0;
 
+  /// The start or a leg may leave its step unfinished, with iterations to go, as of a minimisation. This is then a
+  /// count that grows with them. Until it is empty, `iterate` comes in place of `advance`, and no output is of that
+  /// step but checkpoints and results.
+  virtual std::optional<Index> iteration() const { return std::nullopt; }
+
+  /// Takes up to so many. Returns what is worth showing of them. Throws `SimulationError`.
+  virtual std::string iterate(Index /*most*/) { return {}; }
+
   virtual Index step() const = 0;
   virtual double time() const = 0;
 

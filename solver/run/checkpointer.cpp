@@ -27,25 +27,23 @@ std::vector<SharedArray> refusing_non_finite(std::vector<SharedArray> arrays) {
 
 }  // namespace
 
-Checkpointer::Checkpointer(Communicator ranks, Path run_folder, const Case& run_case, std::vector<Index> kept_steps)
-    : ranks_(std::move(ranks)),
-      run_folder_(std::move(run_folder)),
-      case_(run_case),
-      kept_steps_(std::move(kept_steps)) {
+Checkpointer::Checkpointer(Communicator ranks, Path run_folder, const Case& run_case, std::vector<CheckpointId> kept)
+    : ranks_(std::move(ranks)), run_folder_(std::move(run_folder)), case_(run_case), kept_(std::move(kept)) {
   if (!ranks_.is_root()) return;
   for (const Checkpoint& checkpoint : Checkpoint::all_in(run_folder_)) {
-    if (checkpoint.step() > newest_step()) checkpoint.remove();
+    if (checkpoint.id() > newest()) checkpoint.remove();
   }
 }
 
-std::optional<Index> Checkpointer::newest_step() const {
-  return kept_steps_.empty() ? std::nullopt : std::optional(kept_steps_.back());
+std::optional<CheckpointId> Checkpointer::newest() const {
+  return kept_.empty() ? std::nullopt : std::optional(kept_.back());
 }
 
 void Checkpointer::begin(Method& method, Scribe& scribe) {
   since_begun_ = {};
   const std::vector<SharedArray> arrays = refusing_non_finite(method.frozen_arrays());
-  manifest_ = {method.step(), method.time(), case_.settings, {}, {}, method.state(), method.coordinates()};
+  manifest_ = {method.step(),  method.time(),        case_.settings,    {}, {},
+               method.state(), method.coordinates(), method.iteration()};
   for (const SharedArray& array : arrays)
     manifest_->arrays[array.name] = {array.shape, array.precision, array.is_exported};
   own_part_is_done_ = is_committed_ = false;
@@ -55,14 +53,14 @@ void Checkpointer::begin(Method& method, Scribe& scribe) {
 void Checkpointer::write_own_shard(const std::vector<SharedArray>& arrays, Scribe& scribe) {
   save_written_steps(scribe.written(), manifest_->state);
   for (const auto& [name, values] : manifest_->state) refuse_non_finite(name, values);
-  scribe.produce(Checkpoint(run_folder_, manifest_->step).folder() / Checkpoint::shard_name(ranks_.rank()),
+  scribe.produce(Checkpoint(run_folder_, manifest_->id()).folder() / Checkpoint::shard_name(ranks_.rank()),
                  [&](const Path& path) { own_shard_ = write_checked_shard(path, ranks_.rank(), arrays); });
   scribe.after_delivery([this] { own_part_is_done_ = true; });
 }
 
 void Checkpointer::end_phase(Scribe& scribe) {
   if (!manifest_->shards.empty()) {
-    kept_steps_.push_back(manifest_->step);
+    kept_.push_back(manifest_->id());
     manifest_.reset();
     last_seconds_ = since_begun_.seconds();
     return;
@@ -79,12 +77,12 @@ void Checkpointer::end_phase(Scribe& scribe) {
 }
 
 void Checkpointer::commit() {
-  Checkpoint(run_folder_, manifest_->step).commit(*manifest_);
+  Checkpoint(run_folder_, manifest_->id()).commit(*manifest_);
   is_committed_ = true;
-  const Index older_kept = std::min(case_.checkpoints.keep - 1, std::ssize(kept_steps_));
-  const Index oldest_kept = older_kept > 0 ? *(kept_steps_.end() - older_kept) : manifest_->step;
+  const Index older_kept = std::min(case_.checkpoints.keep - 1, std::ssize(kept_));
+  const CheckpointId oldest_kept = older_kept > 0 ? *(kept_.end() - older_kept) : manifest_->id();
   for (const Checkpoint& checkpoint : Checkpoint::all_in(run_folder_)) {
-    if (checkpoint.step() < oldest_kept) checkpoint.remove();
+    if (checkpoint.id() < oldest_kept) checkpoint.remove();
   }
   own_part_is_done_ = true;
 }
@@ -93,12 +91,12 @@ void Checkpointer::give_up() {
   if (!ranks_.is_root()) return;
   std::error_code read_only;
   if (manifest_ && is_committed_) {
-    kept_steps_.push_back(manifest_->step);
+    kept_.push_back(manifest_->id());
   } else if (manifest_) {
-    std::filesystem::remove_all(Checkpoint(run_folder_, manifest_->step).folder(), read_only);
+    std::filesystem::remove_all(Checkpoint(run_folder_, manifest_->id()).folder(), read_only);
   }
-  std::erase_if(kept_steps_, [&](Index step) {
-    return !std::filesystem::exists(Checkpoint(run_folder_, step).folder(), read_only);
+  std::erase_if(kept_, [&](CheckpointId id) {
+    return !std::filesystem::exists(Checkpoint(run_folder_, id).folder(), read_only);
   });
 }
 

@@ -10,8 +10,8 @@ namespace a2 {
 /// and then the root's commits the manifest. Only the main thread may call MPI, so it is what moves the phases on.
 class Checkpointer {
  public:
-  /// `kept_steps` are those of the checkpoints that a resumed run builds on, oldest first. Any later ones are removed.
-  Checkpointer(Communicator ranks, Path run_folder, const Case& run_case, std::vector<Index> kept_steps);
+  /// `kept` are the checkpoints that a resumed run builds on, oldest first. Any later ones are removed.
+  Checkpointer(Communicator ranks, Path run_folder, const Case& run_case, std::vector<CheckpointId> kept);
 
   /// Collective.
   void begin(Method& method, Scribe& scribe);
@@ -25,7 +25,7 @@ class Checkpointer {
   /// Once every scribe is idle: gives back the space of a checkpoint that will never be committed.
   void give_up();
 
-  std::optional<Index> newest_step() const;
+  std::optional<CheckpointId> newest() const;
 
   /// From the beginning of the last checkpoint to its commit.
   std::optional<double> last_seconds() const { return last_seconds_; }
@@ -37,7 +37,7 @@ class Checkpointer {
   Communicator ranks_;
   Path run_folder_;
   const Case& case_;
-  std::vector<Index> kept_steps_;
+  std::vector<CheckpointId> kept_;
   Stopwatch since_begun_;
   std::optional<double> last_seconds_;
 

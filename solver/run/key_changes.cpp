@@ -9,7 +9,8 @@ namespace a2 {
 namespace {
 
 /// These act on the steps to come.
-constexpr std::array keys_of_steps{"time", "statistics", "output", "md.skin", "md.ghost_range"};
+constexpr std::array keys_of_steps{"time",    "statistics",     "output",
+                                   "md.skin", "md.ghost_range", "thermostat.ramp_steps"};
 
 /// These bear on no result. An input may have moved: `Method::check_input` and `refuse_other_origin` look into that.
 constexpr std::array keys_of_invocation{"checkpoint",       "time.wall_limit", "time.hang_limit",

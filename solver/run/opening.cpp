@@ -49,7 +49,7 @@ void save_edited_case(const Path& case_as_run_file, const RunRecord& record, Log
 
 void save_dropped_averages(const Path& folder, const Resumption& resumption, const Method& method, Log& log) {
   if (!Averaging::has_samples(resumption.checkpoint.state) || Averaging::has_samples(method.state())) return;
-  const Path aside = set_results_aside(folder, method.step());
+  const Path aside = set_results_aside(folder, resumption.checkpoint.id());
   log.warn(fmt::format("statistics.start lies ahead, so the averages begin anew. Those up to step {} are now in {}.",
                        method.step(), seen_from(folder, aside)));
 }
@@ -57,7 +57,7 @@ void save_dropped_averages(const Path& folder, const Resumption& resumption, con
 void save_surplus_checkpoints(const Path& folder, const Case& run_case, const Resumption& resumption, Log& log) {
   const KeyChange* change = change_of(resumption.changes, "checkpoint.keep");
   if (change == nullptr || run_case.checkpoints.keep > std::stoll(change->before)) return;
-  const Path aside = set_checkpoints_aside(folder, change->step);
+  const Path aside = set_checkpoints_aside(folder, resumption.checkpoint.id());
   log.warn(fmt::format("{}. The checkpoints up to step {} are now in {}, where none is removed.", describe(*change),
                        change->step, seen_from(folder, aside)));
 }
@@ -90,7 +90,7 @@ void check_resumed_run(const Path& folder, const Case& run_case, const Resumptio
 
 RunRecord open_resumed_run(const Path& folder, const Path& case_file, const Case& run_case,
                            const Resumption& resumption, const Method& method, Log& log) {
-  log.fact("resuming", fmt::format("from step {}, time {:g}", method.step(), method.time()));
+  log.fact("resuming", fmt::format("from {}, time {:g}", resumption.checkpoint.id().describe(), method.time()));
   const char* label = "changed";
   for (const KeyChange& change : resumption.changes) log.fact(std::exchange(label, ""), describe(change));
 

@@ -7,7 +7,6 @@
 #include <array>
 #include <vector>
 
-#include "io/checkpoint.hpp"
 #include "io/run_record.hpp"
 #include "io/setting_aside.hpp"
 #include "solver/comm/mpi_session.hpp"
@@ -27,8 +26,9 @@ constexpr std::array growing_names{"checkpoints",
                                    "trajectory.lammpsdump"};
 
 /// What each invocation writes anew at its end.
-constexpr std::array result_names{"summary.json",  "profiles.csv",  "sections.csv", "mean",    "budget.csv",
-                                  "spectra_x.csv", "spectra_y.csv", "rdf.csv",      "msd.csv", "final.data"};
+constexpr std::array result_names{"summary.json", "profiles.csv",  "sections.csv",  "mean",
+                                  "budget.csv",   "spectra_x.csv", "spectra_y.csv", "rdf.csv",
+                                  "msd.csv",      "diffusion.csv", "stages",        "final.data"};
 
 constexpr const char* report_name = "report.html";
 constexpr const char* usual_case_name = "case.toml";
@@ -66,8 +66,8 @@ void move_into(const Path& aside, std::vector<Path> paths, const Path& folder) {
   for (const Path& path : paths) move_path(path, aside / path.filename());
 }
 
-void copy_checkpoint_into(const Path& aside, const Path& folder, Index step) {
-  link_path(Checkpoint(folder, step).folder(), Checkpoint(aside, step).folder());
+void copy_checkpoint_into(const Path& aside, const Path& folder, CheckpointId id) {
+  link_path(Checkpoint(folder, id).folder(), Checkpoint(aside, id).folder());
   for (const Path& path : existing_in(folder, std::array{"history.csv", RunRecord::file_name}))
     copy_path(path, aside / path.filename());
   if (const auto earlier_case = earlier_case_in(folder)) copy_path(*earlier_case, aside / earlier_case->filename());
@@ -108,18 +108,18 @@ std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_f
   return std::filesystem::exists(aside) ? std::optional(aside) : std::nullopt;
 }
 
-Path set_results_aside(const Path& folder, Index step) {
+Path set_results_aside(const Path& folder, CheckpointId id) {
   Path aside = next_previous_folder(folder);
-  copy_checkpoint_into(aside, folder, step);
+  copy_checkpoint_into(aside, folder, id);
   move_into(aside, existing_in(folder, result_names), folder);
   return aside;
 }
 
-Path set_checkpoints_aside(const Path& folder, Index step) {
+Path set_checkpoints_aside(const Path& folder, CheckpointId id) {
   Path aside = next_previous_folder(folder);
-  copy_checkpoint_into(aside, folder, step);
+  copy_checkpoint_into(aside, folder, id);
   for (const Checkpoint& older : Checkpoint::all_in(folder)) {
-    if (older.step() < step) move_path(older.folder(), Checkpoint(aside, older.step()).folder());
+    if (older.id() < id) move_path(older.folder(), Checkpoint(aside, older.id()).folder());
   }
   return aside;
 }

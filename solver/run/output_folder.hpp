@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "base/range.hpp"
-#include "io/files.hpp"
+#include "io/checkpoint.hpp"
 
 namespace a2 {
 
@@ -22,10 +21,10 @@ Path place_for_case_as_run(const Path& folder, const Path& case_file);
 std::optional<Path> set_earlier_run_aside(const Path& folder, const Path& case_file);
 
 /// Moves a run's results into a new folder `previous/N`, with copies of all that it takes to go on with them from the
-/// checkpoint of `step`. Returns that folder.
-Path set_results_aside(const Path& folder, Index step);
+/// checkpoint `id`. Returns that folder.
+Path set_results_aside(const Path& folder, CheckpointId id);
 
-/// Moves the checkpoints before `step` into a new folder `previous/N`, with a copy of that step's. Returns that folder.
-Path set_checkpoints_aside(const Path& folder, Index step);
+/// Moves the checkpoints before `id` into a new folder `previous/N`, with a copy of that one. Returns that folder.
+Path set_checkpoints_aside(const Path& folder, CheckpointId id);
 
 }  // namespace a2

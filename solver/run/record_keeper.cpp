@@ -7,10 +7,10 @@
 namespace a2 {
 namespace {
 
-/// A warning without its figures, which move from step to step while its cause stays.
+/// A warning without its figures, which move from step to step while its cause stays. A stage's number is kept.
 std::string wording_of(const std::string& warning) {
-  static const std::regex figure("[0-9][-+.e0-9]*");
-  return std::regex_replace(warning, figure, "");
+  static const std::regex figure("(stage [0-9]+)|[0-9][-+.e0-9]*");
+  return std::regex_replace(warning, figure, "$1");
 }
 
 }  // namespace

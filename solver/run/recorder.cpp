@@ -15,24 +15,24 @@ constexpr double seconds_between_polls = 1e-3;
 }  // namespace
 
 Recorder::Recorder(Communicator ranks, const Path& folder, const Case& run_case, Method& method,
-                   std::vector<Index> kept_steps, Log& log)
+                   std::vector<CheckpointId> kept, Log& log)
     : ranks_(std::move(ranks)),
       folder_(folder),
       method_(method),
       log_(log),
-      checkpointer_(ranks_, folder, run_case, std::move(kept_steps)),
+      checkpointer_(ranks_, folder, run_case, std::move(kept)),
       local_folder_(run_case.checkpoints, folder),
       scribe_(folder, local_folder_.for_rank(ranks_.rank())),
       disk_watchdog_(
           run_case.hang_limit, [this] { return scribe_.progress(); },
           fmt::format("the disk of {}{} seems hung", folder.string(),
                       local_folder_.for_rank(0) ? " or of checkpoint.local_dir" : "")) {
-  checkpointed_step_ = checkpointer_.newest_step();
+  checkpointed_ = checkpointer_.newest();
   ranks_.check_together([&] {
     try {
-      if (ranks_.is_root() && checkpointed_step_) {
+      if (ranks_.is_root() && checkpointed_) {
         const auto atoms = static_cast<Index>(run_case.problem->outline().size);
-        scribe_.written() = rewind_output(folder, Checkpoint(folder, *checkpointed_step_).read_manifest(), atoms, log_);
+        scribe_.written() = rewind_output(folder, Checkpoint(folder, *checkpointed_).read_manifest(), atoms, log_);
       }
       method_.open_output(folder);
     } catch (const std::runtime_error& error) {
@@ -78,7 +78,7 @@ void Recorder::write_snapshot() {
 }
 
 void Recorder::write_checkpoint() {
-  if (std::exchange(checkpointed_step_, method_.step()) == method_.step()) return;
+  if (std::exchange(checkpointed_, present()) == present()) return;
   wait_while([&] { return checkpointer_.is_under_way(); });
   make_room_for_state();
   secure_appended_files();
@@ -86,7 +86,7 @@ void Recorder::write_checkpoint() {
 }
 
 void Recorder::make_room_for_state() {
-  if (std::exchange(copied_step_, method_.step()) != method_.step()) wait_while([&] { return activity_.is_writing; });
+  if (std::exchange(copied_, present()) != present()) wait_while([&] { return activity_.is_writing; });
 }
 
 void Recorder::finish() {
@@ -141,10 +141,10 @@ void Recorder::fail() {
   for (; activity_.is_busy; gather_activity()) sleep_for(seconds_between_polls);
   checkpointer_.give_up();
   const std::string cause = ranks_.first_text(scribe_.failure());
-  const std::optional<Index> newest = checkpointer_.newest_step();
+  const std::optional<CheckpointId> newest = checkpointer_.newest();
   throw SimulationError(
       fmt::format("the run cannot be saved, so it stops at step {}: {}. {}", method_.step(), cause,
-                  newest ? fmt::format("The same command resumes from the checkpoint of step {}.", *newest)
+                  newest ? fmt::format("The same command resumes from the checkpoint of {}.", newest->describe())
                          : "It has no checkpoint."));
 }
 

@@ -14,8 +14,8 @@ namespace a2 {
 /// the job after `time.hang_limit`.
 class Recorder {
  public:
-  /// `kept_steps` are those of the checkpoints that a resumed run builds on.
-  Recorder(Communicator ranks, const Path& folder, const Case& run_case, Method& method, std::vector<Index> kept_steps,
+  /// `kept` are the checkpoints that a resumed run builds on.
+  Recorder(Communicator ranks, const Path& folder, const Case& run_case, Method& method, std::vector<CheckpointId> kept,
            Log& log);
 
   void write_history(const Row& row);
@@ -48,6 +48,7 @@ class Recorder {
   };
 
   void open_history(const Row& row);
+  CheckpointId present() const { return {method_.step(), method_.iteration()}; }
   void gather_activity();
   void wait_while(const std::function<bool()>& condition);
   void make_room_for_state();
@@ -60,8 +61,8 @@ class Recorder {
   Method& method_;
   Log& log_;
   Activity activity_;
-  std::optional<Index> copied_step_;
-  std::optional<Index> checkpointed_step_;
+  std::optional<CheckpointId> copied_;
+  std::optional<CheckpointId> checkpointed_;
   bool has_warned_ = false;
   std::optional<History> history_;  ///< On the root, from the first row.
   Checkpointer checkpointer_;

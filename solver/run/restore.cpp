@@ -9,9 +9,9 @@ namespace a2 {
 namespace {
 
 /// What is wrong with the checkpoint; empty if it was restored.
-std::string try_to_restore(const Communicator& ranks, const Path& run_folder, Index step, const Case& run_case,
+std::string try_to_restore(const Communicator& ranks, const Path& run_folder, CheckpointId id, const Case& run_case,
                            Method& method, Resumption& resumption) {
-  const Checkpoint checkpoint(run_folder, step);
+  const Checkpoint checkpoint(run_folder, id);
   const std::vector<SharedArray> arrays = method.arrays();
   Manifest& manifest = resumption.checkpoint;
   std::string damage;
@@ -41,14 +41,14 @@ std::string try_to_restore(const Communicator& ranks, const Path& run_folder, In
 std::optional<Resumption> restore_newest(const Communicator& ranks, const Path& run_folder, const Case& run_case,
                                          Method& method, Log& log) {
   Resumption resumption;
-  std::vector<Index>& steps = resumption.kept_steps;
+  std::vector<CheckpointId>& kept = resumption.kept;
   if (ranks.is_root()) {
-    for (const Checkpoint& checkpoint : Checkpoint::all_in(run_folder)) steps.insert(steps.begin(), checkpoint.step());
+    for (const Checkpoint& checkpoint : Checkpoint::all_in(run_folder)) kept.insert(kept.begin(), checkpoint.id());
   }
-  for (steps = ranks.concatenate<Index>(steps); !steps.empty(); steps.pop_back()) {
-    const std::string damage = try_to_restore(ranks, run_folder, steps.back(), run_case, method, resumption);
+  for (kept = ranks.concatenate<CheckpointId>(kept); !kept.empty(); kept.pop_back()) {
+    const std::string damage = try_to_restore(ranks, run_folder, kept.back(), run_case, method, resumption);
     if (damage.empty()) return resumption;
-    log.warn(fmt::format("the checkpoint of step {} is damaged or unfinished: {}", steps.back(), damage));
+    log.warn(fmt::format("the checkpoint of {} is damaged or unfinished: {}", kept.back().describe(), damage));
   }
   ranks.check_together([&] {
     if (!ranks.is_root() || !Checkpoint::any_was_committed(run_folder)) return;

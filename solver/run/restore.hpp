@@ -9,7 +9,7 @@ namespace a2 {
 /// What a resumed run goes on from.
 struct Resumption {
   Manifest checkpoint;
-  std::vector<Index> kept_steps;   ///< Of that checkpoint and those before it, oldest first.
+  std::vector<CheckpointId> kept;  ///< That checkpoint and those before it, oldest first.
   std::vector<KeyChange> changes;  ///< To the case since then.
 };
 

@@ -92,7 +92,8 @@ StepsByFile rewind_output(const Path& folder, const Manifest& checkpoint, Index 
   // The row that ended the history is written again only if it is due, as it would be in a run that never stopped.
   rewinder.rewind_file(history_name, step - 1, step - 1, History::scan);
   rewinder.rewind_file("probes.csv", step, step - 1, History::scan);
-  const Index last_frame = step == 0 ? -1 : step;  // The time loop writes step 0 even if it resumes there.
+  // The time loop writes step 0 even if it resumes there, and an unfinished step once it is finished.
+  const Index last_frame = step == 0 || checkpoint.iteration ? step - 1 : step;
   rewinder.rewind_file("trajectory.h5md", last_frame, last_frame,
                        [&](const Path& path, Index last) { return rewind_h5md(path, atoms, last); });
   std::filesystem::remove(JournalledFile::journal_of(folder / "trajectory.h5md"));  // If it outlived its file.

@@ -114,8 +114,8 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request,
   record.update();
   if (const auto warning = warning_of_no_averages(run_case)) record.warn_for_now(*warning);
 
-  Recorder recorder(team.ranks(), folder, run_case, *method, resumption ? resumption->kept_steps : std::vector<Index>(),
-                    log);
+  Recorder recorder(team.ranks(), folder, run_case, *method,
+                    resumption ? resumption->kept : std::vector<CheckpointId>(), log);
   record.update();
   log.line("");
   const StopRequests stop_requests = is_root ? StopRequests(folder, run_case.wall_limit, started) : StopRequests();

@@ -33,9 +33,9 @@ struct Schedule {
   double next_snapshot_time(double time) const;
 };
 
-/// Whether the method has no step left to take.
+/// Whether the method has no step left to take or finish.
 inline bool has_ended(const Schedule& schedule, const Method& method) {
-  return schedule.is_over(method.step(), method.time()) || method.is_precise_enough();
+  return !method.iteration() && (schedule.is_over(method.step(), method.time()) || method.is_precise_enough());
 }
 
 /// `frames` is what the case calls its snapshots, as in `output.snapshot_every`.

@@ -66,24 +66,18 @@ ExitStatus TimeLoop::run() {
 }
 
 void TimeLoop::step_and_record() {
-  const auto write_snapshot = [&] { timed("snapshots", [&] { recorder_.write_snapshot(); }); };
-  const auto write_due_output = [&] { timed("history", [&] { recorder_.write_due_output(); }); };
-  if (schedule_.history_is_due(method_.step()) || is_over()) write_history();
-  write_due_output();
-  if ((method_.step() == 0 && schedule_.snapshots_recur()) || (is_over() && schedule_.final_snapshot)) write_snapshot();
+  const bool owes_snapshot = first_step_owes_snapshot();
+  StopReason stop = finish_step();
+  if (!method_.iteration()) record_step(owes_snapshot, stop);
 
-  for (bool is_last = is_over(); !is_last;) {
+  while (stop == StopReason::none && !is_over()) {
     const double earlier = method_.time();
     const Verdict verdict = take_leg();
     const Index step = method_.step();
     MpiSession::note_step(step);
-    is_last = is_over() || verdict.stop != StopReason::none;
-    if (is_last && !is_over()) log_.notice(fmt::format("stopping because of {}", describe(verdict.stop)));
-    if (verdict.stop == StopReason::stop_file) stop_requests_.remove_stop_file();
-    if (schedule_.history_is_due(step) || is_last) write_history();
-    write_due_output();
-    if (schedule_.snapshot_is_due(step, method_.time(), earlier) || (is_over() && schedule_.final_snapshot))
-      write_snapshot();
+    stop = verdict.stop == StopReason::none ? finish_step() : verdict.stop;
+    if (method_.iteration()) break;
+    record_step(schedule_.snapshot_is_due(step, method_.time(), earlier), stop);
     if ((schedule_.checkpoint_is_due(step) || verdict.checkpoint) && !method_.is_running_away()) write_checkpoint();
     recorder_.poll();
     show_progress();
@@ -91,13 +85,51 @@ void TimeLoop::step_and_record() {
   write_checkpoint();
 }
 
+/// A resumed run's first step has had its snapshot, unless that step was left unfinished.
+bool TimeLoop::first_step_owes_snapshot() const {
+  if (method_.step() == 0) return schedule_.snapshots_recur();
+  return method_.iteration() &&
+         schedule_.snapshot_is_due(method_.step(), method_.time(), method_.time() - case_.problem->expected_dt().value);
+}
+
+void TimeLoop::record_step(bool snapshot_is_due, StopReason stop) {
+  if (schedule_.history_is_due(method_.step()) || is_over() || stop != StopReason::none) write_history();
+  timed("history", [&] { recorder_.write_due_output(); });
+  if (snapshot_is_due || (is_over() && schedule_.final_snapshot))
+    timed("snapshots", [&] { recorder_.write_snapshot(); });
+}
+
 TimeLoop::Verdict TimeLoop::take_leg() {
   const Index first_step = method_.step();
   Leg leg = schedule_.next_leg(first_step, method_.time(), pace_.steps_in_next_leg());
   leg.times_phases = pace_.times_next_leg();
+  const Verdict verdict = work_and_agree(pace_, [&] { method_.advance(leg); });
+  pace_.record(method_.step() - first_step, verdict.leg_seconds);
+  return verdict;
+}
+
+/// Takes any iterations that the present step has left, in legs as steps are, until they end or the run must stop.
+StopReason TimeLoop::finish_step() {
+  Pace pace(team_.device().is_gpu(), case_.hang_limit);
+  while (method_.iteration()) {
+    const Index iterations = pace.steps_in_next_leg();
+    std::string status;
+    Verdict verdict;
+    timed("minimising", [&] { verdict = work_and_agree(pace, [&] { status = method_.iterate(iterations); }); });
+    pace.record(iterations, verdict.leg_seconds);
+    log_.progress(fraction_done(), status);
+    record_.update();
+    if (verdict.stop != StopReason::none) return verdict.stop;
+    if (verdict.checkpoint && method_.iteration()) write_checkpoint();
+    recorder_.poll();
+  }
+  return StopReason::none;
+}
+
+TimeLoop::Verdict TimeLoop::work_and_agree(const Pace& pace, const std::function<void()>& work) {
   const Stopwatch stopwatch;
   try {
-    method_.advance(leg);
+    work();
   } catch (const SimulationError&) {
     write_history();
     recorder_.finish();
@@ -105,13 +137,15 @@ TimeLoop::Verdict TimeLoop::take_leg() {
   }
 
   const double seconds = stopwatch.seconds();
-  const double longest_leg = std::max(seconds, pace_.seconds_of_next_leg());
+  const double longest_leg = std::max(seconds, pace.seconds_of_next_leg());
   Verdict agreed{seconds, stop_requests_.reason(checkpoint_seconds(), longest_leg), checkpoint_time_has_come()};
   for (const Verdict& other : team_.ranks().gather(agreed)) {
     agreed = {std::max(agreed.leg_seconds, other.leg_seconds), std::max(agreed.stop, other.stop),
               agreed.checkpoint || other.checkpoint};
   }
-  pace_.record(method_.step() - first_step, agreed.leg_seconds);
+  if (agreed.stop != StopReason::none && !is_over())
+    log_.notice(fmt::format("stopping because of {}", describe(agreed.stop)));
+  if (agreed.stop == StopReason::stop_file) stop_requests_.remove_stop_file();
   return agreed;
 }
 
@@ -157,6 +191,7 @@ void TimeLoop::timed(const char* phase, const std::function<void()>& write) {
 
 double TimeLoop::fraction_done() const {
   if (is_over()) return 1;
+  if (method_.step() == 0) return 0;
   return std::max(static_cast<double>(method_.step()) / static_cast<double>(schedule_.last_step),
                   method_.time() / schedule_.end_time);
 }

@@ -28,7 +28,11 @@ class TimeLoop {
   bool is_over() const { return has_ended(schedule_, method_); }
   double fraction_done() const;
   void step_and_record();
+  bool first_step_owes_snapshot() const;
+  void record_step(bool snapshot_is_due, StopReason stop);
   Verdict take_leg();
+  StopReason finish_step();
+  Verdict work_and_agree(const Pace& pace, const std::function<void()>& work);
   double checkpoint_seconds() const;
   bool checkpoint_time_has_come() const;
   void write_history();

@@ -10,6 +10,7 @@ namespace a2::test {
 namespace {
 
 constexpr std::string_view liquid = R"(
+  md.units = "lj"
   system = { lattice = "fcc", density = 0.8442, cells = [4, 4, 4], temperature = 1.44 }
   pair = { cutoff = 2.5, shift = "force", types = [{ type = 1, epsilon = 1, sigma = 1 }] }
   statistics.every = 10
@@ -17,6 +18,7 @@ constexpr std::string_view liquid = R"(
 
 /// 32 atoms that do not interact, for which the ensembles are known exactly.
 constexpr std::string_view ideal_gas = R"(
+  md.units = "lj"
   system = { lattice = "fcc", density = 0.1, cells = [2, 2, 2], temperature = 2, masses = [3] }
   pair = { cutoff = 1, types = [{ type = 1, epsilon = 0, sigma = 1 }] }
   statistics = { start = 100, every = 5 }

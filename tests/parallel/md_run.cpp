@@ -48,9 +48,18 @@ MdRun::MdRun(Team& team, const ScratchFolder& folder, std::string_view text, con
       case_(read_case(folder_ / "case.toml", text, overrides)),
       method_(case_.problem->build(team)) {
   method_->start();
+  finish_step();
 }
 
-void MdRun::take_steps(Index steps) { method_->advance({method_->step() + steps, Schedule::forever, true, false}); }
+void MdRun::finish_step() {
+  while (method_->iteration()) method_->iterate(7);
+}
+
+void MdRun::take_steps(Index steps) {
+  for (const Index last = method_->step() + steps; method_->step() < last && !method_->is_precise_enough();
+       finish_step())
+    method_->advance({last, Schedule::forever, true, false});
+}
 
 std::vector<double> MdRun::array(std::string_view name) {
   const std::vector<SharedArray> arrays = method_->arrays();

@@ -32,6 +32,8 @@ class MdRun {
   Row results();
 
  private:
+  void finish_step();
+
   Team& team_;
   Path folder_;
   Case case_;

@@ -65,7 +65,7 @@ class Restoring : public OnDevice {
     for (const int ranks : {1, 3, 8}) {
       with_team({.ranks = ranks, .on_gpu = read_on_gpu}, [&](Team& team) {
         const auto method = run_case.problem->build(team);
-        EXPECT_THAT(restore_newest(team.ranks(), folder, run_case, *method, log).value().kept_steps,
+        EXPECT_THAT(restore_newest(team.ranks(), folder, run_case, *method, log).value().kept,
                     testing::ElementsAre(13));
         const Tables loaded = state_of(team, *method);
         EXPECT_TRUE(team.rank() > 0 || loaded == written) << ranks << " ranks";

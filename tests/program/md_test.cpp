@@ -123,7 +123,7 @@ TEST_F(MdRuns, ExtendingARampHoldsItsEnd) {
   const std::string ramp =
       R"(--set 'thermostat={type="langevin", temperature=3, end_temperature=0, damping=0.001}' --set time.steps=)";
   ASSERT_TRUE(exits(melt(1, ramp + "10"), 0));
-  ASSERT_TRUE(exits(melt(1, ramp + "100 --set output.history_every=20"), 0));
+  ASSERT_TRUE(exits(melt(1, ramp + "100 --set thermostat.ramp_steps=10 --set output.history_every=20"), 0));
   EXPECT_LT(table("out/melt/history.csv")["temperature"].at(1), 0.1);
   EXPECT_THAT(melt(1, R"(--fresh --set 'system={data_file="out/melt/final.data"}')").err, HasSubstr("its own input"));
 }

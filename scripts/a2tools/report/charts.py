@@ -8,7 +8,7 @@ import numpy as np
 from a2tools.report.channel import Channel
 from a2tools.report.domain import dissipation, is_driven, lines_along_z, rms_speed, scalar_labels, scalars
 from a2tools.report.references import Reference
-from a2tools.report.stages import stages_of
+from a2tools.report.stages import measured_stages, stages_of
 from a2tools.report.units import UNITS
 from a2tools.run import Run, Table
 from a2tools.solver import ToolError
@@ -204,15 +204,19 @@ def probe_charts(run: Run) -> Iterator[Chart]:
 
 def structure_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
     units = UNITS[run.case["md"]["units"]]
-    if run.rdf:
-        curves = {name: "Types " + " and ".join(name.split("_")[1:]) for name in run.rdf if name.startswith("g_")}
-        yield Chart("g(r)", run.rdf, "r", f"r ({units['length']})", {"g": "g(r)"} | curves).against(references)
-    if run.msd:
-        title, since = (
-            f"Mean squared displacement ({units['area']})",
-            f"Time since the first sample ({units['time']})",
-        )
-        yield Chart(title, run.msd, "time", since, {"msd": "MSD"}).against(references)
+    area, time = units["area"], units["time"]
+    for where, stage in measured_stages(run).items():
+        if stage.rdf:
+            pairs = {name: "Types " + " and ".join(name.split("_")[1:]) for name in stage.rdf if name.startswith("g_")}
+            chart = Chart(f"g(r){where}", stage.rdf, "r", f"r ({units['length']})", {"g": "g(r)"} | pairs)
+            yield chart.against(references)
+        if stage.msd:
+            title, since = f"Mean squared displacement{where} ({area})", f"Time since the first sample ({time})"
+            yield Chart(title, stage.msd, "time", since, {"msd": "MSD"}).against(references)
+        if stage.diffusion:
+            types = {name: f"Type {name.removeprefix('msd_')}" for name in stage.diffusion if name.startswith("msd_")}
+            title = f"MSD over all time origins{where} ({area})"
+            yield Chart(title, stage.diffusion, "time", f"Lag ({time})", {"msd": "All atoms"} | types)
 
 
 def result_charts(run: Run, references: list[Reference]) -> list[Chart]:

@@ -1,9 +1,11 @@
 """A run's set-up and results, as labelled text."""
 
 import math
+import re
 
 from a2tools.report.channel import Channel
 from a2tools.report.domain import is_pushed, kind_of_flow, rms_speed, scalar_labels
+from a2tools.report.stages import measured_stages
 from a2tools.report.text import counted, duration
 from a2tools.report.units import UNITS
 from a2tools.run import Run
@@ -52,20 +54,32 @@ def flow_labels(run: Run) -> dict[str, str]:
     return labels
 
 
-def result_facts(run: Run) -> list[tuple[str, str]]:
-    results = dict(run.results)
-    if run.method == "md":
-        units = UNITS[run.case["md"]["units"]]
-        labels = {name: f"{label} ({units[kind]})" for name, (label, kind) in MD_RESULTS.items()}
-    else:
-        labels = flow_labels(run)
-        if abs(results.get("bulk_velocity", math.inf)) < 1e-12 * rms_speed(run):
-            results["bulk_velocity"] = 0
+def labelled(results: dict[str, float], labels: dict[str, str]) -> list[tuple[str, str]]:
     return [
         (label, with_error(results[name], results.get(f"{name}_error", 0)))
         for name, label in labels.items()
         if name in results
     ]
+
+
+def md_result_facts(run: Run) -> list[tuple[str, str]]:
+    units = UNITS[run.case["md"]["units"]]
+    facts = []
+    for where, stage in measured_stages(run).items():
+        by_type = (re.fullmatch(r"diffusion_(\d+)", name) for name in stage.results)
+        kinds = MD_RESULTS | {name[0]: (f"Diffusion of type {name[1]}", "diffusion") for name in by_type if name}
+        labels = {name: f"{label}{where} ({units[kind]})" for name, (label, kind) in kinds.items()}
+        facts += labelled(stage.results, labels)
+    return facts
+
+
+def result_facts(run: Run) -> list[tuple[str, str]]:
+    if run.method == "md":
+        return md_result_facts(run)
+    results = dict(run.results)
+    if abs(results.get("bulk_velocity", math.inf)) < 1e-12 * rms_speed(run):
+        results["bulk_velocity"] = 0
+    return labelled(results, flow_labels(run))
 
 
 def atom_count(run: Run) -> int | None:

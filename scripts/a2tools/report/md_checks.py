@@ -1,12 +1,14 @@
 """Whether a molecular dynamics run can be trusted."""
 
+import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from a2tools.report.checks import Check, Grade, Limit, change_between_halves
-from a2tools.report.stages import Stage, stages_of
-from a2tools.run import Run
+from a2tools.report.stages import Stage, measured_stages, stages_of
+from a2tools.run import Measured, Run
 
 SMOOTHER = "Lower time.dt. If the potential is cut off sharply, shift it."
 LONGER = "Run for longer."
@@ -44,6 +46,12 @@ EQUILIBRATION = Limit(
     "The averages include a trend, so their error bars mean little. Raise statistics.start.",
     passes=1,
 )
+DIFFUSION = Limit(
+    "Diffusion",
+    "between 1 and the power of time that the mean squared displacement grows with",
+    "The atoms do not diffuse over the fitted lags, so the coefficient is only a slope. In a fluid, run for longer.",
+    passes=0.2,
+)
 MINIMISER = Limit("Minimiser", "times the tolerance in the rms force", "Raise minimise.iterations.", passes=1)
 
 FEWEST_ROWS_FOR_A_FIT = 3
@@ -65,35 +73,48 @@ def energy_checks(run: Run, stage: Stage) -> Iterator[Check]:
         yield ENERGY_NOISE.judge(np.std(total - line) / kinetic.mean(), where)
 
 
-def steady_target(stages: list[Stage]) -> float | None:
-    """The temperature that all these stages hold, if there is one."""
-    ends = ("temperature", "end_temperature")
-    targets = {stage.thermostat[end] if stage.thermostat else None for stage in stages for end in ends}
-    return targets.pop() if len(targets) == 1 else None
-
-
-def averaging_checks(run: Run, measuring: list[Stage]) -> Iterator[Check]:
-    results = run.results
+def averaging_checks(run: Run, results: dict[str, float], stage: Stage | None, where: str) -> Iterator[Check]:
     if "samples" not in results or run.summary["steps"] == 0:
         return
-    yield SAMPLES.judge(results["samples"])
-    temperature, error = results["temperature"], results.get("temperature_error", np.nan)
-    if results["samples"] < 2 or not temperature > 0 or not measuring:
+    yield SAMPLES.judge(results["samples"], where)
+    if results["samples"] < 2 or not results["temperature"] > 0 or not stage:
         return
+    temperature, error = results["temperature"], results.get("temperature_error", np.nan)
     if np.isnan(error):
-        yield Check(ERROR_BAR.name, Grade.CAUTION, "None: the temperature drifts, or is still correlated", "", LONGER)
+        found = "None: the temperature drifts, or is still correlated"
+        yield Check(ERROR_BAR.name + where, Grade.CAUTION, found, "", LONGER)
         error = results["temperature_std"]
     else:
-        yield ERROR_BAR.judge(error / temperature)
-    if target := steady_target(measuring):
-        yield THERMOSTAT.judge(max(abs(temperature - target) - 3 * error, 0) / target)
+        yield ERROR_BAR.judge(error / temperature, where)
+    if stage.thermostat and (target := stage.thermostat["temperature"]) == stage.thermostat["end_temperature"] > 0:
+        yield THERMOSTAT.judge(max(abs(temperature - target) - 3 * error, 0) / target, where)
 
-    has_begun = run.history["time"] >= run.case["statistics"]["start"]
-    energy = run.history["potential_energy"][has_begun & np.any([stage.rows for stage in measuring], axis=0)]
+    energy = run.history["potential_energy"][stage.rows & (run.history["time"] >= run.case["statistics"]["start"])]
     if len(energy) < FEWEST_ROWS_FOR_HALVES:
-        yield EQUILIBRATION.skip(f"the history needs {FEWEST_ROWS_FOR_HALVES} rows within the average")
+        yield EQUILIBRATION.skip(f"the history needs {FEWEST_ROWS_FOR_HALVES} rows within the average", where)
     elif energy.std() > 0:
-        yield EQUILIBRATION.judge(change_between_halves(energy) / energy.std())
+        yield EQUILIBRATION.judge(change_between_halves(energy) / energy.std(), where)
+
+
+def diffusion_checks(measured: Measured, where: str) -> Iterator[Check]:
+    if "diffusion" not in measured.results:
+        return
+    if "diffusion_error" not in measured.results or not measured.diffusion:
+        yield Check(DIFFUSION.name + where, Grade.CAUTION, "From one time origin, with no error bar", "", LONGER)
+        return
+    lags = len(measured.diffusion["time"])
+    fitted = [math.ceil(lags / 8) - 1, 3 * lags // 8 - 1]  # The first and last of the solver's fit.
+    time, msd = measured.diffusion["time"][fitted], measured.diffusion["msd"][fitted]
+    exponent = np.log(msd[1] / msd[0]) / np.log(time[1] / time[0]) if msd.all() else 0
+    yield DIFFUSION.judge(abs(exponent - 1), where)
+
+
+def minimiser_checks(run: Run) -> Iterator[Check]:
+    of_stages = (re.fullmatch(r"stage(\d+)_minimiser_rms_force", name) for name in run.results)
+    names = {name[0]: f", stage {name[1]}" for name in of_stages if name} or {"minimiser_rms_force": ""}
+    for name, where in names.items():
+        if name in run.results:
+            yield MINIMISER.judge(run.results[name] / run.case["minimise"]["tolerance"], where)
 
 
 def md_checks(run: Run) -> Iterator[Check]:
@@ -103,6 +124,8 @@ def md_checks(run: Run) -> Iterator[Check]:
         yield from energy_checks(run, stage)
     if not at_constant_energy:
         yield ENERGY_DRIFT.skip("no stage has run at constant energy")
-    if "minimiser_rms_force" in run.results and run.case["minimise"]["tolerance"] > 0:
-        yield MINIMISER.judge(run.results["minimiser_rms_force"] / run.case["minimise"]["tolerance"])
-    yield from averaging_checks(run, [stage for stage in stages if stage.measures])
+    yield from minimiser_checks(run)
+    measuring = {f", stage {stage.number}" if run.stages else "": stage for stage in stages if stage.measures}
+    for where, measured in measured_stages(run).items():
+        yield from averaging_checks(run, measured.results, measuring.get(where), where)
+        yield from diffusion_checks(measured, where)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from a2tools.run import Run
+from a2tools.run import Measured, Run
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,12 @@ class Stage:
     thermostat: dict[str, Any] | None
     measures: bool
     rows: NDArray[np.bool_]
+
+
+def measured_stages(run: Run) -> dict[str, Measured]:
+    """By what a title must add to name the stage, which is nothing if only one measures."""
+    named = {f", stage {number}": measured for number, measured in run.stages.items()}
+    return named or {"": Measured(run.results, run.rdf, run.msd, run.diffusion)}
 
 
 def stages_of(run: Run) -> list[Stage]:
