@@ -55,11 +55,11 @@ def flow_labels(run: Run) -> dict[str, str]:
 
 
 def labelled(results: dict[str, float], labels: dict[str, str]) -> list[tuple[str, str]]:
-    return [
-        (label, with_error(results[name], results.get(f"{name}_error", 0)))
-        for name, label in labels.items()
-        if name in results
-    ]
+    def shown(name: str) -> str:
+        lacks_bar = results.get("samples", 0) > 0 and f"{name}_error" not in results
+        return with_error(results[name], results.get(f"{name}_error", 0)) + (" (no error bar)" if lacks_bar else "")
+
+    return [(label, shown(name)) for name, label in labels.items() if name in results]
 
 
 def md_result_facts(run: Run) -> list[tuple[str, str]]:
