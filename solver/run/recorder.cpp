@@ -28,18 +28,34 @@ Recorder::Recorder(Communicator ranks, const Path& folder, const Case& run_case,
           fmt::format("the disk of {}{} seems hung", folder.string(),
                       local_folder_.for_rank(0) ? " or of checkpoint.local_dir" : "")) {
   checkpointed_ = checkpointer_.newest();
+  if (checkpointed_)
+    rewind_to(Checkpoint(folder, *checkpointed_), static_cast<Index>(run_case.problem->outline().size));
   ranks_.check_together([&] {
     try {
-      if (ranks_.is_root() && checkpointed_) {
-        const auto atoms = static_cast<Index>(run_case.problem->outline().size);
-        scribe_.written() = rewind_output(folder, Checkpoint(folder, *checkpointed_).read_manifest(), atoms, log_);
-      }
       method_.open_output(folder);
     } catch (const std::runtime_error& error) {
       throw InputError(error.what());
     }
   });
   warn_of_local_disk(local_folder_.obstacle());
+}
+
+/// A long trajectory may take longer than `time.hang_limit` to read, so the scribe does it while the ranks keep in
+/// touch.
+void Recorder::rewind_to(const Checkpoint& checkpoint, Index atoms) {
+  std::string problem;
+  if (ranks_.is_root()) {
+    scribe_.write([&] {
+      try {
+        scribe_.written() = rewind_output(folder_, checkpoint.read_manifest(), atoms, log_);
+      } catch (const std::runtime_error& error) {
+        problem = error.what();
+      }
+    });
+  }
+  wait_while([&] { return activity_.is_writing; });
+  problem = ranks_.first_text(problem);
+  if (!problem.empty()) throw InputError(problem);
 }
 
 void Recorder::write_history(const Row& row) {

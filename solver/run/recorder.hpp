@@ -47,6 +47,7 @@ class Recorder {
     bool holds_checkpoint_up = false;
   };
 
+  void rewind_to(const Checkpoint& checkpoint, Index atoms);
   void open_history(const Row& row);
   CheckpointId present() const { return {method_.step(), method_.iteration()}; }
   void gather_activity();

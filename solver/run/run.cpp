@@ -16,6 +16,7 @@ namespace {
 
 /// The root's copy is the one that counts. Each rank reads the files that it names.
 Case read_case_together(const Communicator& world, const RunRequest& request) {
+  const Watchdog watchdog(Case().hang_limit);
   std::string text;
   world.check_together([&] {
     if (world.is_root()) text = CaseFile::text_of(request.case_file);
