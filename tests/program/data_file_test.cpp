@@ -61,6 +61,7 @@ TEST_F(DataFileRuns, TypesThatNoAtomHasNeedNothingAndTheOthersKeepTheirNumbers) 
                              "{ type = 290, epsilon = 4, sigma = 1.21 }] }\nrdf.bins = 3");
   EXPECT_NEAR(columns["potential_energy"].at(0), twelve_six(2, 1.1, 1.5), 1e-13);
   EXPECT_EQ(columns["kinetic_energy"].at(0), (290 + 22 * 4) / 2);
+  EXPECT_GT(table("run/rdf.csv")["g_22_290"].at(1), 0);
   EXPECT_THAT(read_file(path("run/final.data")), HasSubstr("\n1 290 5 5 5 0 0 0\n2 22 6.5 5 5 0 0 0\n"));
   EXPECT_EQ(evaluate("again", "run/final.data")["total_energy"], columns["total_energy"]);
 }
