@@ -15,12 +15,12 @@ add_library(a2_method STATIC method/averaging.cpp method/block_average.cpp metho
 target_link_libraries(a2_method PUBLIC a2_comm a2_io)
 
 add_library(a2_flow STATIC flow/blow_up.cpp flow/boundary_case.cpp flow/centred_fields.cpp flow/earlier_run.cpp
-                           flow/flow_case.cpp flow/flow_facts.cpp flow/flow_method.cpp flow/flow_solver.cpp
-                           flow/flow_workload.cpp flow/frozen_fields.cpp flow/halos.cpp flow/implicit_diffusion.cpp
-                           flow/initial_field.cpp flow/outflow_split.cpp
-                           flow/regridding.cpp flow/scalar_case.cpp flow/separator_solver.cpp
-                           flow/shared_fields.cpp flow/slabs.cpp flow/step_limits.cpp flow/subgrid.cpp
-                           flow/turbulent_channel.cpp)
+                           flow/expected_dt.cpp flow/flow_case.cpp flow/flow_facts.cpp flow/flow_method.cpp
+                           flow/flow_scales.cpp flow/flow_solver.cpp flow/flow_workload.cpp flow/frozen_fields.cpp
+                           flow/halos.cpp flow/implicit_diffusion.cpp flow/initial_case.cpp flow/initial_field.cpp
+                           flow/noise.cpp flow/outflow_split.cpp flow/regridding.cpp flow/scalar_case.cpp
+                           flow/separator_solver.cpp flow/shared_fields.cpp flow/slabs.cpp flow/step_limits.cpp
+                           flow/subgrid.cpp flow/symmetry.cpp flow/turbulent_channel.cpp flow/volume_means.cpp)
 target_link_libraries(a2_flow PUBLIC a2_method a2_flow_kernels)
 
 add_library(a2_md STATIC md/arrangement.cpp md/blow_up.cpp md/bond_graph.cpp md/case_defaults.cpp md/chains.cpp

@@ -26,8 +26,9 @@ add_executable(parallel_tests parallel/agreement_test.cpp parallel/boundary_test
                               parallel/flow_terms_test.cpp parallel/les_test.cpp parallel/line_solver_test.cpp
                               parallel/line_transform_test.cpp parallel/main.cpp parallel/md_dynamics_test.cpp
                               parallel/md_force_test.cpp parallel/md_run.cpp parallel/mesh_test.cpp
-                              parallel/molecule_force_test.cpp parallel/outflow_test.cpp parallel/restore_test.cpp
-                              parallel/simulation.cpp parallel/teams.cpp support/ewald_sum.cpp)
+                              parallel/molecule_force_test.cpp parallel/noise_test.cpp parallel/outflow_test.cpp
+                              parallel/restore_test.cpp parallel/simulation.cpp parallel/teams.cpp
+                              support/ewald_sum.cpp)
 target_link_libraries(parallel_tests PRIVATE a2_test_support)
 
 # The program, as users run it.
@@ -35,11 +36,12 @@ add_library(faults MODULE support/faults.cpp)
 target_link_libraries(faults PRIVATE a2_options MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_executable(program_tests program/allocation_test.cpp program/bad_disk_test.cpp program/chains_test.cpp
                              program/data_file_test.cpp program/earlier_run_test.cpp program/failure_test.cpp
-                             program/flow_results_test.cpp program/job_test.cpp program/lost_output_test.cpp
-                             program/main.cpp program/md_continuity_test.cpp program/md_test.cpp
-                             program/molecule_test.cpp program/open_flow_test.cpp program/output_test.cpp
-                             program/probe_test.cpp program/program.cpp program/record_test.cpp program/resume_test.cpp
-                             program/self_check_test.cpp program/statistics_test.cpp program/stored_run_test.cpp)
+                             program/flow_results_test.cpp program/flow_start_test.cpp program/job_test.cpp
+                             program/lost_output_test.cpp program/main.cpp program/md_continuity_test.cpp
+                             program/md_test.cpp program/molecule_test.cpp program/open_flow_test.cpp
+                             program/output_test.cpp program/probe_test.cpp program/program.cpp program/record_test.cpp
+                             program/resume_test.cpp program/self_check_test.cpp program/statistics_test.cpp
+                             program/stored_run_test.cpp)
 target_link_libraries(program_tests PRIVATE a2_test_support)
 target_compile_definitions(program_tests PRIVATE A2SOLVE_PROGRAM="$<TARGET_FILE:a2solve>"
                            A2SOLVE_MPIEXEC="${MPIEXEC_EXECUTABLE}" A2SOLVE_FAULTS="$<TARGET_FILE:faults>"

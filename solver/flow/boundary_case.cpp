@@ -12,6 +12,8 @@ namespace {
 /// A face with the text of its velocity, for the settings.
 struct WrittenFace : Face {
   std::string velocity_text = "[0.0, 0.0, 0.0]";
+  bool inherits_type = false;
+  bool inherits_velocity = false;
 };
 
 /// A face is a type, or a table with a type and a velocity. What it leaves out is `inherited`.
@@ -20,7 +22,10 @@ WrittenFace read_face(CaseFile& file, const std::string& key, int axis, const Wr
   const std::string name = file.choice(is_table ? key + ".type" : key, face_type_names, inherited.type_name());
   const auto type = static_cast<FaceType>(std::ranges::find(face_type_names, name) - face_type_names.begin());
   WrittenFace face = type == inherited.type ? inherited : WrittenFace{{type}};
+  face.inherits_type = !file.has(is_table ? key + ".type" : key);
+  face.inherits_velocity = type == inherited.type;
   if (const std::string velocity = key + ".velocity"; is_table && file.has(velocity)) {
+    face.inherits_velocity = false;
     face.velocity = read_vector_field(file, velocity);
     face.velocity_text = file.settings().value_of(velocity);
     if (!face.has_velocity()) file.complain(velocity, "only a wall or an inflow has a velocity");
@@ -39,10 +44,14 @@ std::array<Face, 2> read_axis(CaseFile& file, int axis) {
   const std::string key_of_both = fmt::format("boundary.{}", "xyz"[axis]);
   const WrittenFace both = read_face(file, key_of_both, axis, {});
   std::array<Face, 2> faces;
+  bool needs_type = both.type == FaceType::periodic;
+  bool needs_velocity = false;
   for (const int side : {0, 1}) {
     const std::string key = "boundary." + face_name(axis, side);
     const WrittenFace face = read_face(file, key, axis, both);
     faces[side] = {face.type, face.velocity};
+    needs_type = needs_type || face.inherits_type;
+    needs_velocity = needs_velocity || face.inherits_velocity;
     if (face.type == FaceType::inflow && std::ranges::all_of(face.velocity, &Distribution::is_zero) && file.is_sound())
       file.complain(key_of_face(file, "boundary", axis, side), "an inflow needs a velocity");
 
@@ -50,6 +59,11 @@ std::array<Face, 2> read_axis(CaseFile& file, int axis) {
     const bool is_for_both = axis < 2 && face.type == FaceType::periodic;
     file.settings().set(is_for_both ? key_of_both : key + ".type", toml_text(face.type_name()));
     if (face.has_velocity()) file.settings().set(key + ".velocity", face.velocity_text);
+  }
+  if (!needs_velocity && !std::ranges::all_of(both.velocity, &Distribution::is_zero)) {
+    file.complain(key_of_both + ".velocity", "has no face left to apply to, since both have their own");
+  } else if (!needs_type && !needs_velocity) {
+    file.complain(key_of_both, "has no face left to apply to, since both have types of their own");
   }
   if ((faces[0].type == FaceType::periodic) != (faces[1].type == FaceType::periodic) && file.is_sound()) {
     file.complain("boundary." + face_name(axis, file.has("boundary." + face_name(axis, 1)) ? 1 : 0),
@@ -99,6 +113,11 @@ Distribution distribution_of(const FieldExpression& expression, const std::strin
 std::array<Distribution, 3> read_vector_field(CaseFile& file, const std::string& key) {
   const std::array<FieldExpression, 3> parts = file.fields(key);
   return {distribution_of(parts[0], key), distribution_of(parts[1], key), distribution_of(parts[2], key)};
+}
+
+void refuse_if_idle(CaseFile& file, const std::string& key, bool leaves_default, const std::string& reason) {
+  file.settings().disregard(key);
+  if (leaves_default) file.complain(key, reason);
 }
 
 std::string key_of_face(CaseFile& file, const std::string& section, int axis, int side) {

@@ -12,6 +12,15 @@ namespace {
 
 using Plane = std::vector<double>;
 
+const std::vector<double>& old_faces(const Manifest& manifest, int axis) {
+  return manifest.coordinates.at(fmt::format("{}_faces", "xyz"[axis]));
+}
+
+/// Where the earlier run had one cell, each new cell is a copy of it.
+int count_copies(const std::vector<double>& faces, const Axis& axis) {
+  return faces.size() == 2 ? axis.cells() : copies_that_fit(faces.back(), axis);
+}
+
 /// One of a checkpoint's fields, on the new grid.
 class RegriddedField {
  public:
@@ -24,9 +33,9 @@ class RegriddedField {
         old_nx_(manifest.arrays.at(name_).shape[2]),
         old_ny_(manifest.arrays.at(name_).shape[1]),
         old_nz_(manifest.arrays.at(name_).shape[0]),
-        x_(manifest.coordinates.at("x_faces"), grid_.x),
-        y_(manifest.coordinates.at("y_faces"), grid_.y),
-        z_(manifest.coordinates.at("z_faces"), grid_.z) {}
+        x_(old_faces(manifest, 0), grid_.x),
+        y_(old_faces(manifest, 1), grid_.y),
+        z_(old_faces(manifest, 2), grid_.z) {}
 
   Plane plane(Index k) {
     if (field_ == 2 && grid_.z.is_boundary(k)) return Plane(grid_.plane_cells());
@@ -109,8 +118,8 @@ void as_input(const Communicator& ranks, const std::function<void()>& read) {
 
 }  // namespace
 
-std::string put_fields_of_run(const Communicator& ranks, const Path& run_folder, const FlowModel& model,
-                              std::span<const SharedArray> arrays) {
+EarlierRun put_fields_of_run(const Communicator& ranks, const FlowCase& flow, std::span<const SharedArray> arrays) {
+  const Path& run_folder = flow.initial.earlier_run;
   Index step = 0;
   std::string damaged;
   as_input(ranks, [&] {
@@ -122,16 +131,48 @@ std::string put_fields_of_run(const Communicator& ranks, const Path& run_folder,
   as_input(ranks, [&] {
     manifest = checkpoint.read_manifest();
     if (!manifest.arrays.contains("u")) throw InputError(run_folder.string() + " is not a run of a flow");
-    for (int field = 0; field < model.transported_fields(); ++field) {
-      if (!manifest.arrays.contains(model.name_of(field))) continue;
-      RegriddedField regridded(checkpoint, manifest, model, field);
+    for (int field = 0; field < flow.transported_fields(); ++field) {
+      const bool is_wanted = field < 3 || flow.initial.scalars[field - 3].is_inherited;
+      if (!is_wanted || !manifest.arrays.contains(flow.name_of(field))) continue;
+      RegriddedField regridded(checkpoint, manifest, flow, field);
       const SharedArray& array = arrays[array_of_field(field)];
       for (Index k = array.rows.begin; k < array.rows.end; ++k) array.put({k, k + 1}, regridded.plane(k));
     }
   });
   const Shape& cells = manifest.arrays.at("u").shape;
-  return fmt::format("from {} at time {:g}, on {} x {} x {} cells{}", run_folder.string(), manifest.time, cells[2],
-                     cells[1], cells[0], damaged);
+  EarlierRun earlier{fmt::format("from {} at time {:g}, on {} x {} x {} cells", run_folder.string(), manifest.time,
+                                 cells[2], cells[1], cells[0]),
+                     false,
+                     {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    const int copies = count_copies(old_faces(manifest, axis), flow.grid.axis(axis));
+    if (copies == 1) continue;
+    earlier.description += fmt::format(", {} times along {}", copies, "xyz"[axis]);
+    earlier.is_repeated = true;
+  }
+  earlier.description += damaged;
+  for (const ScalarModel& scalar : flow.scalars) earlier.has_scalar.push_back(manifest.arrays.contains(scalar.name));
+  return earlier;
+}
+
+std::optional<double> crossing_rate_of_run(const FlowCase& flow) {
+  Manifest manifest;
+  try {
+    manifest = Checkpoint::committed_in(flow.initial.earlier_run).front().read_manifest();
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // A run may be planned before the one that it starts from.
+  }
+  if (!manifest.state.contains("crossing_rate")) return std::nullopt;
+  const auto cells_per_length = [](const std::vector<double>& faces) {
+    return faces.size() > 2 ? static_cast<double>(faces.size() - 1) / faces.back() : 0;
+  };
+  double before = 0;
+  double now = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    before += cells_per_length(old_faces(manifest, axis));
+    now += cells_per_length(flow.grid.axis(axis).faces());
+  }
+  return before > 0 ? manifest.state.at("crossing_rate").at(0) * now / before : 0;
 }
 
 }  // namespace a2

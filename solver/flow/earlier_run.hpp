@@ -1,15 +1,24 @@
 #pragma once
 
 #include "io/shared_array.hpp"
-#include "kernels/flow/model.hpp"
 #include "solver/comm/communicator.hpp"
+#include "solver/flow/flow_case.hpp"
 
 namespace a2 {
 
+struct EarlierRun {
+  std::string description;       ///< For the log.
+  bool is_repeated;              ///< Along some axis, so that the new field is made of exact copies.
+  std::vector<bool> has_scalar;  ///< For each of the new case's.
+};
+
 /// Puts the velocity of another run's newest sound checkpoint into the `shared_fields`, regridded, and those of the
-/// scalars that it has too. A rank holds only a few of that run's planes at a time. Returns what the log says of it.
-/// Collective. Throws `InputError`.
-std::string put_fields_of_run(const Communicator& ranks, const Path& run_folder, const FlowModel& model,
-                              std::span<const SharedArray> arrays);
+/// inherited scalars that it has. A rank holds only a few of that run's planes at a time. Collective. Throws
+/// `InputError`.
+EarlierRun put_fields_of_run(const Communicator& ranks, const FlowCase& flow, std::span<const SharedArray> arrays);
+
+/// The `Clock::crossing_rate` that the other run's newest field would have on this grid; none if it has none to read
+/// yet.
+std::optional<double> crossing_rate_of_run(const FlowCase& flow);
 
 }  // namespace a2

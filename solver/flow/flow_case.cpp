@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include "solver/flow/boundary_case.hpp"
+#include "solver/flow/initial_case.hpp"
 #include "solver/flow/scalar_case.hpp"
 #include "solver/flow/slabs.hpp"
 
 namespace a2 {
 namespace {
+
+constexpr double usual_eddy_prandtl = 0.6;
 
 /// Of the parts that are the same everywhere.
 Vector uniform_part(const std::array<Distribution, 3>& field) {
@@ -65,6 +68,18 @@ void check_frame(CaseFile& file, const FlowModel& model) {
   }
 }
 
+void refuse_moving_walls(CaseFile& file, const FlowModel& model) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int side : {0, 1}) {
+      const Face& face = model.faces[axis][side];
+      if (face.type != FaceType::wall) continue;
+      refuse_if_idle(file, "boundary." + face_name(axis, side) + ".velocity",
+                     !std::ranges::all_of(face.velocity, &Distribution::is_zero),
+                     "a wall drags no fluid without a flow.viscosity above 0");
+    }
+  }
+}
+
 void check_wall_model(CaseFile& file, const FlowModel& model) {
   const char* const key = "les.wall_model";
   if (model.physics.viscosity == 0) file.complain(key, "needs a flow.viscosity above 0");
@@ -85,7 +100,7 @@ std::optional<LesModel> read_les(CaseFile& file) {
   const bool is_wale = file.choice("les.model", {"vreman", "wale"}, "vreman") == "wale";
   LesModel les{is_wale ? LesModel::Kind::wale : LesModel::Kind::vreman,
                file.number("les.constant", non_negative, is_wale ? 0.5 : 0.07),
-               file.number("les.prandtl", positive, 0.6), 0};
+               file.number("les.prandtl", positive, usual_eddy_prandtl), 0};
   const char* const matching_cell = "les.matching_cell";
   if (file.choice("les.wall_model", {"none", "equilibrium"}, "none") != "none") {
     les.matching_cell = static_cast<int>(file.integer(matching_cell, {.least = 1, .most = thinnest_slab}, 3));
@@ -95,40 +110,12 @@ std::optional<LesModel> read_les(CaseFile& file) {
   return les;
 }
 
-InitialField read_initial_field(CaseFile& file, const Physics& physics, bool is_channel) {
-  const auto component = [&](const char* key) { return distribution_of(file.field(key), key); };
-  InitialField initial;
-  if (file.has("initial.from")) {
-    initial.velocity.emplace();
-    initial.earlier_run = file.path("initial.from");
-    for (const char* key : {"initial.u", "initial.v", "initial.w", "initial.preset", "initial.seed"}) {
-      if (file.has(key)) file.complain(key, "initial.from already sets the velocity; give one or the other");
-    }
-    return initial;
-  }
-  if (!file.has("initial.preset")) {
-    initial.velocity = {component("initial.u"), component("initial.v"), component("initial.w")};
-    if (file.has("initial.seed")) file.complain("initial.seed", "only initial.preset takes a seed");
-    return initial;
-  }
-  file.choice("initial.preset", {"turbulent-channel"});
-  initial.seed = file.integer("initial.seed", non_negative, initial.seed);
-  for (const char* key : {"initial.u", "initial.v", "initial.w"}) {
-    if (file.has(key)) file.complain(key, "initial.preset already sets the velocity; give one or the other");
-  }
-  const bool is_driven =
-      physics.holds_bulk_velocity ? physics.bulk_velocity != 0 : physics.body_force.u != 0 && physics.viscosity > 0;
-  if (file.is_sound() && !(is_channel && is_driven)) {
-    file.complain("initial.preset",
-                  "needs walls in z, a periodic x, and flow.bulk_velocity or a flow.body_force along x");
-  }
-  return initial;
-}
-
 Stepping read_stepping(CaseFile& file, double end_time) {
   Stepping stepping{.end_time = end_time};
   if (file.has("time.dt")) stepping.fixed_dt = file.number("time.dt", positive);
   stepping.cfl = file.number("time.cfl", positive, stepping.cfl);
+  if (stepping.fixed_dt > 0)
+    refuse_if_idle(file, "time.cfl", stepping.cfl != Stepping().cfl, "time.dt fixes the step; give one or the other");
   return stepping;
 }
 
@@ -140,12 +127,14 @@ FlowCase read_flow_case(CaseFile& file, double end_time) {
   model.les = read_les(file);
   model.scalars = read_scalars(file, model);
   model.implicit_z = file.flag("time.implicit_z", false);
+  if (model.les && model.scalars.empty())
+    refuse_if_idle(file, "les.prandtl", model.les->prandtl != usual_eddy_prandtl, "the case has no scalar");
+  if (model.physics.viscosity == 0 && file.is_sound()) refuse_moving_walls(file, model);
   check_frame(file, model);
   if (file.is_sound() && model.models_walls()) check_wall_model(file, model);
   if (file.is_sound()) balance_inflow(file, model);
 
-  return {model, read_stepping(file, end_time),
-          read_initial_field(file, model.physics, model.has_walls_in_z() && model.grid.x.periodic())};
+  return {model, read_stepping(file, end_time), read_initial_field(file, model)};
 }
 
 }  // namespace a2

@@ -13,10 +13,17 @@ struct Stepping {
   double end_time = std::numeric_limits<double>::infinity();
 };
 
+struct InitialScalar {
+  bool is_inherited = false;  ///< From the earlier run, if that has it, since the case gives it no `initial`.
+  std::optional<double> noise;
+};
+
 struct InitialField {
   std::optional<std::array<Distribution, 3>> velocity;  ///< Without it, the turbulent-channel preset.
   Index seed = 1;
-  Path earlier_run;  ///< Its fields replace those given.
+  Path earlier_run;             ///< Its velocity replaces that given.
+  std::optional<double> noise;  ///< The velocity's rms, if the case states it.
+  std::vector<InitialScalar> scalars;
 };
 
 struct FlowCase : FlowModel {

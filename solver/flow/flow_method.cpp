@@ -4,7 +4,7 @@
 #include "io/snapshots.hpp"
 #include "solver/flow/blow_up.hpp"
 #include "solver/flow/centred_fields.hpp"
-#include "solver/flow/earlier_run.hpp"
+#include "solver/flow/expected_dt.hpp"
 #include "solver/flow/flow_facts.hpp"
 #include "solver/flow/flow_workload.hpp"
 #include "solver/flow/frozen_fields.hpp"
@@ -46,10 +46,10 @@ class FlowMethod final : public Method {
   }
 
   void start() override {
-    team_.ranks().check_together([&] { put_initial_field(flow_, solver_.arrays()); });
-    if (const Path& run = flow_.initial.earlier_run; !run.empty())
-      origin_ = put_fields_of_run(team_.ranks(), run, flow_, solver_.arrays());
-    solver_.start();
+    start_ = start_flow(team_.ranks(), flow_, solver_);
+    team_.ranks().check_together([&] {
+      if (start_.symmetry && start_.symmetry->hides_convection) throw InputError(start_.symmetry->message);
+    });
     statistics_.start();
   }
 
@@ -57,6 +57,10 @@ class FlowMethod final : public Method {
     for (const auto& [key, place] : places_of(wanted_)) {
       if (state.contains(key) && state.at(key) != place)
         throw InputError(key + ": this run began with it elsewhere. Put it back, or give it a new name");
+    }
+    for (std::size_t n = 0; n < flow_.scalars.size(); ++n) {
+      if (const std::string key = initial_key(n); flow_.initial.scalars[n].is_inherited && state.contains(key))
+        throw InputError(key + ": this run began with it, and not with the field of initial.from. Put it back");
     }
   }
 
@@ -71,6 +75,7 @@ class FlowMethod final : public Method {
     for (const auto& [name, member] : clock_members) clock.*member = state.contains(name) ? state.at(name).at(0) : 0;
     solver_.resume(clock);
     resumed_at_ = clock.step;
+    if (flow_.initial.earlier_run.empty()) start_.symmetry = find_unbroken_symmetry(flow_);
   }
 
   void advance(const Leg& leg) override {
@@ -114,6 +119,9 @@ class FlowMethod final : public Method {
     for (const auto& [name, member] : clock_members) state[name] = {solver_.clock().*member};
     statistics_.save(state);
     state.merge(places_of(wanted_));
+    for (std::size_t n = 0; n < flow_.scalars.size() && !flow_.initial.earlier_run.empty(); ++n) {
+      if (!flow_.initial.scalars[n].is_inherited) state[initial_key(n)] = {1};
+    }
     return state;
   }
 
@@ -167,17 +175,20 @@ class FlowMethod final : public Method {
     std::vector<Fact> facts = flow_facts(flow_, team_.size());
     facts.push_back(statistics_.fact());
     facts.push_back({"pressure", solver_.pressure_solver()});
-    if (!origin_.empty()) facts.push_back({"initial field", origin_});
+    facts.insert(facts.end(), start_.facts.begin(), start_.facts.end());
     return facts;
   }
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> warnings = flow_warnings(flow_, solver_.clock().crossing_rate);
+    warnings.insert(warnings.end(), start_.warnings.begin(), start_.warnings.end());
+    if (start_.symmetry) warnings.push_back(start_.symmetry->message);
     if (const auto warning = statistics_.warning()) warnings.push_back(*warning);
     return warnings;
   }
 
  private:
+  std::string initial_key(std::size_t scalar) const { return "scalar." + flow_.scalars[scalar].name + ".initial"; }
   double drift() const { return flow_.physics.frame_velocity * time(); }
 
   /// The leg ends sooner if a sample or a slice is due.
@@ -205,7 +216,7 @@ class FlowMethod final : public Method {
   std::vector<SharedArray> frozen_;  ///< Of the present step, once asked for.
   std::optional<Index> resumed_at_;
   double rate_when_last_asked_ = 0;
-  std::string origin_;  ///< If the field came from another run.
+  StartNotes start_;
   Path folder_;
   std::optional<SnapshotSeries> snapshots_;
 };
@@ -233,7 +244,8 @@ class FlowProblem final : public Problem {
     return workload;
   }
 
-  ExpectedDt expected_dt() const override { return a2::expected_dt(flow_); }
+  ExpectedDt expected_dt() const override { return estimate_dt(flow_).dt; }
+  std::string caveat() const override { return estimate_dt(flow_).caveat; }
 
   std::vector<Path> input_files() const override {
     const Path& run = flow_.initial.earlier_run;

@@ -1,11 +1,8 @@
 #include "solver/flow/flow_workload.hpp"
 
 #include "kernels/flow/backend.hpp"
-#include "kernels/flow/projection.hpp"
 #include "solver/flow/flow_facts.hpp"
 #include "solver/flow/slabs.hpp"
-#include "solver/flow/step_limits.hpp"
-#include "solver/flow/turbulent_channel.hpp"
 
 namespace a2 {
 namespace {
@@ -91,42 +88,6 @@ void add_separators(Workload& workload, const Layout& layout, Index lines, Index
   add_tier(tiers[1], layout.nodes(), layout.ranks);
 }
 
-/// Rough fits to a channel's mean and fluctuations in wall units. The fastest cell is 3.5 deviations out.
-double turbulent_crossing_rate(const FlowCase& flow, double re_tau) {
-  const Axis& z = flow.grid.z;
-  const double viscous_length = z.length() / 2 / re_tau;
-  const double friction = flow.physics.viscosity / viscous_length;
-  CrossingRate rate(flow.grid.x.resolution(), flow.grid.y.resolution(), 1, 0);
-  double largest = 0;
-  for (int k = 0; k <= z.cells() / 2; ++k) {
-    const double height = z.centre(k) / viscous_length;
-    const double mean = friction * std::min(height, 2.44 * std::log(1 + height) + 5.2);
-    const double gust = 3.5 * friction * (1 - 0.5 * height / re_tau);
-    const double u = std::abs(mean - std::abs(flow.physics.frame_velocity)) + gust * std::min(0.3 * height, 2.2);
-    rate.per_length.w = 1 / z.width(k);
-    largest = std::max(largest, rate(u, gust * std::min(0.12 * height, 1.15), gust * std::min(0.02 * height, 0.9)));
-  }
-  return largest;
-}
-
-/// A held flow rate makes up what the initial field lacks: between walls, as a parabola.
-double initial_crossing_rate(const FlowCase& flow, const std::array<Distribution, 3>& field) {
-  const Grid& grid = flow.grid;
-  const Physics& physics = flow.physics;
-  CrossingRate rate(grid.x.resolution(), grid.y.resolution(), 1, physics.frame_velocity);
-  const double held = physics.holds_bulk_velocity ? (grid.z.periodic() ? 1 : 1.5) * physics.bulk_velocity : 0;
-  double largest = 0;
-  const Lattice centres = lattice_of(grid, -1, {0, grid.z.cells()});
-  for (int n = 0; n < scattered_samples; ++n) {
-    const auto [i, j, k] = scattered_place(centres, n);
-    const Xyz place{centres[0][i], centres[1][j], centres[2][k]};
-    const Vector velocity{field[0].at(place), field[1].at(place), field[2].at(place)};
-    rate.per_length.w = 1 / grid.z.width(k);
-    largest = std::max({largest, rate(velocity.u, velocity.v, velocity.w), rate(held, velocity.v, velocity.w)});
-  }
-  return largest;
-}
-
 }  // namespace
 
 Workload flow_workload(const FlowCase& flow, const Layout& layout) {
@@ -144,24 +105,6 @@ Workload flow_workload(const FlowCase& flow, const Layout& layout) {
   if (flow.implicit_z)
     add_separators(workload, layout, flow.transported_fields() * grid.plane_cells(), grid.plane_cells());
   return workload;
-}
-
-ExpectedDt expected_dt(const FlowCase& flow) {
-  using Basis = ExpectedDt::Basis;
-  constexpr double least_turbulent_re_tau = 65;
-  if (flow.stepping.fixed_dt > 0) return {flow.stepping.fixed_dt, Basis::given};
-  const bool is_channel = flow.has_walls_in_z() && flow.physics.viscosity > 0;
-  const double re_tau = is_channel ? expected_scales(flow.physics, flow.grid.z.length() / 2).re_tau : 0;
-  const bool is_turbulent = re_tau >= least_turbulent_re_tau;
-  Clock clock{};
-  clock.crossing_rate = is_turbulent ? turbulent_crossing_rate(flow, re_tau) : 0;
-  if (flow.initial.velocity || !is_turbulent) {
-    const auto field = flow.initial.velocity.value_or(std::array<Distribution, 3>{});
-    clock.crossing_rate = std::max(clock.crossing_rate, initial_crossing_rate(flow, field));
-  }
-  StepLimits limits = step_limits(flow);
-  limits.first_dt = std::numeric_limits<double>::infinity();
-  return {next_step(clock, limits).allowed_dt, is_turbulent ? Basis::turbulence : Basis::initial_state};
 }
 
 }  // namespace a2

@@ -8,6 +8,5 @@ namespace a2 {
 Workload flow_workload(const FlowCase& flow, const Layout& layout);
 
 /// For an adaptive step, an estimate: from the usual turbulence if it is a driven channel, or else the initial field.
-ExpectedDt expected_dt(const FlowCase& flow);
 
 }  // namespace a2

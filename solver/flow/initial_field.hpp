@@ -1,12 +1,21 @@
+// A run's start: the given fields or those of an earlier run, and then any noise.
 #pragma once
 
-#include "io/shared_array.hpp"
-#include "solver/flow/flow_case.hpp"
+#include "solver/flow/flow_solver.hpp"
+#include "solver/flow/symmetry.hpp"
+#include "solver/method/method.hpp"
 
 namespace a2 {
 
-/// Puts the case's scalars and its velocity, not yet projected, into the `shared_fields`. A value depends only on its
-/// place, never on the ranks. Throws `InputError` on a rank that meets a value that is not finite.
-void put_initial_field(const FlowCase& flow, std::span<const SharedArray> arrays);
+/// What the user is told of a start.
+struct StartNotes {
+  std::vector<Fact> facts;
+  std::vector<std::string> warnings;
+  std::optional<UnbrokenSymmetry> symmetry;
+};
+
+/// Puts the case's initial fields into the solver, and starts it. A value depends only on its place, never on the
+/// ranks. Collective. Throws `InputError`.
+StartNotes start_flow(const Communicator& ranks, const FlowCase& flow, FlowSolver& solver);
 
 }  // namespace a2

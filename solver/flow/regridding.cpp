@@ -4,11 +4,14 @@
 
 namespace a2 {
 
+int copies_that_fit(double old_length, const Axis& axis) {
+  if (!axis.periodic()) return 1;
+  return static_cast<int>(std::clamp<double>(std::round(axis.length() / old_length), 1, axis.cells()));
+}
+
 AxisRegridding::AxisRegridding(std::vector<double> old_faces, const Axis& axis)
     : old_faces_(std::move(old_faces)), old_cells_(std::ssize(old_faces_) - 1), periodic_(axis.periodic()) {
-  const double copies =
-      periodic_ ? std::clamp(std::round(axis.length() / old_faces_.back()), 1.0, 1.0 * axis.cells()) : 1;
-  const double scale = copies * old_faces_.back() / axis.length();
+  const double scale = copies_that_fit(old_faces_.back(), axis) * old_faces_.back() / axis.length();
   for (int n = 0; n < axis.cells(); ++n) {
     const std::map<Index, double> low = cubic_at(scale * axis.face(n));
     const std::map<Index, double> high = cubic_at(scale * axis.face(n + 1));

@@ -11,12 +11,15 @@
 
 namespace a2 {
 
+/// How often an old axis of this length is repeated along a new one: as fits best if that is periodic, and else once.
+int copies_that_fit(double old_length, const Axis& axis);
+
 class AxisRegridding {
  public:
   /// The old faces or cells that make up a new one, with their weights. A bounded axis has a last face too.
   using Weights = std::vector<std::pair<Index, double>>;
 
-  /// A periodic axis is repeated as often as fits best. What difference in length remains is taken up by stretching.
+  /// What difference in length the copies leave is taken up by stretching.
   AxisRegridding(std::vector<double> old_faces, const Axis& axis);
 
   const Weights& of(Index n, bool on_faces) const { return (on_faces ? of_faces_ : of_cells_)[n]; }

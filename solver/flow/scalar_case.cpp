@@ -33,6 +33,8 @@ ScalarCondition read_condition(CaseFile& file, const std::string& key, const Flo
   const std::string given = key + (has_flux ? ".flux" : ".value");
   ScalarCondition condition{has_flux, distribution_of(file.field(given), given)};
   if (has_flux && diffusivity == 0 && !condition.given.is_zero()) file.complain(given, "needs a diffusivity above 0");
+  if (has_value && diffusivity == 0 && !face.is_open())
+    file.complain(given, "needs a diffusivity above 0, since no fluid crosses this face");
   if (has_value && face.type == FaceType::wall && model.models_walls())
     file.complain(given, "les.wall_model models the stress alone, so the flux would be far too low. Give a flux");
   return condition;
@@ -49,7 +51,11 @@ ScalarModel read_scalar(CaseFile& file, const std::string& name, const FlowModel
     const std::string of_both = key + '.' + "xyz"[axis];
     if (file.has(of_both + "_low") && file.has(of_both + "_high") && file.has(of_both))
       file.complain(of_both, "has no face left to apply to, since both have conditions of their own");
+    if (scalar.diffusivity == 0 && std::ranges::none_of(model.faces[axis], &Face::is_open))
+      file.settings().disregard(of_both + ".value");
     for (const int side : {0, 1}) {
+      if (scalar.diffusivity == 0 && !model.faces[axis][side].is_open())  // Stored runs may have these, in vain.
+        file.settings().disregard(key + '.' + face_name(axis, side) + ".value");
       scalar.conditions[axis][side] =
           read_condition(file, key_of_face(file, key, axis, side), model, scalar.diffusivity, model.faces[axis][side]);
     }

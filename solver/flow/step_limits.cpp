@@ -11,9 +11,10 @@ Vector largest_sizes(const std::array<Distribution, 3>& field, const Lattice& la
 }
 
 /// Between the values that a scalar starts with or is given on a face. Only differences drive a flow.
-double contrast_of(const ScalarModel& scalar, const Grid& grid) {
+double contrast_of(const ScalarModel& scalar, const InitialScalar& initial, const Grid& grid) {
   const Range planes{0, grid.z.cells()};
-  Extremes all = estimate_extremes(scalar.initial, lattice_of(grid, -1, planes));
+  Extremes all{HUGE_VAL, -HUGE_VAL};
+  if (!initial.is_inherited) all = estimate_extremes(scalar.initial, lattice_of(grid, -1, planes));
   for (int axis = 0; axis < 3; ++axis) {
     for (const int side : {0, 1}) {
       const ScalarCondition& condition = scalar.conditions[axis][side];
@@ -22,7 +23,7 @@ double contrast_of(const ScalarModel& scalar, const Grid& grid) {
       all = {std::min(all.least, on_face.least), std::max(all.most, on_face.most)};
     }
   }
-  return all.most - all.least;
+  return std::max(0.0, all.most - all.least);
 }
 
 /// How fast a scalar's sources and the fluxes through its faces may widen that contrast.
@@ -75,8 +76,8 @@ StepLimits step_limits(const FlowCase& flow) {
   double forcing = crossing(flow.physics.body_force);
   if (flow.varying_force) forcing += crossing(largest_sizes(*flow.varying_force, lattice_of(grid, -1, planes)));
   double forcing_rate = 0;
-  for (const ScalarModel& scalar : flow.scalars) {
-    forcing += crossing(scalar.buoyancy) * contrast_of(scalar, grid);
+  for (std::size_t n = 0; const ScalarModel& scalar : flow.scalars) {
+    forcing += crossing(scalar.buoyancy) * contrast_of(scalar, flow.initial.scalars[n++], grid);
     forcing_rate += crossing(scalar.buoyancy) * contrast_rate_of(scalar, grid);
   }
 

@@ -9,6 +9,8 @@
 
 namespace a2 {
 
+inline constexpr double least_turbulent_re_tau = 65;
+
 struct ChannelScales {
   double bulk_velocity;
   double re_tau;

@@ -102,7 +102,7 @@ struct Outline {
 };
 
 struct ExpectedDt {
-  enum class Basis : std::uint8_t { given, turbulence, initial_state };
+  enum class Basis : std::uint8_t { given, turbulence, buoyancy, forcing, initial_state };
 
   double value;
   Basis basis;
@@ -121,7 +121,7 @@ class Problem {
   /// Throws `InputError`.
   virtual ExpectedDt expected_dt() const = 0;
 
-  /// Why its `workload` may be far off; empty if there is no such reason.
+  /// Why its `workload` or `expected_dt` may be far off; empty if there is no such reason.
   virtual std::string caveat() const { return {}; }
 
   /// Those that it reads besides the case file. Empty paths mean nothing.

@@ -18,8 +18,7 @@ FlowCase read(std::string_view text, const std::vector<std::string>& overrides) 
 
 Simulation::Simulation(Team& team, std::string_view text, const std::vector<std::string>& overrides)
     : team_(team), flow_(read(text, overrides)), solver_(team, flow_) {
-  put_initial_field(flow_, solver_.arrays());
-  solver_.start();
+  start_flow(team.ranks(), flow_, solver_);
 }
 
 Simulation::Simulation(Team& team, std::string_view text, Simulation& earlier,

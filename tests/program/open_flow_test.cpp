@@ -71,9 +71,10 @@ TEST_F(OpenFlows, AnotherGridTakesTheLastFacesAndTheScalars) {
       R"(z={type="inflow", velocity=["1+x","y","-2*z"]}}' --set time.steps=0 )";
   const std::string fine = linear + "--set 'domain.cells=[14,9,17]' ";
   const std::string given = R"(--set 'initial={u="1+x", v="y", w="-2*z"}' )";
+  const std::string inherited_dye = "--set 'scalar.dye={diffusivity=0.02}'";
   ASSERT_TRUE(exits(go(2, linear + given + "--output coarse"), 0));
   ASSERT_TRUE(exits(go(1, fine + given + "--output expected"), 0));
-  ASSERT_TRUE(exits(go(3, fine + R"(--set 'initial.from="coarse"' --set scalar.dye.initial=0 --output fine)"), 0));
+  ASSERT_TRUE(exits(go(3, fine + R"(--set 'initial.from="coarse"' --output fine )" + inherited_dye), 0));
   EXPECT_LT(
       largest_difference(arrays_of("fine", {"u", "v", "w", "dye"}), arrays_of("expected", {"u", "v", "w", "dye"})),
       1e-12);

@@ -55,6 +55,16 @@ TEST(FlowCases, AnImpossibleSetUpIsRefusedWithItsReason) {
       {{stream, wall_model, "flow.viscosity=0"}, "les.wall_model: needs a flow.viscosity"},
       {{stream, wall_model, R"(boundary.y="wall")"}, "les.wall_model: needs at least 6 cells along y"},
       {{stream, wall_model, heat, "scalar.heat.z.value=1"}, "scalar.heat.z.value: les.wall_model models the stress"},
+      {{"les.prandtl=0.9"}, "les.prandtl: the case has no scalar"},
+      {{"time.dt=0.1", "time.cfl=1"}, "time.cfl: time.dt fixes the step"},
+      {{R"(boundary.z={type="wall", velocity=[1,0,0]})", "flow.viscosity=0"}, "z_low.velocity: a wall drags no fluid"},
+      {{stream, "scalar.heat={diffusivity=0, z={value=1}}"}, "scalar.heat.z.value: needs a diffusivity"},
+      {{stream, R"(boundary.x="wall")"}, "boundary.x: has no face left"},
+      {{stream, "boundary.z={type='wall', velocity=[1,0,0]}", "boundary.z_low='free-slip'",
+        "boundary.z_high.velocity=[2,0,0]"},
+       "boundary.z.velocity: has no face left"},
+      {{"initial.seed=2", "initial.noise=0"}, "initial.seed: only initial.preset and a noise above 0"},
+      {{"initial.noise=1", "domain.cells=[1,1,6]"}, "initial.noise: needs more than one cell along two axes"},
       {{"les.matching_cell=2"}, "les.matching_cell: only les.wall_model"}};
   for (const auto& [overrides, reason] : refusals)
     EXPECT_THAT(complaint_about_box(overrides), testing::HasSubstr(reason));

@@ -37,6 +37,7 @@ class Plans : public testing::Test {
   /// Of the case being planned.
   Path measured_run(int nodes, double seconds_per_step, const std::string& gpu = "NVIDIA A100-SXM4-40GB") const {
     const Path run = folder.path() / std::to_string(nodes);
+    std::filesystem::remove_all(run);
     std::filesystem::create_directories(run);
     write_file(run / "case.toml", read_file(request.case_file));
     Summary summary;
@@ -185,6 +186,20 @@ TEST_F(Plans, StepsFollowTheFastestFluid) {
   }
   request.overrides = {R"toml(initial.v="sqrt(-1 - x)")toml"};
   EXPECT_THAT([&] { planned(); }, ThrowsMessage<InputError>(HasSubstr("initial.v: is not finite")));
+}
+
+TEST_F(Plans, AFlowFromRestIsPricedAtTheSpeedThatItWillReach) {
+  request.case_file = folder.path() / "box.toml";
+  write_file(request.case_file, R"(domain = { size = [10, 1, 1], cells = [2000, 1, 8] }
+    flow = { viscosity = 1e-4 }
+    time = { end = 1e5, cfl = 1 })");
+  const auto expect_mean_speed = [&](const std::vector<std::string>& overrides, double speed) {
+    request.overrides = overrides;
+    EXPECT_NEAR(planned()["steps"].get<double>() / (1e5 * speed * 200), 1, 1e-3) << overrides.back();
+  };
+  expect_mean_speed({"flow.body_force=[1e-3,0,0]"}, 50);  // Uniform acceleration.
+  expect_mean_speed({"boundary={z_low='wall', z_high='free-slip'}", "flow.body_force=[2e-5,0,0]"}, 0.1);  // A film.
+  expect_mean_speed({"boundary={x_low={type='inflow', velocity=[2,0,0]}, x_high='outflow', z='wall'}"}, 3);
 }
 
 TEST_F(Plans, NoMachineIsRecommendedForARunThatWouldNeverEnd) {

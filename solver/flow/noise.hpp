@@ -1,0 +1,23 @@
+// Seeded noise for a start. It is value noise with the same energy in each octave, from the domain's size down to four
+// cells, because white noise would be damped before it could grow. A value depends on its place, never on the ranks.
+#pragma once
+
+#include "io/shared_array.hpp"
+#include "kernels/flow/grid.hpp"
+#include "solver/comm/communicator.hpp"
+
+namespace a2 {
+
+/// The axes with more than one cell. Noise varies along them, and moves the fluid along them if there are two or three.
+int count_noisy_axes(const Grid& grid);
+
+/// Adds the curl of a random potential to u, v and w, so their divergence, flow rates and boundary values stay as they
+/// are. `rms` is over the volume and over the components that it moves. Collective.
+void add_velocity_noise(const Communicator& ranks, const Grid& grid, double rms, Index seed,
+                        std::span<const SharedArray> velocity);
+
+/// Keeps the scalar's mean. `field` is its number in the `FlowModel`. Collective.
+void add_scalar_noise(const Communicator& ranks, const Grid& grid, double rms, Index seed, int field,
+                      const SharedArray& scalar);
+
+}  // namespace a2

@@ -1,0 +1,122 @@
+#include "solver/flow/symmetry.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "solver/flow/flow_scales.hpp"
+
+namespace a2 {
+namespace {
+
+constexpr double onset_rayleigh = 1708;       // Between rigid plates.
+constexpr double transition_reynolds = 1000;  // On the gap. No plane shear flow stays turbulent below it.
+
+bool states_noise(const FlowCase& flow) {
+  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
+    if (flow.scalars[n].is_buoyant() && flow.initial.scalars[n].noise) return true;
+  }
+  return flow.initial.noise.has_value();
+}
+
+/// Adds what the case gives, with no regard yet to its boundaries' own effect.
+Variation with_given_values(const FlowCase& flow, Variation variation) {
+  const Lattice centres = lattice_of(flow.grid, -1, {0, flow.grid.z.cells()});
+  const auto look_at = [&](const Distribution& given) {
+    for (int axis = 0; axis < 3; ++axis) variation.along[axis] = variation.along[axis] || given.varies_along[axis];
+  };
+  const auto look_at_velocity = [&](const std::array<Distribution, 3>& velocity, const Lattice& lattice) {
+    for (const Distribution& given : velocity) {
+      look_at(given);
+      variation.speed = std::max(variation.speed, estimate_extremes(given, lattice).farthest_from(0));
+    }
+  };
+  look_at_velocity(*flow.initial.velocity, centres);
+  if (flow.varying_force) std::ranges::for_each(*flow.varying_force, look_at);
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int side : {0, 1}) {
+      look_at_velocity(flow.faces[axis][side].velocity,
+                       lattice_on_face(flow.grid, -1, {0, flow.grid.z.cells()}, axis, side));
+    }
+  }
+  for (const ScalarModel& scalar : flow.scalars) {
+    if (!scalar.is_buoyant()) continue;
+    look_at(scalar.initial);
+    look_at(scalar.source);
+    for (const auto& pair : scalar.conditions) {
+      for (const ScalarCondition& condition : pair) look_at(condition.given);
+    }
+  }
+  variation.speed =
+      std::max({variation.speed, std::abs(flow.physics.bulk_velocity), std::ranges::max(forced_velocity(flow))});
+  return variation;
+}
+
+/// Whether a layer that lies across `vertical` would not feel the ends of another axis.
+bool ends_leave_layer_alone(const FlowCase& flow, int axis, int vertical, double speed) {
+  if (flow.grid.axis(axis).periodic()) return true;
+  const auto is_insulated = [](const ScalarCondition& on_face) { return on_face.is_flux && on_face.given.is_zero(); };
+  return speed == 0 && std::ranges::all_of(flow.scalars, [&](const ScalarModel& scalar) {
+           const Xyz buoyancy{scalar.buoyancy.u, scalar.buoyancy.v, scalar.buoyancy.w};
+           const bool is_upright = buoyancy[(vertical + 1) % 3] == 0 && buoyancy[(vertical + 2) % 3] == 0;
+           return !scalar.is_buoyant() || (is_upright && std::ranges::all_of(scalar.conditions[axis], is_insulated));
+         });
+}
+
+std::optional<UnbrokenSymmetry> find_conduction(const FlowCase& flow, const Variation& variation, int vertical) {
+  const auto scalar = std::ranges::find_if(flow.scalars, [&](const ScalarModel& any) {
+    return std::array{any.buoyancy.u, any.buoyancy.v, any.buoyancy.w}[vertical] != 0;
+  });
+  const std::array sideways{(vertical + 1) % 3, (vertical + 2) % 3};
+  const auto has_room = [&](int axis) { return flow.grid.axis(axis).cells() > 1; };
+  const auto is_uniform = [&](int axis) {
+    return !(variation.along[axis] && has_room(axis)) && ends_leave_layer_alone(flow, axis, vertical, variation.speed);
+  };
+  if (scalar == flow.scalars.end() || !has_room(vertical) || std::ranges::none_of(sideways, has_room) ||
+      !std::ranges::all_of(sideways, is_uniform))
+    return std::nullopt;
+  const double rayleigh = rayleigh_number(flow, vertical);
+  if (rayleigh == 0 && variation.speed > 0) return std::nullopt;  // A stratified shear flow is judged by its shear.
+  return UnbrokenSymmetry{
+      fmt::format(
+          "scalar.{0}.noise: nothing in this case varies but along {1}, so it cannot leave its conducting state, "
+          "{2}. Give scalar.{0}.noise or initial.noise to disturb it, or set either to 0 to keep that state.",
+          scalar->name, "xyz"[vertical],
+          rayleigh == 0 ? "which is not top-heavy"
+                        : fmt::format("at a Rayleigh number of about {:.3g} (rigid plates convect from {:g})", rayleigh,
+                                      onset_rayleigh)),
+      rayleigh > onset_rayleigh};
+}
+
+bool may_be_unstable(const FlowCase& flow, const Variation& variation) {
+  double gap = HUGE_VAL;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (rayleigh_number(flow, axis) > onset_rayleigh) return true;
+    const bool has_wall = std::ranges::count(flow.faces[axis], FaceType::wall, &Face::type) > 0;
+    if (flow.grid.axis(axis).cells() > 1 && (variation.along[axis] || has_wall))
+      gap = std::min(gap, flow.grid.axis(axis).length());
+  }
+  return std::isfinite(gap) && variation.speed * gap > transition_reynolds * flow.physics.viscosity;
+}
+
+}  // namespace
+
+std::optional<UnbrokenSymmetry> find_unbroken_symmetry(const FlowCase& flow, const Variation& inherited) {
+  if (states_noise(flow) || !flow.initial.velocity) return std::nullopt;
+  const Variation variation = with_given_values(flow, inherited);
+  for (int vertical = 0; vertical < 3; ++vertical) {
+    if (auto conduction = find_conduction(flow, variation, vertical)) return conduction;
+  }
+  std::vector<char> uniform_axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (flow.grid.axis(axis).periodic() && flow.grid.axis(axis).cells() > 1 && !variation.along[axis])
+      uniform_axes.push_back("xyz"[axis]);
+  }
+  if (uniform_axes.empty() || !may_be_unstable(flow, variation)) return std::nullopt;
+  return UnbrokenSymmetry{
+      fmt::format("initial.noise: nothing in this case varies along {}, so the flow will stay uniform "
+                  "that way, stable or not. Give initial.noise to disturb it, or set that to 0.",
+                  fmt::join(uniform_axes, " or ")),
+      false};
+}
+
+}  // namespace a2
