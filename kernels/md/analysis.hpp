@@ -13,6 +13,7 @@ struct PairHistogram {
   int types;      ///< 1 to count all types together.
   int bins;
   double range;
+  const int* rows;  ///< By an atom's type, its place among those `types`.
 };
 
 template <class Real>
@@ -38,8 +39,10 @@ struct CountPairs {
     }
   }
 
+  A2_FORMULA int row_of(const Site<Real>& site) const { return histogram.rows[static_cast<int>(site.type)]; }
+
   A2_FORMULA void count(const Site<Real>& from, const Site<Real>& to, int bin) const {
-    const Index pair = histogram.types > 1 ? static_cast<Index>(from.type * histogram.types + to.type) : 0;
+    const Index pair = histogram.types > 1 ? row_of(from) * histogram.types + row_of(to) : 0;
     take_ticket(histogram.counts + pair * histogram.bins + bin);
   }
 };

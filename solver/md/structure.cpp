@@ -7,26 +7,40 @@
 namespace a2 {
 namespace {
 
-/// With more types than this, g(r) is of all atoms together only.
-constexpr int most_partial_types = 8;
+/// Those that get partial g(r), from 0. Of too many, those that atoms have; of too many still, none.
+std::vector<int> partial_types(const System& system) {
+  constexpr int most = 8;
+  const std::vector<double> atoms = system.count_by_type();
+  std::vector<int> types;
+  for (int type = 0; type < std::ssize(atoms); ++type) {
+    if (atoms[type] > 0 || atoms.size() <= most) types.push_back(type);
+  }
+  return types.size() <= most ? types : std::vector<int>();
+}
 
 }  // namespace
 
 RadialDistribution::RadialDistribution(Device& device, const MdCase& md)
-    : type_numbers_(md.system.type_numbers),
-      atoms_by_type_(md.system.cell.types > most_partial_types ? std::vector{md.system.size()}
-                                                               : md.system.count_by_type()),
-      histogram_{nullptr, static_cast<int>(atoms_by_type_.size()), md.rdf->bins, md.rdf->range},
-      counts_(device, "the histogram of g(r)", Index{histogram_.types} * histogram_.types * histogram_.bins),
-      sums_(counts_.size() + 1) {
-  histogram_.counts = counts_.data();
+    : system_(md.system), types_(partial_types(md.system)) {
+  std::vector<int> rows(md.system.cell.types);
+  for (int row = 0; row < std::ssize(types_); ++row) rows[types_[row]] = row;
+  rows_ = {device, "the histogram of g(r)", rows};
+  const int types = std::max(1, static_cast<int>(types_.size()));
+  counts_ = {device, "the histogram of g(r)", Index{types} * types * md.rdf->bins};
+  histogram_ = {counts_.data(), types, md.rdf->bins, md.rdf->range, rows_.data()};
+  sums_.resize(counts_.size() + 1);
+}
+
+void RadialDistribution::restore(const Tables& state) {
+  sums_ = state.at("rdf");
+  if (std::ssize(sums_) == histogram_.bins + 1) histogram_.types = 1;  // Samples without partials go on so.
 }
 
 void RadialDistribution::sample(MdSolver& solver) {
   Device& device = solver.team().device();
   device.zero(counts_.data(), counts_.bytes());
   solver.count_pairs(histogram_);
-  const std::vector<Index> counts = solver.team().ranks().sum(download(device, counts_.data(), counts_.size()));
+  const std::vector<Index> counts = solver.team().ranks().sum(download(device, counts_.data(), std::ssize(sums_) - 1));
   for (std::size_t n = 0; n < counts.size(); ++n)
     sums_[n] += static_cast<double>(counts[n]) * solver.controls().extended.box.volume();
   ++sums_.back();
@@ -35,21 +49,23 @@ void RadialDistribution::sample(MdSolver& solver) {
 std::vector<Row> RadialDistribution::table() const {
   const int types = histogram_.types;
   const double width = histogram_.range / histogram_.bins;
-  const double atoms = std::reduce(atoms_by_type_.begin(), atoms_by_type_.end());
+  const double atoms = system_.size();
+  const std::vector<double> atoms_by_type = system_.count_by_type();
   std::vector<Row> rows;
   for (int bin = 0; bin < histogram_.bins && has_samples(); ++bin) {
     const double shells =
         sums_.back() * 4 / 3 * std::numbers::pi * (std::pow(bin + 1, 3) - std::pow(bin, 3)) * std::pow(width, 3);
     Row row{{"r", (bin + 0.5) * width}, {"g", 0}};
     for (int pair = 0; pair < types * types; ++pair) {
-      const int first = pair / types;
-      const int second = pair % types;
       const double density = sums_[pair * histogram_.bins + bin] / shells;
       row[1].value += density / std::max(1.0, atoms * (atoms - 1));
-      const double pairs = atoms_by_type_[first] * (atoms_by_type_[second] - (first == second ? 1 : 0));
-      if (types > 1 && first <= second)
-        row.push_back(
-            {fmt::format("g_{}_{}", type_numbers_[first], type_numbers_[second]), density / std::max(1.0, pairs)});
+      if (types == 1) break;
+      const int first = types_[pair / types];
+      const int second = types_[pair % types];
+      if (first > second || atoms_by_type[first] == 0 || atoms_by_type[second] == 0) continue;
+      const double pairs = atoms_by_type[first] * (atoms_by_type[second] - (first == second ? 1 : 0));
+      row.push_back({fmt::format("g_{}_{}", system_.type_numbers[first], system_.type_numbers[second]),
+                     density / std::max(1.0, pairs)});
     }
     rows.push_back(row);
   }

@@ -19,12 +19,13 @@ class RadialDistribution {
   std::vector<Row> table() const;
 
   void save(Tables& state) const { state["rdf"] = sums_; }
-  void restore(const Tables& state) { sums_ = state.at("rdf"); }
+  void restore(const Tables& state);
 
  private:
-  std::vector<int> type_numbers_;
-  std::vector<double> atoms_by_type_;
-  PairHistogram histogram_;
+  const System& system_;
+  std::vector<int> types_;  ///< That have partials.
+  Buffer<int> rows_;
+  PairHistogram histogram_{};
   Buffer<Index> counts_;
   std::vector<double> sums_;  ///< Of the counts times the volume; then the number of samples.
 };

@@ -1,7 +1,9 @@
 // What an MD run must keep as it goes and when it is stopped: its ramp, its Coulomb accuracy, its minimisation.
 #include <fmt/core.h>
 
+#include <bit>
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "io/checkpoint.hpp"
 #include "tests/program/program.hpp"
@@ -122,6 +124,30 @@ TEST_F(MdContinuity, ADensityBeyondTheTableIsWarnedOfWheneverItComes) {
 
   EXPECT_THAT(md(1, "--set system.lattice_constant=4.2 --set time.steps=0 --output dense").err, warning);
   EXPECT_NEAR(table("dense/history.csv")["potential_energy"].at(0), -108 * 1.2 * (4 - 4.2 / std::sqrt(2)), 1e-3);
+}
+
+TEST_F(MdContinuity, ResultsByTypeAreOfTheTypesThatAtomsHave) {
+  // Two types in a chequered cubic lattice: each atom has six nearest neighbours, all of the other type.
+  write_case(R"(
+    md.units = "lj"
+    system = { data_file = "atoms.data", replicate = [2, 2, 2], temperature = 1e-6 }
+    pair = { cutoff = 1.2, types = [{ type = 3, epsilon = 0, sigma = 1 }, { type = 11, epsilon = 0, sigma = 1 }] }
+    rdf.bins = 1
+    msd.every = 1
+    time = { dt = 0.01, steps = 8 })");
+  for (const int declared : {12, 300}) {
+    std::string data =
+        fmt::format("title\n\n8 atoms\n{} atom types\n0 2 xlo xhi\n0 2 ylo yhi\n0 2 zlo zhi\n\nAtoms\n\n", declared);
+    for (unsigned n = 0; n < 8; ++n)
+      data += fmt::format("{} {} {} {} {}\n", n + 1, std::popcount(n) % 2 == 0 ? 3 : 11, n % 2, n / 2 % 2, n / 4);
+    write_file(path("atoms.data"), data);
+    ASSERT_TRUE(exits(md(1, "--fresh"), 0));
+    Columns rdf = table("out/md/rdf.csv");
+    EXPECT_EQ(rdf.size(), 5);
+    EXPECT_EQ(rdf["g_3_3"].at(0), 0);
+    EXPECT_NEAR(rdf["g_3_11"].at(0), 6 / (0.5 * 4 * std::numbers::pi / 3 * std::pow(1.2, 3)), 1e-12);
+    EXPECT_GT(summary("out/md")["results"].at("diffusion_11"), 0);
+  }
 }
 
 constexpr std::string_view minimising_twice = R"(

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from a2tools import Run
 from a2tools.report.channel import Channel
+from a2tools.report.charts import result_charts
 from a2tools.report.checks import Grade, verdict
 from a2tools.report.domain import z_faces
+from a2tools.report.facts import result_facts
 from a2tools.report.flow_checks import LAMINARISATION, STRESS_BALANCE
 from a2tools.report.page import all_checks
 
@@ -118,6 +120,22 @@ def test_averages_over_a_ramp_are_not_equilibrated(solved):
     assert checks["Equilibration"].grade == checks["Error bar"].grade == Grade.CAUTION
     assert checks["Energy drift"].grade == Grade.NOTE
     assert "Thermostat" not in checks
+
+
+def test_each_measuring_stage_is_judged_against_its_own_thermostat(solved):
+    hold = '{{steps=1000, measure=true, thermostat={{type="langevin", temperature={}, damping={}}}}}'.format
+    folder = solved("liquid", "time={dt=0.004}", f"stage=[{hold(1, 0.1)}, {hold(3, 1000)}]")
+    checks, run = checks_of(folder), Run(folder)
+    assert (checks["Thermostat, stage 1"].grade, checks["Thermostat, stage 2"].grade) == (Grade.PASS, Grade.FAIL)
+    assert float(dict(result_facts(run))["Temperature, stage 1 (ε/k)"].split()[0]) == pytest.approx(1, abs=0.05)
+    charts = {chart.title: chart for chart in result_charts(run, [])}
+    assert not np.array_equal(charts["g(r), stage 1"].table["g"], charts["g(r), stage 2"].table["g"])
+
+
+@pytest.mark.parametrize(("temperature", "grade"), [(0.1, Grade.CAUTION), (6, Grade.PASS)])
+def test_a_crystal_has_no_diffusion_coefficient_and_a_fluid_has(solved, temperature, grade):
+    folder = solved("liquid", f"system.temperature={temperature}", "time.steps=3000")
+    assert checks_of(folder)["Diffusion"].grade == grade
 
 
 def test_thermostat_too_weak_to_reach_its_target_fails(solved):
