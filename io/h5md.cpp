@@ -18,8 +18,8 @@ std::string values_of(std::string_view element) { return in_particles(element) +
 
 /// All share the first one's steps and times. H5MD has no place for the box's low corner, so `origin` is our addition.
 constexpr std::array changing_elements{"position", "image", "velocity", "box/edges", "box/origin"};
-constexpr const char* steps = "particles/trajectory/position/step";
-constexpr const char* times = "particles/trajectory/position/time";
+constexpr const char* step_series = "particles/trajectory/position/step";
+constexpr const char* time_series = "particles/trajectory/position/time";
 
 void describe_format(Hdf5File& file) {
   file.create_group("h5md/author");
@@ -39,7 +39,7 @@ void describe_units(Hdf5File& file, const std::string& units) {
   file.set_attribute(in_particles("mass"), "unit", "g mol-1");
   file.set_attribute(values_of("box/origin"), "unit", "Angstrom");
   // The standard asks for strings of fixed length here too, but MDAnalysis then refuses the file.
-  file.set_variable_length_attribute(times, "unit", time);
+  file.set_variable_length_attribute(time_series, "unit", time);
   file.set_variable_length_attribute(values_of("velocity"), "unit", "Angstrom " + time + "-1");
   for (const char* length : {"position", "box/edges"})
     file.set_variable_length_attribute(values_of(length), "unit", "Angstrom");
@@ -48,11 +48,11 @@ void describe_units(Hdf5File& file, const std::string& units) {
 void lay_out(Hdf5File& file, const TrajectoryLayout& layout) {
   describe_format(file);
   for (const char* element : changing_elements) file.create_group(in_particles(element));
-  file.create_series(steps, {}, Precision::integer);
-  file.create_series(times, {}, Precision::full);
+  file.create_series(step_series, {}, Precision::integer);
+  file.create_series(time_series, {}, Precision::full);
   for (const char* element : std::span(changing_elements).subspan(1)) {
-    file.link(steps, in_particles(element) + "/step");
-    file.link(times, in_particles(element) + "/time");
+    file.link(step_series, in_particles(element) + "/step");
+    file.link(time_series, in_particles(element) + "/time");
   }
   file.create_series(values_of("position"), {layout.atoms, 3}, Precision::single);
   file.create_series(values_of("image"), {layout.atoms, 3}, Precision::small_integer);
@@ -74,7 +74,7 @@ void lay_out(Hdf5File& file, const TrajectoryLayout& layout) {
 }
 
 void set_frames(Hdf5File& file, Index frames) {
-  for (const char* series : {steps, times}) file.set_frames(series, frames);
+  for (const char* series : {step_series, time_series}) file.set_frames(series, frames);
   for (const char* element : changing_elements) file.set_frames(values_of(element), frames);
 }
 
@@ -83,7 +83,8 @@ class H5md : public Trajectory {
  public:
   H5md(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {
     if (!std::filesystem::is_regular_file(path_)) return;
-    committed_frames_ = frames_ = Hdf5File(path_, Hdf5File::Mode::read, &bytes_.emplace(path_)).shape_of(steps).front();
+    committed_frames_ = frames_ =
+        Hdf5File(path_, Hdf5File::Mode::read, &bytes_.emplace(path_)).shape_of(step_series).front();
   }
 
   const Path& path() const override { return path_; }
@@ -94,8 +95,8 @@ class H5md : public Trajectory {
     const Range row{frames_, frames_ + 1};
     const auto& [low, high] = frame.box;
     set_frames(file, row.end);
-    file.write_rows(steps, row, std::array{static_cast<double>(frame.step)});
-    file.write_rows(times, row, std::array{frame.time});
+    file.write_rows(step_series, row, std::array{static_cast<double>(frame.step)});
+    file.write_rows(time_series, row, std::array{frame.time});
     file.write_rows(values_of("box/edges"), row, Xyz{high[0] - low[0], high[1] - low[1], high[2] - low[2]});
     file.write_rows(values_of("box/origin"), row, low);
     frame.for_each_batch([&](Range rows, std::span<const AtomRecord> atoms) {
@@ -176,7 +177,7 @@ KeptPart rewind_h5md(const Path& path, Index atoms, Index last_step) {
     Hdf5File file(path, Hdf5File::Mode::update, &bytes);
     if (file.shape_of(in_particles("id")).front() != atoms) return {.rest_is_redundant = false};
     StepSet all;
-    for (const double step : file.read_array(steps)) {
+    for (const double step : file.read_array(step_series)) {
       if (step < 0 || !all.add(static_cast<Index>(step))) return {.rest_is_redundant = false};
     }
     kept.steps = all.up_to(last_step);
