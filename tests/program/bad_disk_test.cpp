@@ -49,7 +49,7 @@ TEST_F(BadDisks, AFullOrAbsentLocalDiskIsBypassed) {
 
 TEST_F(BadDisks, AFullOrReadOnlyOutputFolderStopsTheRunAndSparesItsCheckpoint) {
   for (const auto& [fault, cause] : {std::pair{"full", "No space left"}, {"read-only", "Read-only"}}) {
-    for (const int bytes : {3000, 20'000, 60'000}) {
+    for (const int bytes : {8000, 20'000, 60'000}) {
       SCOPED_TRACE(fmt::format("{} after {} bytes", fault, bytes));
       ASSERT_TRUE(exits(with_fault("", "--fresh --set checkpoint.keep=1 --set time.steps=6"), 0));
       const Outcome outcome = with_fault(fmt::format("FAULT={} FAULTY_FOLDER=durable FAULT_AFTER={}", fault, bytes),

@@ -448,7 +448,7 @@ TEST_F(BadStatistics, AreRefusedByTheirKey) {
            {R"(output.slice=[{name="across",z=1}])", "output.slice across: this run began with it elsewhere"},
            {R"(output.probe=[{name="a",position=[0.01,0,0]}])", "output.probe a: this run began with it elsewhere"}}) {
     const auto before = contents("run");
-    const Outcome outcome = a2solve("case.toml --device cpu --output run --set '" + setting + "'");
+    const Outcome outcome = a2solve("case.toml --device cpu --output run --set time.steps=13 --set '" + setting + "'");
     EXPECT_TRUE(exits(outcome, 2)) << setting;
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_EQ(contents("run"), before);
