@@ -18,25 +18,15 @@ bool states_noise(const FlowCase& flow) {
   return flow.initial.noise.has_value();
 }
 
-/// Adds what the case gives, with no regard yet to its boundaries' own effect.
-Variation with_given_values(const FlowCase& flow, Variation variation) {
-  const Lattice centres = lattice_of(flow.grid, -1, {0, flow.grid.z.cells()});
+/// Adds the axes along which anything varies that the case gives, and that acts on the flow.
+void add_given_variation(const FlowCase& flow, std::array<bool, 3>& along) {
   const auto look_at = [&](const Distribution& given) {
-    for (int axis = 0; axis < 3; ++axis) variation.along[axis] = variation.along[axis] || given.varies_along[axis];
+    for (int axis = 0; axis < 3; ++axis) along[axis] = along[axis] || given.varies_along[axis];
   };
-  const auto look_at_velocity = [&](const std::array<Distribution, 3>& velocity, const Lattice& lattice) {
-    for (const Distribution& given : velocity) {
-      look_at(given);
-      variation.speed = std::max(variation.speed, estimate_extremes(given, lattice).farthest_from(0));
-    }
-  };
-  look_at_velocity(*flow.initial.velocity, centres);
+  std::ranges::for_each(*flow.initial.velocity, look_at);
   if (flow.varying_force) std::ranges::for_each(*flow.varying_force, look_at);
-  for (int axis = 0; axis < 3; ++axis) {
-    for (const int side : {0, 1}) {
-      look_at_velocity(flow.faces[axis][side].velocity,
-                       lattice_on_face(flow.grid, -1, {0, flow.grid.z.cells()}, axis, side));
-    }
+  for (const auto& pair : flow.faces) {
+    for (const Face& face : pair) std::ranges::for_each(face.velocity, look_at);
   }
   for (const ScalarModel& scalar : flow.scalars) {
     if (!scalar.is_buoyant()) continue;
@@ -46,9 +36,22 @@ Variation with_given_values(const FlowCase& flow, Variation variation) {
       for (const ScalarCondition& condition : pair) look_at(condition.given);
     }
   }
-  variation.speed =
-      std::max({variation.speed, std::abs(flow.physics.bulk_velocity), std::ranges::max(forced_velocity(flow))});
-  return variation;
+}
+
+/// Of the start, the boundaries and the forcing.
+double greatest_given_speed(const FlowCase& flow) {
+  const Range planes{0, flow.grid.z.cells()};
+  double speed = std::max(std::abs(flow.physics.bulk_velocity), std::ranges::max(forced_velocity(flow)));
+  const auto look_at = [&](const std::array<Distribution, 3>& velocity, const Lattice& lattice) {
+    for (const Distribution& given : velocity)
+      speed = std::max(speed, estimate_extremes(given, lattice).farthest_from(0));
+  };
+  look_at(*flow.initial.velocity, lattice_of(flow.grid, -1, planes));
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int side : {0, 1})
+      look_at(flow.faces[axis][side].velocity, lattice_on_face(flow.grid, -1, planes, axis, side));
+  }
+  return speed;
 }
 
 /// Whether a layer that lies across `vertical` would not feel the ends of another axis.
@@ -102,14 +105,17 @@ bool may_be_unstable(const FlowCase& flow, const Variation& variation) {
 
 std::optional<UnbrokenSymmetry> find_unbroken_symmetry(const FlowCase& flow, const Variation& inherited) {
   if (states_noise(flow) || !flow.initial.velocity) return std::nullopt;
-  const Variation variation = with_given_values(flow, inherited);
+  Variation variation = inherited;
+  add_given_variation(flow, variation.along);
+  const auto is_uniform = [&](int axis) { return flow.grid.axis(axis).cells() > 1 && !variation.along[axis]; };
+  if (std::ranges::none_of(std::array{0, 1, 2}, is_uniform)) return std::nullopt;
+  variation.speed = std::max(variation.speed, greatest_given_speed(flow));
   for (int vertical = 0; vertical < 3; ++vertical) {
     if (auto conduction = find_conduction(flow, variation, vertical)) return conduction;
   }
   std::vector<char> uniform_axes;
   for (int axis = 0; axis < 3; ++axis) {
-    if (flow.grid.axis(axis).periodic() && flow.grid.axis(axis).cells() > 1 && !variation.along[axis])
-      uniform_axes.push_back("xyz"[axis]);
+    if (flow.grid.axis(axis).periodic() && is_uniform(axis)) uniform_axes.push_back("xyz"[axis]);
   }
   if (uniform_axes.empty() || !may_be_unstable(flow, variation)) return std::nullopt;
   return UnbrokenSymmetry{
