@@ -56,6 +56,9 @@ struct Grid {
   Index cells() const { return plane_cells() * z.cells(); }
   double area_across(int n) const { return axis((n + 1) % 3).length() * axis((n + 2) % 3).length(); }
 
+  /// The number of axes that have more than one cell.
+  int dimensions() const { return (x.cells() > 1 ? 1 : 0) + (y.cells() > 1 ? 1 : 0) + (z.cells() > 1 ? 1 : 0); }
+
   /// Whether these planes touch the domain's low or high face along an axis.
   bool reaches(Range planes, int axis, int side) const {
     return axis < 2 || planes.contains(side == 0 ? 0 : z.cells() - 1);

@@ -91,7 +91,7 @@ struct RateEstimate {
 std::vector<RateEstimate> rate_estimates(const FlowCase& flow) {
   constexpr double gust_over_rms = 1.5;  // In the fastest cell, as the noise decays.
   const InitialField& initial = flow.initial;
-  const bool is_channel = flow.has_walls_in_z() && flow.physics.viscosity > 0;
+  const bool is_channel = flow.has_walls_in_z() && flow.physics.viscosity > 0 && flow.grid.dimensions() == 3;
   const double re_tau = is_channel ? expected_scales(flow.physics, flow.grid.z.length() / 2).re_tau : 0;
   const bool is_turbulent = re_tau >= least_turbulent_re_tau;
 
@@ -140,7 +140,7 @@ DtEstimate estimate_dt(const FlowCase& flow) {
   if (dt < limits.cfl / fastest.crossing_rate && (limits.wall_rate > 0 || dt == limits.longest_dt)) {
     const char* const limit =
         dt == viscous_dt(flow) ? "the limit that diffusion sets" : "the limit that the forces set";
-    grounds = fmt::format("{}, which is shorter than that of {}",
+    grounds = fmt::format("{}, since {} would allow more",
                           dt == limits.longest_dt ? limit : "the speeds of the boundaries", grounds);
   }
   return {

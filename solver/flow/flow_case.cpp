@@ -127,6 +127,7 @@ FlowCase read_flow_case(CaseFile& file, double end_time) {
   model.les = read_les(file);
   model.scalars = read_scalars(file, model);
   model.implicit_z = file.flag("time.implicit_z", false);
+  file.settings().imply("time.implicit_z", "false");
   if (model.les && model.scalars.empty())
     refuse_if_idle(file, "les.prandtl", model.les->prandtl != usual_eddy_prandtl, "the case has no scalar");
   if (model.physics.viscosity == 0 && file.is_sound()) refuse_moving_walls(file, model);

@@ -74,12 +74,15 @@ double half_gap_across(const FlowModel& model, int axis) {
   return half_gap;
 }
 
-/// Of a channel, laminar or turbulent.
-double centreline_speed(double force, double viscosity, double half_gap) {
+/// Of a channel along this axis: laminar, or turbulent if it is fast and has three dimensions.
+double centreline_speed(const FlowModel& model, int axis, double force) {
   constexpr double centreline_over_bulk = 1.2;
+  const double viscosity = model.physics.viscosity;
+  const double half_gap = half_gap_across(model, axis);
   if (viscosity == 0 || std::isinf(half_gap)) return HUGE_VAL;
   const ChannelScales turbulent = expected_scales({.viscosity = viscosity, .body_force = {force, 0, 0}}, half_gap);
-  if (turbulent.re_tau < least_turbulent_re_tau) return force * half_gap * half_gap / (2 * viscosity);
+  if (turbulent.re_tau < least_turbulent_re_tau || model.grid.dimensions() < 3)
+    return force * half_gap * half_gap / (2 * viscosity);
   return centreline_over_bulk * turbulent.bulk_velocity;
 }
 
@@ -135,9 +138,7 @@ Xyz forced_velocity(const FlowCase& flow) {
     double mean = is_free ? std::abs(components_of(flow.physics.body_force)[axis] + range.least + amplitude) : 0;
     if (mean < 0.01 * amplitude) mean = 0;  // The samples miss a wave's crests by less than that.
     const double half_time = flow.stepping.end_time / 2;
-    if (mean > 0)
-      velocity[axis] =
-          std::min(mean * half_time, centreline_speed(mean, flow.physics.viscosity, half_gap_across(flow, axis)));
+    if (mean > 0) velocity[axis] = std::min(mean * half_time, centreline_speed(flow, axis, mean));
     if (amplitude > 0) velocity[axis] += std::min(amplitude * half_time, stirred_speed(flow, varying, amplitude));
   }
   return velocity;

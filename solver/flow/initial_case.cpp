@@ -1,7 +1,6 @@
 #include "solver/flow/initial_case.hpp"
 
 #include "solver/flow/boundary_case.hpp"
-#include "solver/flow/noise.hpp"
 
 namespace a2 {
 namespace {
@@ -27,7 +26,7 @@ void read_preset(CaseFile& file, const FlowModel& model) {
 std::optional<double> read_noise(CaseFile& file, const std::string& key, const Grid& grid, int least_axes) {
   if (!file.has(key)) return std::nullopt;
   const double rms = file.number(key, non_negative);
-  if (rms > 0 && count_noisy_axes(grid) < least_axes && file.is_sound())
+  if (rms > 0 && grid.dimensions() < least_axes && file.is_sound())
     file.complain(key, least_axes == 1 ? "needs more than one cell" : "needs more than one cell along two axes");
   return rms;
 }

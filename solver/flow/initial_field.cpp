@@ -36,15 +36,15 @@ void put_given_fields(const FlowCase& flow, std::span<const SharedArray> arrays)
 }
 
 VolumeMeans velocity_means(const Communicator& ranks, const Grid& grid, std::span<const SharedArray> arrays) {
-  return volume_means(ranks, grid, arrays[0].rows, source_of(arrays.first(3)));
+  return volume_means(ranks, grid, arrays[0].rows, plane_source(arrays.first(3)));
 }
 
 /// Enough for copies of a turbulent field to part within a few turnovers, at a quarter of a percent of its variance.
 double noise_to_part_copies(const Communicator& ranks, const FlowCase& flow, std::span<const SharedArray> arrays) {
   constexpr double share = 0.05;
-  if (count_noisy_axes(flow.grid) < 2) return 0;
+  if (flow.grid.dimensions() < 2) return 0;
   const double variance = velocity_means(ranks, flow.grid, arrays).variance();
-  return share * (variance > 0 ? std::sqrt(variance / count_noisy_axes(flow.grid)) : free_fall_velocity(flow));
+  return share * (variance > 0 ? std::sqrt(variance / flow.grid.dimensions()) : free_fall_velocity(flow));
 }
 
 /// Beyond round-off. A plane says nothing of z, so the fields are taken to vary along it.
@@ -59,9 +59,9 @@ Variation measure_variation(const Communicator& ranks, const FlowCase& flow, std
     const std::span array = arrays.subspan(array_of_field(field), 1);
     const double least =
         field < 3 ? least_speed
-                  : round_off * std::sqrt(volume_means(ranks, flow.grid, array[0].rows, source_of(array)).of_square);
+                  : round_off * std::sqrt(volume_means(ranks, flow.grid, array[0].rows, plane_source(array)).of_square);
     for (Index k = array[0].rows.begin; k < array[0].rows.end && std::ranges::count(differences, 0) > 0; ++k) {
-      const std::vector<double> plane = source_of(array)(k)[0];
+      const std::vector<double> plane = plane_source(array)(k)[0];
       for (Index n = 0; n < std::ssize(plane); ++n) {
         if (std::abs(plane[n] - plane[n - n % nx]) > least) ++differences[0];
         if (std::abs(plane[n] - plane[n % nx]) > least) ++differences[1];

@@ -143,7 +143,7 @@ std::vector<std::vector<double>> curl_in_plane(const Grid& grid, const std::arra
 void add_scaled_noise(const PlaneSource& noise, double mean, double scale, std::span<const SharedArray> arrays) {
   for (Index k = arrays[0].rows.begin; k < arrays[0].rows.end; ++k) {
     const std::vector<std::vector<double>> added = noise(k);
-    std::vector<std::vector<double>> sums = source_of(arrays)(k);
+    std::vector<std::vector<double>> sums = plane_source(arrays)(k);
     for (std::size_t field = 0; field < arrays.size(); ++field) {
       for (std::size_t n = 0; n < sums[field].size(); ++n) sums[field][n] += scale * (added[field][n] - mean);
       arrays[field].put({k, k + 1}, sums[field]);
@@ -153,15 +153,11 @@ void add_scaled_noise(const PlaneSource& noise, double mean, double scale, std::
 
 }  // namespace
 
-int count_noisy_axes(const Grid& grid) {
-  return static_cast<int>(std::ranges::count_if(std::array{0, 1, 2}, [&](int n) { return grid.axis(n).cells() > 1; }));
-}
-
 void add_velocity_noise(const Communicator& ranks, const Grid& grid, double rms, Index seed,
                         std::span<const SharedArray> velocity) {
   const std::array<ValueNoise, 3> potential{{{grid, seed, 0}, {grid, seed, 1}, {grid, seed, 2}}};
   const PlaneSource noise = [&](Index k) { return curl_in_plane(grid, potential, k); };
-  const double mean_square = volume_means(ranks, grid, velocity[0].rows, noise).of_square / count_noisy_axes(grid);
+  const double mean_square = volume_means(ranks, grid, velocity[0].rows, noise).of_square / grid.dimensions();
   add_scaled_noise(noise, 0, rms / std::sqrt(mean_square), velocity);
 }
 

@@ -8,11 +8,8 @@
 
 namespace a2 {
 
-/// The axes with more than one cell. Noise varies along them, and moves the fluid along them if there are two or three.
-int count_noisy_axes(const Grid& grid);
-
 /// Adds the curl of a random potential to u, v and w, so their divergence, flow rates and boundary values stay as they
-/// are. `rms` is over the volume and over the components that it moves. Collective.
+/// are. `rms` is over the volume and over the grid's dimensions, of which there must be two or three. Collective.
 void add_velocity_noise(const Communicator& ranks, const Grid& grid, double rms, Index seed,
                         std::span<const SharedArray> velocity);
 

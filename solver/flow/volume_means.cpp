@@ -4,7 +4,7 @@
 
 namespace a2 {
 
-PlaneSource source_of(std::span<const SharedArray> arrays) {
+PlaneSource plane_source(std::span<const SharedArray> arrays) {
   return [arrays](Index k) {
     std::vector<std::vector<double>> planes;
     for (const SharedArray& array : arrays) array.get({k, k + 1}, planes.emplace_back(row_size(array.shape)));
