@@ -55,6 +55,24 @@ A2_FORMULA Xyz fractional_position(const Atoms& atoms, const Box& box, Index n) 
   return fraction;
 }
 
+/// Counts the atoms in each cell of an even grid over the box.
+struct CountInCells {
+  Atoms atoms;
+  const Box* box;
+  Int3 cells;
+  Index* counts;
+
+  A2_FORMULA void operator()(Index n) const {
+    const Xyz fraction = fractional_position(atoms, *box, n);
+    Index cell = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double wrapped = fraction[axis] - std::floor(fraction[axis]);
+      cell = cell * cells[axis] + clamp_to(static_cast<int>(wrapped * cells[axis]), cells[axis]);
+    }
+    take_ticket(counts + cell);
+  }
+};
+
 struct SetOrigins {
   Atoms atoms;
   const Box* box;

@@ -15,6 +15,7 @@ template void for_each_on_gpu(Device&, Index, const PlaceSlopes<double>&);
 template void for_each_on_gpu(Device&, Index, const CountPairs<float>&);
 template void for_each_on_gpu(Device&, Index, const CountPairs<double>&);
 template void for_each_on_gpu(Device&, Index, const SetOrigins&);
+template void for_each_on_gpu(Device&, Index, const CountInCells&);
 template void for_each_on_gpu(Device&, Index, const PickTracers&);
 template void reduce_on_gpu(Device&, Index, const Embed<float>&, std::array<double, 1>*);
 template void reduce_on_gpu(Device&, Index, const Embed<double>&, std::array<double, 1>*);

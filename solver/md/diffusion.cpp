@@ -40,7 +40,7 @@ void Diffusion::sample(MdSolver& solver, TimeOrigins& origins, double time) {
 void Diffusion::drop_every_other() {
   const int kept = (origins() + 1) / 2;
   for (int to = 1; to < kept; ++to) {
-    times_[to] = times_[2 * std::size_t(to)];
+    times_[to] = times_[Index{2} * to];
     for (Species& species : species_) {
       for (int from = 0; from < to; ++from)
         species.squares[pair_of_origins(from, to)] = species.squares[pair_of_origins(2 * from, 2 * to)];

@@ -14,12 +14,18 @@ constexpr int grades_to_spare = 4;
 /// Of a side, over the length that the mesh was chosen for. Below it, a coarser mesh is worth the change.
 constexpr double least_length_ratio = 0.85;
 
+Int3 cells_of_a_cutoff(const Xyz& length, double cutoff) {
+  constexpr double most_cells = 1000;
+  Int3 cells{};
+  for (int axis = 0; axis < 3; ++axis)
+    cells[axis] = static_cast<int>(std::clamp(length[axis] / cutoff, 1.0, most_cells));
+  return cells;
+}
+
 /// The density that an atom has around it, over the box's. An Ewald sum's squared error grows with it.
 double crowding(const LammpsData& cell, double cutoff) {
-  constexpr double most_bins = 1000;
-  Bricks bins{{cell.box.low, cell.box.high - cell.box.low, {}}, {}};
-  for (int axis = 0; axis < 3; ++axis)
-    bins.counts[axis] = static_cast<int>(std::clamp(bins.box.length[axis] / cutoff, 1.0, most_bins));
+  const Xyz length = cell.box.high - cell.box.low;
+  const Bricks bins{{cell.box.low, length, {}}, cells_of_a_cutoff(length, cutoff)};
   std::map<int, double> counts;
   double pairs = 0;
   for (const AtomRecord& atom : cell.atoms) pairs += 2 * counts[bins.owner_of(atom.position)]++;
@@ -57,14 +63,31 @@ bool EwaldTuner::suits(const Box& box) {
   return is_suited;
 }
 
+Int3 EwaldTuner::density_cells(const Box& box) const {
+  return cells_of_a_cutoff(box_of(grades_of(box)).length, cutoff_);
+}
+
+bool EwaldTuner::note_density(const Box& box, std::span<const Index> counts) {
+  constexpr double least_rise = 1.2;  // Which raises the error by a tenth.
+  double pairs = 0;
+  for (const Index count : counts) pairs += static_cast<double>(count) * static_cast<double>(count - 1);
+  const double rise =
+      pairs * static_cast<double>(counts.size()) / (atoms_ * atoms_) / (crowding_ * density_factor(box));
+  if (rise < least_rise) return false;
+  const double densification = rise * density_factor(box) * first_box_.volume() / box.volume();
+  choice_.densification = std::pow(least_rise, std::ceil(std::log(densification) / std::log(least_rise)));
+  is_suited_.clear();
+  return true;
+}
+
 EwaldChoice EwaldTuner::choose_anew(const Box& box) const {
   Int3 grades = grades_of(box);
   for (int& grade : grades) grade += grades_to_spare;
   const Box roomy = box_of(grades);
   try {
-    return {choose(roomy), roomy.length, choice_.changes + 1};
+    return {choose(roomy), roomy.length, choice_.changes + 1, choice_.densification};
   } catch (const InputError& error) {
-    throw SimulationError(fmt::format("coulomb.accuracy cannot be kept in a box that has grown so: {}.", error.what()));
+    throw SimulationError(fmt::format("coulomb.accuracy cannot be kept in the system as it now is: {}.", error.what()));
   }
 }
 
@@ -83,9 +106,9 @@ Box EwaldTuner::box_of(const Int3& grades) const {
 }
 
 /// What multiplies the box's density, besides the crowding. A liquid stays dense in a box that grows around it, so
-/// the density around an atom is taken to be what it was at the start, until the box's own passes that.
+/// the density around an atom is taken to be the most that it has been, until the box's own passes that.
 double EwaldTuner::density_factor(const Box& box) const {
-  return std::max(box.volume() / first_box_.volume(), 1 / crowding_);
+  return std::max(choice_.densification * box.volume() / first_box_.volume(), 1 / crowding_);
 }
 
 Ewald EwaldTuner::choose(const Box& box) const {

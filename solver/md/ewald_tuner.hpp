@@ -1,4 +1,4 @@
-// Keeps the Ewald sum within coulomb.accuracy while a barostat changes the box.
+// Keeps the Ewald sum within coulomb.accuracy while a barostat changes the box, or the atoms gather in a part of it.
 #pragma once
 
 #include <map>
@@ -10,8 +10,9 @@ namespace a2 {
 /// The Ewald parameters in use. With the box, they decide every later choice.
 struct EwaldChoice {
   Ewald ewald;
-  Xyz length;     ///< Of the box that they were chosen for.
-  Index changes;  ///< Since the run began.
+  Xyz length;                ///< Of the box that they were chosen for.
+  Index changes;             ///< Since the run began.
+  double densification = 1;  ///< The most that the density around an atom has been, over what it was at the start.
 };
 
 /// It sees a box only with its sides rounded up to half a percent, so that round-off, which differs between ranks and
@@ -27,6 +28,12 @@ class EwaldTuner {
   /// Whether the present choice is accurate enough for a box, and not far finer than it needs. Cheap for a box that it
   /// has seen.
   bool suits(const Box& box);
+
+  /// The grid on which the density around an atom is measured.
+  Int3 density_cells(const Box& box) const;
+
+  /// Takes the atoms in each of those cells. Returns whether they are so much denser that `suits` must be asked anew.
+  bool note_density(const Box& box, std::span<const Index> counts);
 
   /// Leaves room for the box to grow. Throws `SimulationError` if no mesh is fine enough.
   EwaldChoice choose_anew(const Box& box) const;

@@ -134,7 +134,7 @@ class MdMethod final : public Method {
     save_trail(state, solver_.trail());
     if (const auto virial = solver_.constraint_virial())
       state["constraint_virial"].assign(virial->begin(), virial->end());
-    if (const EwaldChoice* choice = solver_.ewald_choice()) save_ewald_choice(state, *choice);
+    if (md_.ewald) save_ewald_choice(state, solver_.ewald_choice());
     if (minimiser_) state["minimiser"] = minimiser_->saved();
     save_minima(state, minima_);
     if (withheld_kinetic_energy_) state["withheld_kinetic_energy"] = {*withheld_kinetic_energy_};
@@ -165,8 +165,7 @@ class MdMethod final : public Method {
     has_results_ = true;
     Row results = measurements_.results(minimiser_ ? Row() : history_row());
     report_minima(md_, minima_, results);
-    if (const EwaldChoice* choice = solver_.ewald_choice())
-      results.push_back({"mesh_changes", static_cast<double>(choice->changes)});
+    if (md_.ewald) results.push_back({"mesh_changes", static_cast<double>(solver_.ewald_choice().changes)});
     results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
     if (team_.ranks().is_root()) scribe.write([this] { measurements_.write(output_->folder()); });
     if (!minimiser_) output_->write_final_data(stored(), box(), scribe);
@@ -176,8 +175,8 @@ class MdMethod final : public Method {
   std::vector<std::string> watched_columns() const override { return {"potential_energy", "temperature", "pressure"}; }
   std::vector<Fact> facts() const override {
     std::vector<Fact> facts = md_facts(md_, solver_.bricks());
-    if (const EwaldChoice* choice = solver_.ewald_choice(); choice != nullptr && choice->changes > 0)
-      facts.push_back({"Coulomb by now", describe(choice->ewald)});
+    if (md_.ewald && solver_.ewald_choice().changes > 0)
+      facts.push_back({"Coulomb by now", describe(solver_.ewald_choice().ewald)});
     if (has_retraced_)
       facts.push_back({"saved lists", *has_retraced_ ? "recovered exactly" : "made anew, so sums differ by round-off"});
     return facts;
@@ -208,6 +207,9 @@ class MdMethod final : public Method {
 
   /// The last stage lasts as long as the run does.
   bool stage_is_over() const { return stage_ + 1 < std::ssize(md_.stages) && steps_into_stage(step_) >= stage().steps; }
+
+  /// A vapour that condenses needs a finer mesh. That takes far longer than these steps.
+  bool density_is_due() const { return md_.ewald && step_ > 0 && step_ % 200 == 0; }
 
   /// For the step that follows this one, in the present stage.
   Couplings couplings(Index step) const {
@@ -249,7 +251,8 @@ class MdMethod final : public Method {
       const bool reports = step_ == leg.last_step && leg.reports;
       if (!solver_.take_step(acting, reports || measurements_.averages_at(step_, time(), stage_))) fail();
       team_.device().phases().enter("measuring");
-      if (!is_last && !stage_is_over() && !measurements_.samples_at(step_, time(), stage_)) continue;
+      if (!is_last && !stage_is_over() && !density_is_due() && !measurements_.samples_at(step_, time(), stage_))
+        continue;
       end_step(reports);
       is_last = is_last || minimiser_ || is_precise_enough();
     }
@@ -324,6 +327,7 @@ class MdMethod final : public Method {
   void end_step(bool reports) {
     settle(reports || measurements_.averages_at(step_, time(), stage_));
     if (measurements_.samples_at(step_, time(), stage_)) measurements_.sample(solver_, step_, time(), stage_);
+    if (density_is_due()) solver_.follow_density();
     pass_ended_stages();
   }
 

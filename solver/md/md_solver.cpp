@@ -28,8 +28,7 @@ MdSolver::MdSolver(Team& team, const MdCase& md)
       motion_(team, numbers_of(controls_.data()->watch.motion), Combine::maximum),
       inertial_(team, numbers_of(controls_.data()->inertial), Combine::sum),
       energies_(team, numbers_of(controls_.data()->energies), Combine::sum) {
-  if (md.ewald && std::ranges::any_of(md.stages, [](const Stage& stage) { return stage.barostat.has_value(); }))
-    tuner_.emplace(md);
+  if (md.ewald) tuner_.emplace(md);
 }
 
 template <class Mover>
@@ -159,9 +158,22 @@ void MdSolver::total_energies(bool measures) {
 }
 
 void MdSolver::adopt(const EwaldChoice& choice) {
-  if (choice.changes == tuner_->choice().changes) return;
+  if (choice.changes != tuner_->choice().changes)
+    forces_->set_ewald(choice.ewald, {{}, choice.length, md_.system.periodic});
   tuner_->adopt(choice);
-  forces_->set_ewald(choice.ewald, {{}, choice.length, md_.system.periodic});
+}
+
+void MdSolver::follow_density() {
+  const Box box = controls().extended.box;
+  const Int3 cells = tuner_->density_cells(box);
+  const Index count = Index{cells[0]} * cells[1] * cells[2];
+  density_counts_.reserve(device_, "the density's cells", count);
+  device_.zero(density_counts_.data(), density_counts_.bytes());
+  for_each(device_, atoms().count,
+           CountInCells{atoms(), &controls_.data()->extended.box, cells, density_counts_.data()});
+  if (!tuner_->note_density(box, team_.ranks().sum(download(device_, density_counts_.data(), count)))) return;
+  begin_trail();
+  settle(true);
 }
 
 void MdSolver::make_lists() {

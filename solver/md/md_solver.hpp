@@ -64,11 +64,14 @@ class MdSolver {
   void descend(const DescentMove& move);
   void retrace_descent(const Trail& trail);
 
-  /// Only where a barostat acts on charges. The choice is the same throughout a trail.
-  const EwaldChoice* ewald_choice() const { return tuner_ ? &tuner_->choice() : nullptr; }
+  /// Of a case with an Ewald sum. It is the same throughout a trail.
+  const EwaldChoice& ewald_choice() const { return tuner_->choice(); }
 
   /// `begin_trail` or `retrace` must follow.
   void adopt(const EwaldChoice& choice);
+
+  /// Once settled. If the atoms have gathered, the mesh follows, and a new trail begins.
+  void follow_density();
 
   /// Ends the last step, waits for the device, and brings `controls` up to date; with `measures`, its energies and
   /// kinetic tensor too. Returns false if an atom is about to fly past the cutoff.
@@ -126,6 +129,7 @@ class MdSolver {
   Molecules molecules_;
   std::unique_ptr<Forces> forces_;
   std::optional<EwaldTuner> tuner_;
+  Buffer<Index> density_counts_;
   Reduction motion_;
   Reduction inertial_;
   Reduction energies_;

@@ -47,7 +47,8 @@ Trail saved_trail(const Tables& state, const std::array<bool, 3>& periodic) {
 
 void save_ewald_choice(Tables& state, const EwaldChoice& choice) {
   const auto& [splitting, points, order, error] = choice.ewald;
-  state["ewald"] = {splitting, static_cast<double>(order), error, static_cast<double>(choice.changes)};
+  state["ewald"] = {splitting, static_cast<double>(order), error, static_cast<double>(choice.changes),
+                    choice.densification};
   state["ewald.points"].assign(points.begin(), points.end());
   state["ewald.length"] = as_list(choice.length);
 }
@@ -55,7 +56,7 @@ void save_ewald_choice(Tables& state, const EwaldChoice& choice) {
 std::optional<EwaldChoice> saved_ewald_choice(const Tables& state) {
   if (!state.contains("ewald")) return std::nullopt;
   const std::vector<double>& of = state.at("ewald");
-  EwaldChoice choice{{of.at(0), {}, static_cast<int>(of.at(1)), of.at(2)}, {}, static_cast<Index>(of.at(3))};
+  EwaldChoice choice{{of.at(0), {}, static_cast<int>(of.at(1)), of.at(2)}, {}, static_cast<Index>(of.at(3)), of.at(4)};
   for (int axis = 0; axis < 3; ++axis) {
     choice.ewald.points[axis] = static_cast<int>(state.at("ewald.points").at(axis));
     choice.length[axis] = state.at("ewald.length").at(axis);

@@ -18,6 +18,27 @@ std::vector<int> partial_types(const System& system) {
   return types.size() <= most ? types : std::vector<int>();
 }
 
+/// How much of a sphere around an atom lies between the walls, on average over where the atom is.
+double share_within_walls(const Box& box, double r) {
+  constexpr int points = 32;
+  Xyz reach{};  // Of the radius along each axis, in lengths between its walls. The largest is the polar axis.
+  for (int axis = 0; axis < 3; ++axis) reach[axis] = box.periodic[axis] ? 0 : r / box.length[axis];
+  std::ranges::sort(reach);
+  if (reach[2] == 0) return 1;
+  const double most_cosine = std::min(1.0, 1 / reach[2]);
+  double sum = 0;
+  for (int i = 0; i < points; ++i) {
+    const double cosine = (i + 0.5) / points * most_cosine;
+    const double sine = std::sqrt(1 - cosine * cosine);
+    for (int j = 0; j < points; ++j) {
+      const double azimuth = (j + 0.5) / points * std::numbers::pi / 2;
+      sum += std::fmax(0, 1 - reach[0] * sine * std::cos(azimuth)) *
+             std::fmax(0, 1 - reach[1] * sine * std::sin(azimuth)) * (1 - reach[2] * cosine);
+    }
+  }
+  return most_cosine * sum / (points * points);
+}
+
 }  // namespace
 
 RadialDistribution::RadialDistribution(Device& device, const MdCase& md)
@@ -53,11 +74,11 @@ std::vector<Row> RadialDistribution::table() const {
   const std::vector<double> atoms_by_type = system_.count_by_type();
   std::vector<Row> rows;
   for (int bin = 0; bin < histogram_.bins && has_samples(); ++bin) {
-    const double shells =
-        sums_.back() * 4 / 3 * std::numbers::pi * (std::pow(bin + 1, 3) - std::pow(bin, 3)) * std::pow(width, 3);
+    const double shells = sums_.back() * 4 / 3 * std::numbers::pi * (std::pow(bin + 1, 3) - std::pow(bin, 3)) *
+                          std::pow(width, 3) * share_within_walls(system_.box(), (bin + 0.5) * width);
     Row row{{"r", (bin + 0.5) * width}, {"g", 0}};
     for (int pair = 0; pair < types * types; ++pair) {
-      const double density = sums_[pair * histogram_.bins + bin] / shells;
+      const double density = shells > 0 ? sums_[pair * histogram_.bins + bin] / shells : 0;
       row[1].value += density / std::max(1.0, atoms * (atoms - 1));
       if (types == 1) break;
       const int first = types_[pair / types];

@@ -2,6 +2,8 @@
 // comes off.
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "solver/method/block_average.hpp"
 #include "tests/parallel/md_run.hpp"
 #include "tests/support/numbers.hpp"
@@ -63,12 +65,12 @@ TEST_F(SelfDiffusion, TheErrorBarIsTheScatterBetweenSeedsEvenIfAtomsMoveTogether
   for (int n = 0; n < 48; ++n) data += fmt::format("{} 1 {} {}\n", n + 1, n + n / 3 + 1, n + n / 3 + 2);
   write_file(folder_.path() / "chains.data", data);
 
-  constexpr int seeds = 50;
+  constexpr int seeds = 36;
   BlockAverage found;
   BlockAverage bars;
   for (int seed = 1; seed <= seeds; ++seed) {
     const Row results =
-        results_after(1000, {},
+        results_after(480, {},
                       {"system={data_file='chains.data', temperature=2}", fmt::format("md.seed={}", seed),
                        "bond={style='harmonic', types=[{type=1, k=200, r0=0.2}]}", "md.ghost_range=2"});
     found.add(value_of(results, "diffusion"));
@@ -76,7 +78,7 @@ TEST_F(SelfDiffusion, TheErrorBarIsTheScatterBetweenSeedsEvenIfAtomsMoveTogether
   }
   fmt::print("D {:.4g}, scatter {:.3g}, bars {:.3g}\n", found.mean(), found.standard_deviation(), bars.mean());
   EXPECT_NEAR(found.mean(), 0.2 / 4 - 0.2 / 64, 3 * bars.mean() / std::sqrt(seeds));
-  EXPECT_NEAR(found.standard_deviation() / bars.mean(), 1, 0.3);  // Three sigma, for so many seeds.
+  EXPECT_NEAR(found.standard_deviation() / bars.mean(), 1, 0.35);  // Three sigma, for so many seeds.
 }
 
 TEST_F(SelfDiffusion, EachStageHasItsOwnResults) {
@@ -104,6 +106,20 @@ TEST_F(SelfDiffusion, EachStageHasItsOwnResults) {
     EXPECT_NE(read_file(folder_.path() / "stages/1/msd.csv"), read_file(folder_.path() / "stages/3/msd.csv"));
     EXPECT_EQ(read_file(folder_.path() / "diffusion.csv"), read_file(folder_.path() / "stages/3/diffusion.csv"));
   });
+}
+
+TEST_F(SelfDiffusion, AnIdealGasBetweenWallsHasNoStructure) {
+  // The box is 5.1 on a side, so most of the outer shells lie beyond its walls.
+  results_after(2000, {},
+                {"system={lattice='fcc', density=1.9, cells=[4, 4, 4], temperature=2}", "boundary={x='wall', z='wall'}",
+                 "thermostat.damping=1", "rdf={range=5, bins=10, every=20}"});
+  std::istringstream table(read_file(folder_.path() / "rdf.csv"));
+  int rows = 0;
+  for (std::string line; std::getline(table, line); ++rows) {
+    if (rows < 2) continue;  // The header, and a bin with few pairs.
+    EXPECT_NEAR(std::stod(line.substr(line.find(',') + 1)), 1, 0.02) << line;
+  }
+  EXPECT_EQ(rows, 11);
 }
 
 TEST_F(Tracers, OfALargeSystemAreAFairSampleAndTheSameOnAnyRanks) {

@@ -29,6 +29,19 @@ class MdCases : public Program {
     return Hdf5File(path(folder + ".h5"), Hdf5File::Mode::read).read_array("force");
   }
 
+  /// Over that between two unit charges an angstrom apart, against a far finer sum for the run's last atoms.
+  double rms_force_error(const std::string& folder) const {
+    EXPECT_TRUE(exits(a2solve(fmt::format("md.toml --device cpu --set 'system={{data_file=\"{}/final.data\"}}' "
+                                          "--set time.steps=0 --set coulomb.accuracy=1e-8 --output exact",
+                                          folder)),
+                      0));
+    const std::vector<double> found = forces(folder);
+    const std::vector<double> exact = forces("exact");
+    double squares = 0;
+    for (std::size_t n = 0; n < exact.size(); ++n) squares += std::pow(found.at(n) - exact[n], 2);
+    return std::sqrt(3 * squares / static_cast<double>(exact.size())) / 332.06371;
+  }
+
   void expect_the_same_files(std::initializer_list<const char*> files) const {
     for (const char* file : files)
       EXPECT_TRUE(read_file(path("pieces") / file) == read_file(path("whole") / file)) << file;
@@ -84,14 +97,7 @@ TEST_F(MdContinuity, TheMeshFollowsTheBox) {
   EXPECT_GT(volumes.back(), 2 * volumes.front());
   EXPECT_GE(results["mesh_changes"], 2);
 
-  ASSERT_TRUE(exits(a2solve("md.toml --device cpu --set 'system={data_file=\"whole/final.data\"}' --set time.steps=0 "
-                            "--set coulomb.accuracy=1e-9 --output exact"),
-                    0));
-  const std::vector<double> found = forces("whole");
-  const std::vector<double> exact = forces("exact");
-  double squares = 0;
-  for (std::size_t n = 0; n < exact.size(); ++n) squares += std::pow(found.at(n) - exact[n], 2);
-  EXPECT_LT(std::sqrt(squares / 81) / 332.06371, 1e-5);
+  EXPECT_LT(rms_force_error("whole"), 1e-5);
 
   for (const int steps : {31, 40})
     ASSERT_TRUE(exits(md(2, fmt::format("--set time.steps={} --output pieces", steps)), 0));
@@ -100,7 +106,37 @@ TEST_F(MdContinuity, TheMeshFollowsTheBox) {
   // Another mesh would change the forces by 1e-3.
   ASSERT_TRUE(exits(a2solve("md.toml --device cpu --set time.steps=33 --output other"), 0));
   ASSERT_TRUE(exits(md(3, "--output other"), 0));
-  EXPECT_LT(largest_difference(forces("other"), found), 1e-7);
+  EXPECT_LT(largest_difference(forces("other"), forces("whole")), 1e-7);
+}
+
+TEST_F(MdContinuity, TheMeshFollowsAtomsThatGather) {
+  // 216 heavy ions, 8 apart, fly towards the centre of the box. At step 200 they are 1.6 apart.
+  std::string atoms;
+  std::string velocities;
+  Dice dice(3);
+  for (int n = 0; n < 216; ++n) {
+    const std::array from{8 * (n % 6) - 20, 8 * (n / 6 % 6) - 20, 8 * (n / 36) - 20};
+    const std::vector<double> jitter = dice.reals(3, -0.002, 0.002);
+    atoms += fmt::format("{} 1 {} {} {} {}\n", n + 1, dice.between(0, 1) == 0 ? -1 : 1, from[0], from[1], from[2]);
+    velocities += fmt::format("{} {} {} {}\n", n + 1, jitter[0] - from[0] / 250.0, jitter[1] - from[1] / 250.0,
+                              jitter[2] - from[2] / 250.0);
+  }
+  write_file(path("ions.data"),
+             fmt::format("ions\n\n216 atoms\n1 atom types\n-24 24 xlo xhi\n-24 24 ylo yhi\n-24 24 zlo zhi\n\nMasses\n\n"
+                         "1 1e9\n\nAtoms # charge\n\n{}\nVelocities\n\n{}",
+                         atoms, velocities));
+  write_case(R"(
+    md = { units = "real", precision = "double" }
+    system.data_file = "ions.data"
+    pair = { cutoff = 9, types = [{ type = 1, epsilon = 0, sigma = 1 }] }
+    coulomb.accuracy = 1e-3
+    time = { dt = 1, steps = 204 })");
+  ASSERT_TRUE(exits(md(2, "--output whole"), 0));
+  EXPECT_EQ(summary("whole")["results"]["mesh_changes"], 1);
+  EXPECT_LT(rms_force_error("whole"), 1e-3);
+  for (const int steps : {202, 204})
+    ASSERT_TRUE(exits(md(2, fmt::format("--set time.steps={} --output pieces", steps)), 0));
+  expect_the_same_files({"final.data"});
 }
 
 TEST_F(MdContinuity, ADensityBeyondTheTableIsWarnedOfWheneverItComes) {
