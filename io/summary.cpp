@@ -30,12 +30,24 @@ nlohmann::ordered_json outcome_as_json(const Summary& summary) {
   return json;
 }
 
+/// And all else that describes the invocation that took the steps.
+void keep_timings(nlohmann::ordered_json& json, const nlohmann::ordered_json& earlier) {
+  for (const char* field : {"/ranks", "/nodes", "/device", "/gpu", "/transport", "/seconds_per_step", "/wall_seconds",
+                            "/phase_seconds", "/results/list_builds"}) {
+    const nlohmann::ordered_json::json_pointer place(field);
+    if (earlier.contains(place)) json[place] = earlier[place];
+  }
+  if (!earlier.contains("gpu")) json.erase("gpu");
+}
+
 }  // namespace
 
 void write_summary(const Path& path, const Summary& summary) {
-  nlohmann::ordered_json json = summary_says_finished(path, summary.steps)
-                                    ? nlohmann::ordered_json::parse(read_file(path))
-                                    : outcome_as_json(summary);
+  nlohmann::ordered_json json = outcome_as_json(summary);
+  if (summary_says_finished(path, summary.steps)) {
+    if (!summary.error.empty()) return;
+    keep_timings(json, nlohmann::ordered_json::parse(read_file(path)));
+  }
   json["changes"] = summary.changes;
   json["warnings"] = summary.warnings;
   replace_file(path, json_file_text(json));

@@ -29,7 +29,7 @@ struct Summary {
   std::vector<std::string> warnings;
 };
 
-/// A finished run that is started again takes no step, and keeps the timings and results that it has.
+/// A finished run that is started again takes no step, and keeps the timings that it has.
 void write_summary(const Path& path, const Summary& summary);
 
 /// Only its status, size and speed. Throws `InputError`.

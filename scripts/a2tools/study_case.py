@@ -119,8 +119,8 @@ class Case:
         time["steps"] = steps
         for key in ("until", "precision"):
             keys.get("statistics", {}).pop(key, None)
-        for key in ("snapshot_every", "snapshot_interval", "trajectory_every", "trajectory_interval", "slice"):
-            output.pop(key, None)
+        for key in [key for key in output if key.startswith(("snapshot_", "trajectory_", "slice"))]:
+            del output[key]
         if not self.is_md:
             output["final_snapshot"] = False
         checkpoint.pop("every_steps", None)

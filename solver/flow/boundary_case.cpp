@@ -115,11 +115,6 @@ std::array<Distribution, 3> read_vector_field(CaseFile& file, const std::string&
   return {distribution_of(parts[0], key), distribution_of(parts[1], key), distribution_of(parts[2], key)};
 }
 
-void refuse_if_idle(CaseFile& file, const std::string& key, bool leaves_default, const std::string& reason) {
-  file.settings().disregard(key);
-  if (leaves_default) file.complain(key, reason);
-}
-
 std::string key_of_face(CaseFile& file, const std::string& section, int axis, int side) {
   const std::string own = section + "." + face_name(axis, side);
   return file.has(own) ? own : fmt::format("{}.{}", section, "xyz"[axis]);

@@ -15,10 +15,6 @@ void balance_inflow(CaseFile& file, FlowModel& model);
 Distribution distribution_of(const FieldExpression& expression, const std::string& key);
 std::array<Distribution, 3> read_vector_field(CaseFile& file, const std::string& key);
 
-/// For a key that cannot act in this case. It may keep its default, which the case as run spells out, and a stored run
-/// resumes whatever it had there.
-void refuse_if_idle(CaseFile& file, const std::string& key, bool leaves_default, const std::string& reason);
-
 /// "boundary.x_low" if the case has that key, and else "boundary.x".
 std::string key_of_face(CaseFile& file, const std::string& section, int axis, int side);
 

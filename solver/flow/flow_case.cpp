@@ -6,6 +6,7 @@
 #include "solver/flow/initial_case.hpp"
 #include "solver/flow/scalar_case.hpp"
 #include "solver/flow/slabs.hpp"
+#include "solver/method/idle_key.hpp"
 
 namespace a2 {
 namespace {

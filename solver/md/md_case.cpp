@@ -6,6 +6,7 @@
 #include "solver/md/arrangement.hpp"
 #include "solver/md/ewald_tuner.hpp"
 #include "solver/md/separations.hpp"
+#include "solver/method/idle_key.hpp"
 
 namespace a2 {
 namespace {
@@ -42,6 +43,30 @@ void read_measurements(CaseFile& file, MdCase& md) {
   }
   if (file.has_section("msd")) md.msd_every = file.integer("msd.every", counting, 100);
   md.trajectory_format = file.choice("output.trajectory_format", {"h5md", "dump", "both"}, "h5md");
+  if (!file.has("output.trajectory_every") && !file.has("output.trajectory_interval")) {
+    refuse_if_idle(file, "output.trajectory_format", md.trajectory_format != "h5md",
+                   "no frame would be written without output.trajectory_every or output.trajectory_interval");
+  }
+}
+
+/// A Nose-Hoover thermostat only scales velocities, so a crystal or a minimised system at rest would stay so. Atoms
+/// without any then start at its temperature.
+std::optional<double> read_initial_temperature(CaseFile& file, const MdCase& md) {
+  if (file.has("system.temperature")) return file.number("system.temperature", non_negative);
+  const auto moving = std::ranges::find_if(md.stages, [](const Stage& stage) { return stage.steps > 0; });
+  const Stage& first = moving == md.stages.end() ? md.stages.front() : *moving;
+  const auto is_at_rest = [](const AtomRecord& atom) { return atom.velocity == Xyz{}; };
+  if (!first.thermostat || is_langevin(first) || !std::ranges::all_of(md.system.cell.atoms, is_at_rest))
+    return std::nullopt;
+  return first.thermostat->temperature;
+}
+
+bool draws_random_numbers(const MdCase& md) {
+  const auto draws = [&](const Stage& stage) {
+    const bool is_at_rest = &stage == &md.stages.front() && md.system.is_lattice();
+    return is_langevin(stage) || stage.barostat || (stage.minimises && !is_at_rest);
+  };
+  return !md.system.preset.empty() || md.temperature > 0.0 || std::ranges::any_of(md.stages, draws);
 }
 
 void read_list_ranges(CaseFile& file, MdCase& md) {
@@ -100,13 +125,17 @@ MdCase read_md_case(CaseFile& file) {
   if (file.is_sound()) {
     for (const int number : md.system.type_numbers) md.masses.push_back(md.declared_masses[number - 1]);
   }
-  if (file.has("system.temperature")) md.temperature = file.number("system.temperature", non_negative);
 
   md.dt = file.number("time.dt", positive);
   md.stages = read_stages(file, md.units, md.system.periodic);
+  md.temperature = read_initial_temperature(file, md);
   if (std::ranges::any_of(md.stages, &Stage::minimises)) {
     md.minimisation = {file.number("minimise.tolerance", positive, md.minimisation.tolerance),
                        file.integer("minimise.iterations", {.least = 1}, md.minimisation.most_iterations)};
+  }
+  if (file.is_sound() && !draws_random_numbers(md)) {
+    refuse_if_idle(file, "md.seed", md.seed != MdCase().seed,
+                   "nothing in this case is random, so every seed gives the same run. Give system.temperature");
   }
   read_measurements(file, md);
   read_list_ranges(file, md);

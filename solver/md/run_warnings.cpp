@@ -22,7 +22,7 @@ std::vector<std::string> run_warnings(const MdCase& md, const MdProgress& run) {
   const Stage& stage = md.stages[run.stage];
   if (run.starts_at_rest && stage.thermostat && !is_langevin(stage)) {
     warnings.emplace_back(
-        "the atoms start at rest, and a Nose-Hoover thermostat only scales velocities. Give system.temperature.");
+        "system.temperature = 0 starts the atoms at rest, and a Nose-Hoover thermostat only scales velocities.");
   }
   if (!run.has_ended) return warnings;
   if (run.stage + 1 < std::ssize(md.stages))

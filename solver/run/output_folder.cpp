@@ -15,15 +15,13 @@ namespace a2 {
 namespace {
 
 /// What grows as a run goes on.
-constexpr std::array growing_names{"checkpoints",
-                                   "history.csv",
-                                   RunRecord::file_name,
-                                   "snapshots",
-                                   "slices",
-                                   "probes.csv",
-                                   "trajectory.h5md",
-                                   "trajectory.h5md.journal",
-                                   "trajectory.lammpsdump"};
+constexpr std::array growing_names{
+    // clang-format off
+    "checkpoints", "history.csv", RunRecord::file_name,
+    "snapshots", "slices", "probes.csv",
+    "trajectory.h5md", "trajectory.h5md.journal", "trajectory.lammpsdump"
+    // clang-format on
+};
 
 /// What each invocation writes anew at its end.
 constexpr std::array result_names{"summary.json", "profiles.csv",  "sections.csv",  "mean",

@@ -229,7 +229,7 @@ def flow_histories(run: Run) -> Iterator[Chart]:
     history = run.history
     if not is_driven(run) and len(history["time"]) > 1:
         history = history | {"dissipation": dissipation(run)}
-    start = run.case.get("statistics", {}).get("start")
+    start = run.averaging_began
     for name, title in (scalar_labels(run) | FLOW_HISTORY).items():
         if name in history and (name != "re_tau" or Channel.of(run)):
             scale = rms_speed(run) if name == "bulk_velocity" else 0
@@ -240,7 +240,7 @@ def flow_histories(run: Run) -> Iterator[Chart]:
 def md_histories(run: Run) -> Iterator[Chart]:
     units = UNITS[run.case["md"]["units"]]
     dividers = tuple(run.history["time"][stage.rows][0] for stage in stages_of(run)[1:])
-    start = None if "stage" in run.case else run.case["statistics"]["start"]
+    start = None if "stage" in run.case else run.averaging_began
     for name, (title, kind) in MD_HISTORY.items():
         if name not in run.history:
             continue

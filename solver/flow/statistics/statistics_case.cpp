@@ -5,6 +5,7 @@
 #include <set>
 
 #include "solver/flow/statistics/results.hpp"
+#include "solver/method/idle_key.hpp"
 
 namespace a2 {
 namespace {
@@ -109,6 +110,8 @@ StatisticsCase read_statistics_case(CaseFile& file, const FlowCase& flow) {
   statistics.probes = read_probes(file, flow.grid);
   if (const char* key = "output.probe_every"; file.has(key) || !statistics.probes.empty())
     statistics.probe_every = file.integer(key, counting, statistics.probe_every);
+  if (statistics.probes.empty())
+    refuse_if_idle(file, "output.probe_every", statistics.probe_every != 1, "the case has no output.probe");
   statistics.slices = read_slices(file, flow.grid);
   return statistics;
 }

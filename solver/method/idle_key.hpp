@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/case_file.hpp"
+
+namespace a2 {
+
+/// For a key that cannot act in this case. It may keep its default, which the case as run spells out, and a stored run
+/// resumes whatever it had there.
+inline void refuse_if_idle(CaseFile& file, const std::string& key, bool leaves_default, const std::string& reason) {
+  file.settings().disregard(key);
+  if (leaves_default) file.complain(key, reason);
+}
+
+}  // namespace a2
