@@ -3,7 +3,7 @@
 import copy
 import tomllib
 
-COPPER = "/usr/share/lammps/potentials/Cu_u3.eam"
+POTENTIALS = "/usr/share/lammps/potentials"
 
 # Two chains of five atoms, the last a hydrogen, with every kind of term.
 CHAINS = """units = real
@@ -148,7 +148,7 @@ FLOWS = {
 LENNARD_JONES = "pair = { cutoff = 2.2, types = [{ type = 1, epsilon = 1, sigma = 1 }] }"
 SYSTEMS = {
     "liquid": f"""
-        system = {{ lattice = "fcc", density = 0.9, cells = [3, 3, 3], temperature = 1.5 }}
+        system = {{ lattice = "fcc", density = 0.9, cells = [3, 3, 3], masses = [1], temperature = 1.5 }}
         {LENNARD_JONES}
         thermostat = {{ temperature = 1, end_temperature = 1.2, ramp_steps = 20, damping = 0.1 }}
         barostat = {{ pressure = 1, damping = 0.5 }}
@@ -175,7 +175,7 @@ SYSTEMS = {
     "copper": f"""
         md.units = "metal"
         system = {{ lattice = "fcc", lattice_constant = 3.6, cells = [3, 3, 3], temperature = 600 }}
-        pair = {{ style = "eam", file = "{COPPER}" }}
+        pair = {{ style = "eam", file = "{POTENTIALS}/CuNi.eam.alloy", elements = ["Cu"] }}
         time.dt = 0.002
         statistics.every = 2
         rdf.every = 2
@@ -319,7 +319,7 @@ OF_SYSTEMS = f"""
     pair.mix = "arithmetic"
     pair.shift = "force"
     pair.tail = true
-    pair.file = "/usr/share/lammps/potentials/Cu_u6.eam"
+    pair.file = "{POTENTIALS}/Cu_u6.eam"
     pair.elements = ["Ni"]
     bond.style = "none"
     bond.types = [{{ type = 1, k = 100, r0 = 1.05 }}]

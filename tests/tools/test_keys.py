@@ -38,7 +38,14 @@ WITHOUT_BEARING = {
 }
 
 # These are refused on their own. Other tests give each the key or the file that it needs.
-NEED_A_PARTNER = []
+NEED_A_PARTNER = [
+    "chains.least_atoms",
+    "initial.preset",
+    "pair.from_data_file",
+    "pair.style",
+    "system.atom_style",
+    "system.preset",
+]
 
 # These say what is so of a case already, and are accepted for that reason.
 ALREADY_TRUE = {

@@ -76,10 +76,11 @@ TEST_F(Crashes, ACommitCutShortAnywhereIsUndoneOrCompleted) {
 }
 
 TEST_F(Crashes, OnlyAHistorysLaterAndTornRowsAreRedundant) {
+  const std::string zeros(99, '\0');
   const std::string rows = "step,time,x\n0,0,1\n# a note\n10,1," + std::string(600'000, '2') + "\n";
   for (const auto& [rest, is_redundant] : {std::pair<std::string, bool>{"20,2,3\n30,3,", true},
                                            {"2", true},
-                                           {std::string(99, '\0') + "3,4\n", true},
+                                           {zeros + "3,4\n", true},
                                            {"12,1.", false},
                                            {"20,2,3\n# a note\n", false},
                                            {"20,2,3\n5,0.5,1\n", false}}) {

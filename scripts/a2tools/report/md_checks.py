@@ -89,7 +89,7 @@ def averaging_checks(run: Run, results: dict[str, float], stage: Stage | None, w
     if stage.thermostat and (target := stage.thermostat["temperature"]) == stage.thermostat["end_temperature"] > 0:
         yield THERMOSTAT.judge(max(abs(temperature - target) - 3 * error, 0) / target, where)
 
-    start = run.case["statistics"]["start"] if "stage" in run.case else run.averaging_began
+    start = run.case["statistics"]["start"] if "stage" in run.case else run.averaging_began or 0
     energy = run.history["potential_energy"][stage.rows & (run.history["time"] >= start)]
     if len(energy) < FEWEST_ROWS_FOR_HALVES:
         yield EQUILIBRATION.skip(f"the history needs {FEWEST_ROWS_FOR_HALVES} rows within the average", where)
