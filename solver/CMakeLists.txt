@@ -27,17 +27,18 @@ add_library(a2_md STATIC md/arrangement.cpp md/blow_up.cpp md/bond_graph.cpp md/
                          md/diffusion.cpp md/domain.cpp md/embedded_atom_case.cpp md/ewald.cpp md/ewald_tuner.cpp
                          md/final_data.cpp md/force_field.cpp md/force_field_banner.cpp md/forces.cpp
                          md/lennard_jones_case.cpp md/md_case.cpp md/md_facts.cpp md/md_method.cpp md/md_output.cpp
-                         md/md_solver.cpp md/md_workload.cpp md/measurements.cpp md/mesh.cpp md/mesh_layout.cpp
-                         md/mesh_poisson.cpp md/mesh_routes.cpp md/mesh_workload.cpp md/minimiser.cpp md/molecules.cpp
-                         md/neighbour_list.cpp md/presets.cpp md/random_circuit.cpp md/run_warnings.cpp
+                         md/md_problem.cpp md/md_solver.cpp md/md_workload.cpp md/measurements.cpp md/mesh.cpp
+                         md/mesh_layout.cpp md/mesh_poisson.cpp md/mesh_routes.cpp md/mesh_workload.cpp md/minimiser.cpp
+                         md/molecules.cpp md/neighbour_list.cpp md/presets.cpp md/random_circuit.cpp md/run_warnings.cpp
                          md/saved_state.cpp md/screening.cpp md/separations.cpp md/stage_samples.cpp md/stages.cpp
                          md/stored_atoms.cpp md/structure.cpp md/system.cpp md/term_styles.cpp md/thermodynamics.cpp
                          md/time_origins.cpp md/topology.cpp md/whole_molecules.cpp)
 target_link_libraries(a2_md PUBLIC a2_method a2_md_kernels a2_mesh_kernels)
 
-add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/job.cpp run/key_changes.cpp run/opening.cpp run/record_keeper.cpp run/local_folder.cpp
-                          run/log.cpp run/output_folder.cpp run/recorder.cpp run/restore.cpp run/rewind.cpp
-                          run/run.cpp run/schedule.cpp run/slurm.cpp run/stop_requests.cpp run/time_loop.cpp)
+add_library(a2_run STATIC run/case.cpp run/checkpointer.cpp run/folder_claim.cpp run/job.cpp run/key_changes.cpp
+                          run/local_folder.cpp run/log.cpp run/opening.cpp run/output_folder.cpp run/record_keeper.cpp
+                          run/recorder.cpp run/restore.cpp run/rewind.cpp run/run.cpp run/schedule.cpp run/slurm.cpp
+                          run/stop_requests.cpp run/time_loop.cpp)
 target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md nlohmann_json::nlohmann_json)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cluster/machines.toml)

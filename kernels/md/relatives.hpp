@@ -64,6 +64,40 @@ struct FindRelatives {
   }
 };
 
+/// Whether a term's atoms, each taken at the image nearest to one of them, are over half the box apart. One of them is
+/// then the wrong image, or would be as seen from another.
+template <class PositionOfSlot>
+A2_FORMULA bool spans_half_the_box(const Term& term, const Box& box, const PositionOfSlot& position_of) {
+  for (int n = 1; n < 4; ++n) {
+    for (int m = 0; m < n; ++m) {
+      const Xyz separation = position_of(term.atoms[n]) - position_of(term.atoms[m]);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (box.turns(axis, separation[axis]) != 0) return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// A job for each atom of a thin box, once its relatives are found.
+struct FindOverlongTerms {
+  static constexpr Combine how = Combine::maximum;
+  Kinship kin;
+  Box box;
+
+  /// Returns 0, or one more than the atom's index if a term of its spans half the box.
+  A2_FORMULA std::array<double, 1> operator()(Index n) const {
+    const Role& role = kin.role(n);
+    const auto position_of = [&](int slot) { return kin.occupants.position(kin.site(n, slot)); };
+    for (int place = role.first_term; place < role.first_term + role.terms; ++place) {
+      const Term& term = kin.terms[place];
+      if (kin.laws[term.law].form != Form::scaled_pair && spans_half_the_box(term, box, position_of))
+        return {static_cast<double>(kin.occupants.atoms.identity(n).index + 1)};
+    }
+    return {0};
+  }
+};
+
 /// A job for each cluster: moves the entries that hold excluded sites to the front of its list, and marks those sites.
 struct MarkExclusions {
   Kinship kin;

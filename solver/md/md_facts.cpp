@@ -73,16 +73,11 @@ std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks) {
   return facts;
 }
 
-std::vector<std::string> md_warnings(const MdCase& md, const Box& box) {
+std::vector<std::string> md_warnings(const MdCase& md) {
   std::vector<std::string> warnings;
   if (const std::string conflict = describe_mass_conflict(md.system, md.potential, md.declared_masses);
       !conflict.empty())
     warnings.push_back(fmt::format("by system.masses, {}.", conflict));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!md.system.periodic[axis] || box.length[axis] > 2 * md.topology.reach) continue;
-    warnings.push_back(
-        fmt::format("a term may span over half the box in {}, and then meet the wrong image of an atom.", "xyz"[axis]));
-  }
   if (md.ewald) warn_of_net_charge(md, warnings);
   return warnings;
 }

@@ -11,6 +11,6 @@ std::vector<Fact> md_facts(const MdCase& md, const Int3& bricks);
 std::string describe(const Ewald& ewald);
 
 /// `box` is the present one.
-std::vector<std::string> md_warnings(const MdCase& md, const Box& box);
+std::vector<std::string> md_warnings(const MdCase& md);
 
 }  // namespace a2

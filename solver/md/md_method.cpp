@@ -6,7 +6,6 @@
 #include "solver/md/blow_up.hpp"
 #include "solver/md/md_facts.hpp"
 #include "solver/md/md_output.hpp"
-#include "solver/md/md_workload.hpp"
 #include "solver/md/measurements.hpp"
 #include "solver/md/run_warnings.hpp"
 #include "solver/md/saved_state.hpp"
@@ -183,7 +182,7 @@ class MdMethod final : public Method {
   }
 
   std::vector<std::string> warnings() const override {
-    std::vector<std::string> warnings = md_warnings(md_, box());
+    std::vector<std::string> warnings = md_warnings(md_);
     const auto append = [&](const std::vector<std::string>& more) {
       warnings.insert(warnings.end(), more.begin(), more.end());
     };
@@ -379,35 +378,8 @@ class MdMethod final : public Method {
   std::optional<MdOutput> output_;
 };
 
-class MdProblem final : public Problem {
- public:
-  explicit MdProblem(MdCase md) : md_(std::move(md)) {}
-
-  Outline outline() const override {
-    return {"md", md_.system.size(), "atom", md_.system.is_lattice() ? "system.cells" : "system.replicate",
-            StoredAtoms::checkpoint_bytes(md_)};
-  }
-
-  int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
-  double bytes_on_cpu(int /*rank*/, int ranks) const override { return md_bytes(md_, ranks, ranks, false); }
-  Workload workload(const Layout& layout) const override { return md_workload(md_, layout); }
-  ExpectedDt expected_dt() const override { return {md_.dt, ExpectedDt::Basis::given}; }
-  std::string caveat() const override { return caveat_on_empty_space(md_.system); }
-  std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }
-
-  std::unique_ptr<Method> build(Team& team) const override {
-    constexpr double most_atoms_on_a_rank = 1 << 29;  // With its ghosts, they are counted in 32 bits.
-    if (md_.system.size() / team.size() > most_atoms_on_a_rank)
-      throw InputError(outline().size_key + ": a rank can hold 2^29 atoms at most");
-    return std::make_unique<MdMethod>(team, md_);
-  }
-
- private:
-  MdCase md_;
-};
-
 }  // namespace
 
-std::unique_ptr<Problem> make_md_problem(MdCase md) { return std::make_unique<MdProblem>(std::move(md)); }
+std::unique_ptr<Method> make_md_method(Team& team, const MdCase& md) { return std::make_unique<MdMethod>(team, md); }
 
 }  // namespace a2

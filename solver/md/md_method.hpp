@@ -5,6 +5,7 @@
 
 namespace a2 {
 
-std::unique_ptr<Problem> make_md_problem(MdCase md);
+/// The case must outlive it. Collective.
+std::unique_ptr<Method> make_md_method(Team& team, const MdCase& md);
 
 }  // namespace a2

@@ -40,12 +40,19 @@ void Molecules::find_relatives() {
   for_each(device_, layout.count(), EnterSites{kin_.occupants, directory});
   reduce(device_, layout.atoms, FindRelatives{kin_, directory, md_.relative_range}, lost_.data());
 
-  const auto lost =
-      static_cast<Index>(std::ranges::max(team_.ranks().gather(download(device_, lost_.data(), 1).front())));
-  if (lost == 0) return;
-  const Index atom = lost / most_relatives;
-  const Index other = md_.topology.relative(atom, static_cast<int>(lost % most_relatives));
-  throw SimulationError(describe_separation(md_, atom, other));
+  const auto worst_found = [&] {
+    return static_cast<Index>(std::ranges::max(team_.ranks().gather(download(device_, lost_.data(), 1).front())));
+  };
+  if (const Index lost = worst_found(); lost > 0) {
+    const Index atom = lost / most_relatives;
+    const Index other = md_.topology.relative(atom, static_cast<int>(lost % most_relatives));
+    throw SimulationError(describe_separation(md_, atom, other));
+  }
+
+  const Box& box = domain_.bricks().box;
+  if (!is_thin_for_terms(md_, box)) return;
+  reduce(device_, layout.atoms, FindOverlongTerms{kin_, box}, lost_.data());
+  if (const Index found = worst_found(); found > 0) throw SimulationError(describe_overlong_term(md_, found - 1) + ".");
 }
 
 void Molecules::add_forces(bool measures) {

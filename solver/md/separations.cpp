@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "kernels/md/relatives.hpp"
+
 namespace a2 {
 namespace {
 
@@ -15,9 +17,10 @@ void check_atom(CaseFile& file, const MdCase& md, Index atom) {
   const MolecularTopology& topology = md.topology;
   const Role& role = topology.roles[topology.role(atom)];
   const auto position = [&](int slot) { return md.system.atom(topology.relative(atom, slot)).position; };
-  const auto distance = [&](int from, int to) {
-    return norm(md.system.box().nearest_image(position(to) - position(from)));
-  };
+  const Box box = md.system.box();
+  const auto distance = [&](int from, int to) { return norm(box.nearest_image(position(to) - position(from))); };
+  const bool is_thin = is_thin_for_terms(md, box);
+  const auto seen_from_atom = [&](int slot) { return box.nearest_image(position(slot) - position(0)); };
   const auto describe = [&](int from, int to) {
     return fmt::format("{} start {:.4g} apart",
                        name_atoms(md.system, topology.relative(atom, from), topology.relative(atom, to)),
@@ -39,6 +42,8 @@ void check_atom(CaseFile& file, const MdCase& md, Index atom) {
       file.complain("bond",
                     fmt::format("{}, and their FENE bond has an r0 of {:g}", describe(0, term.atoms[1]), law.of[1]));
     }
+    if (is_thin && topology.laws[term.law].form != Form::scaled_pair && spans_half_the_box(term, box, seen_from_atom))
+      file.complain("system", describe_overlong_term(md, atom));
   }
   for (int slot = 1; slot < role.relatives && file.is_sound(); ++slot) {
     if (!topology.relatives[role.first_relative + slot].is_needed || distance(0, slot) < md.relative_range) continue;
@@ -66,6 +71,17 @@ std::string describe_thinness(const MdCase& md, const Box& box) {
                        box.length[axis], "xyz"[axis], md.topology.longest_bond);
   }
   return {};
+}
+
+bool is_thin_for_terms(const MdCase& md, const Box& box) {
+  return std::ranges::min(box.length) <= 2 * md.topology.reach;
+}
+
+std::string describe_overlong_term(const MdCase& md, Index atom) {
+  return fmt::format(
+      "a bonded term of atom {} spans over half the box, where one image of an atom cannot be told from another. Use a "
+      "larger box, as system.replicate makes",
+      md.system.atom(atom).id);
 }
 
 void check_separations(CaseFile& file, const MdCase& md) {

@@ -1,7 +1,7 @@
 #include "solver/run/case.hpp"
 
 #include "solver/flow/flow_method.hpp"
-#include "solver/md/md_method.hpp"
+#include "solver/md/md_problem.hpp"
 
 namespace a2 {
 namespace {

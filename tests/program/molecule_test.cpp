@@ -81,6 +81,33 @@ TEST_F(BadMolecules, ALongBondIsRefusedUntilTheGhostsReachIt) {
   EXPECT_GT(table("out/mixture/history.csv")["bond_energy"].at(0), 400 * 6.5 * 6.5);
 }
 
+TEST_F(MoleculeRuns, AnAngleNeverMeetsTheWrongImageOfAnAtom) {
+  // A straight molecule of length 3 spins in a box of width 5. From one end, the other's nearest image is then 2 away.
+  const auto spin = [&](const char* first, const char* last, const std::string& arguments) {
+    write_file(path("rod.data"),
+               fmt::format("units = lj\n\n3 atoms\n2 bonds\n1 angles\n1 atom types\n1 bond types\n1 angle types\n"
+                           "0 5 xlo xhi\n0 12 ylo yhi\n0 12 zlo zhi\n\nAtoms # angle\n\n1 1 1 {} 6\n2 1 1 2 6 6\n"
+                           "3 1 1 {} 6\n\nVelocities\n\n1 -1 0 0\n2 0 0 0\n3 1 0 0\n\n"
+                           "Bonds\n\n1 1 1 2\n2 1 2 3\n\nAngles\n\n1 1 1 2 3\n",
+                           first, last));
+    write_file(path("rod.toml"), R"(
+      system.data_file = "rod.data"
+      pair = { cutoff = 1, types = [{ type = 1, epsilon = 0, sigma = 1 }] }
+      bond = { style = "harmonic", types = [{ type = 1, k = 1000, r0 = 1.5 }] }
+      angle = { style = "harmonic", types = [{ type = 1, k = 100, theta0 = 180 }] }
+      time = { dt = 0.01, steps = 200 })");
+    return shell(on_device(1, "rod.toml --fresh " + arguments));
+  };
+  const Outcome across = spin("0.5 6", "3.5 6", "");
+  EXPECT_TRUE(exits(across, 2));
+  EXPECT_THAT(across.err, HasSubstr("spans over half the box"));
+  const Outcome turning = spin("2 4.5", "2 7.5", "");
+  EXPECT_TRUE(exits(turning, 1));
+  EXPECT_THAT(turning.err, HasSubstr("spans over half the box"));
+  ASSERT_TRUE(exits(spin("0.5 6", "3.5 6", "--set 'system.replicate=[2,1,1]' --set time.steps=0"), 0));
+  EXPECT_NEAR(table("out/rod/history.csv")["angle_energy"].at(0), 0, 1e-9);
+}
+
 TEST_F(BadMolecules, AnOverstretchedFeneBondIsNamed) {
   const Outcome outcome = mixture(
       1,

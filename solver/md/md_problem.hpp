@@ -1,0 +1,10 @@
+#pragma once
+
+#include "solver/md/md_case.hpp"
+#include "solver/method/method.hpp"
+
+namespace a2 {
+
+std::unique_ptr<Problem> make_md_problem(MdCase md);
+
+}  // namespace a2
