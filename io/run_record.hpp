@@ -1,6 +1,7 @@
 // record.json: what befell a run, over all its invocations. docs/output.md describes the fields.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct KeyChange {
 struct DatedWarning {
   Index step;
   std::string text;
+  bool is_on_resuming;  ///< So it came after the checkpoint of its step.
 };
 
 struct RunRecord {
@@ -31,8 +33,9 @@ struct RunRecord {
   Index first_step = 0;  ///< Of a run that kept no record at first, the step from which it does.
   std::vector<KeyChange> changes;
   std::vector<DatedWarning> warnings;
-  std::string origin;         ///< `initial.from`, as seen from the case's folder.
-  std::string case_checksum;  ///< Of the case as run, which tells that file from a user's.
+  std::string origin;                                   ///< `initial.from`, as seen from the case's folder.
+  std::string case_checksum;                            ///< Of the case as run, which tells that file from a user's.
+  std::map<std::string, std::string> result_checksums;  ///< By file, which tells those that the user has edited.
 
   /// None if the text is not a record.
   static std::optional<RunRecord> from_json(const std::string& text);

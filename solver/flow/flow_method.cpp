@@ -54,7 +54,7 @@ class FlowMethod final : public Method {
   }
 
   void check_input(const Tables& state) const override {
-    for (const auto& [key, place] : places_of(wanted_)) {
+    for (const auto& [key, place] : places_) {
       if (state.contains(key) && state.at(key) != place)
         throw InputError(key + ": this run began with it elsewhere. Put it back, or give it a new name");
     }
@@ -69,6 +69,10 @@ class FlowMethod final : public Method {
   }
 
   void resume(const Tables& state) override {
+    // Its file or folder keeps a name's readings even while the case leaves it out.
+    for (const auto& [key, place] : state) {
+      if (key.starts_with("output.")) places_.emplace(key, place);
+    }
     statistics_.restore(state, state.at("time").at(0));
     Clock clock{};
     clock.step = static_cast<Index>(state.at("step").at(0));
@@ -118,7 +122,7 @@ class FlowMethod final : public Method {
     Tables state{{"step", {static_cast<double>(step())}}};
     for (const auto& [name, member] : clock_members) state[name] = {solver_.clock().*member};
     statistics_.save(state);
-    state.merge(places_of(wanted_));
+    state.insert(places_.begin(), places_.end());
     for (std::size_t n = 0; n < flow_.scalars.size() && !flow_.initial.earlier_run.empty(); ++n) {
       if (!flow_.initial.scalars[n].is_inherited) state[initial_key(n)] = {1};
     }
@@ -209,6 +213,7 @@ class FlowMethod final : public Method {
   Team& team_;
   FlowCase flow_;
   StatisticsCase wanted_;
+  Tables places_ = places_of(wanted_);
   FlowSolver solver_;
   Statistics statistics_;
   std::optional<Probes> probes_;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
-#include "io/summary.hpp"
 
 namespace a2 {
 namespace {
@@ -40,6 +39,16 @@ std::vector<KeyChange> changes_since(const Manifest& checkpoint, const Case& run
   return changes;
 }
 
+std::vector<KeyChange> changes_after(const RunRecord& record, const Manifest& checkpoint) {
+  std::vector<KeyChange> changes;
+  std::ranges::copy_if(record.changes, std::back_inserter(changes), [&](const KeyChange& change) {
+    // A minimisation saves its progress under one step, so such a checkpoint may hold a change of its own step.
+    return change.step > checkpoint.step ||
+           (change.step == checkpoint.step && checkpoint.settings.value_of(change.key) != change.after);
+  });
+  return changes;
+}
+
 const KeyChange* change_of(const std::vector<KeyChange>& changes, std::string_view key) {
   const auto found = std::ranges::find(changes, key, &KeyChange::key);
   return found == changes.end() ? nullptr : &*found;
@@ -68,6 +77,24 @@ void refuse_other_origin(const std::vector<KeyChange>& changes, const Case& run_
       "{} holds a run that has already started from another, which it does not read again. Put the key back, choose "
       "another --output, or set the run aside with --fresh\n  {}",
       run_folder.string(), describe(*change)));
+}
+
+void refuse_other_repeat(const std::vector<KeyChange>& changes, const std::vector<KeyChange>& former,
+                         const Case& run_case, const Summary& ending, const Path& run_folder) {
+  const auto on_steps = [](std::vector<KeyChange> all) {
+    std::erase_if(all, [](const KeyChange& change) {
+      return is_among(change, keys_of_invocation) || change.key == "time.end" || change.key == "time.steps";
+    });
+    return all;
+  };
+  const double mean_dt = ending.time / static_cast<double>(ending.steps);  // MD's last step may pass time.end.
+  const bool ends_sooner =
+      run_case.schedule.last_step < ending.steps || run_case.schedule.end_time <= ending.time - mean_dt;
+  if (!ends_sooner && on_steps(changes) == on_steps(former)) return;
+  throw InputError(fmt::format(
+      "the run in {} has results up to step {}, but that step's checkpoint is lost, and this case would not make them "
+      "again. First run the case as run, which is in that folder. To give those steps up, remove summary.json",
+      run_folder.string(), ending.steps));
 }
 
 void refuse_idle_changes(const std::vector<KeyChange>& changes, const Case& run_case, const Method& method,

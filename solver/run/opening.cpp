@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.hpp"
 #include "io/setting_aside.hpp"
 #include "solver/method/averaging.hpp"
 #include "solver/run/key_changes.hpp"
@@ -40,11 +41,31 @@ RunRecord record_so_far(const Path& folder, const Manifest& checkpoint, Log& log
   return record;
 }
 
-void save_edited_case(const Path& case_as_run_file, const RunRecord& record, Log& log) {
-  if (!std::filesystem::exists(case_as_run_file) || checksum_of_file(case_as_run_file) == record.case_checksum) return;
-  const Path aside = next_previous_folder(case_as_run_file.parent_path()) / case_as_run_file.filename();
-  copy_path(case_as_run_file, aside);
-  log.fact("", fmt::format("{} had been edited, and is kept as {}", case_as_run_file.string(), aside.string()));
+void save_edited_files(const Path& case_as_run_file, RunRecord& record, Log& log) {
+  const Path folder = case_as_run_file.parent_path();
+  std::vector<Path> edited;
+  if (std::filesystem::exists(case_as_run_file) && checksum_of_file(case_as_run_file) != record.case_checksum)
+    edited.push_back(case_as_run_file);
+  const auto written = std::exchange(record.result_checksums, checksums_of_results(folder));
+  for (const auto& [name, checksum] : record.result_checksums) {
+    if (written.contains(name) && written.at(name) != checksum) edited.push_back(folder / name);
+  }
+  const Path aside = next_previous_folder(folder);
+  for (const Path& file : edited) {
+    copy_path(file, aside / file.filename());
+    log.fact("", fmt::format("{} has been edited, and is kept in {}", file.filename().string(), aside.string()));
+  }
+}
+
+/// How far the run had come when it last finished or stopped, if that is beyond the checkpoint.
+std::optional<Summary> later_ending(const Path& folder, const Manifest& checkpoint) {
+  try {
+    Summary summary = read_summary(folder / "summary.json");
+    if (summary.status != "failed" && summary.steps > checkpoint.step) return summary;
+  } catch (const InputError&) {
+    return std::nullopt;  // A run that is killed leaves no summary.
+  }
+  return std::nullopt;
 }
 
 void save_dropped_averages(const Path& folder, const Resumption& resumption, const Method& method, Log& log) {
@@ -84,6 +105,8 @@ RunRecord open_new_run(const Path& folder, const Path& case_file, const Case& ru
 void check_resumed_run(const Path& folder, const Case& run_case, const Resumption& resumption, const Method& method) {
   const RunRecord record = read_record(folder).value_or(RunRecord());
   refuse_other_origin(resumption.changes, run_case, record, folder);
+  if (const auto ending = later_ending(folder, resumption.checkpoint))
+    refuse_other_repeat(resumption.changes, changes_after(record, resumption.checkpoint), run_case, *ending, folder);
   refuse_idle_changes(resumption.changes, run_case, method, record, folder);
   method.check_output(folder);
 }
@@ -96,10 +119,13 @@ RunRecord open_resumed_run(const Path& folder, const Path& case_file, const Case
 
   RunRecord record = record_so_far(folder, resumption.checkpoint, log);
   const Path case_as_run_file = place_for_case_as_run(folder, case_file);
-  save_edited_case(case_as_run_file, record, log);
+  save_edited_files(case_as_run_file, record, log);
   save_dropped_averages(folder, resumption, method, log);
   if (!has_ended(run_case.schedule, method)) save_surplus_checkpoints(folder, run_case, resumption, log);
   warn_of_late_averages(resumption, log);
+  if (const auto ending = later_ending(folder, resumption.checkpoint))
+    log.warn(fmt::format("the steps from {} to {} are taken again, for lack of a later checkpoint.", method.step(),
+                         ending->steps));
   continue_record(record, resumption.checkpoint, resumption.changes);
   write_case_and_record(case_as_run_file, run_case, record);
   return record;

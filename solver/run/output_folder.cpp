@@ -91,6 +91,16 @@ bool is_output_in(const Path& folder, const Path& file) {
   return std::ranges::any_of(outputs_in(folder), [&](const Path& output) { return is_same_file(output, file); });
 }
 
+std::map<std::string, std::string> checksums_of_results(const Path& folder) {
+  std::map<std::string, std::string> checksums;
+  for (const Path& path : existing_in(folder, result_names)) {
+    if (!std::filesystem::is_regular_file(path) || path.filename() == "summary.json") continue;
+    checksums[path.filename()] =
+        fmt::format("{}:{}", std::filesystem::file_size(path), checksum_of_text(read_file(path, 1 << 20)));
+  }
+  return checksums;
+}
+
 Path place_for_case_as_run(const Path& folder, const Path& case_file) {
   const Path usual = folder / usual_case_name;
   const std::optional<Path> earlier = earlier_case_in(folder);

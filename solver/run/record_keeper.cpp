@@ -3,6 +3,8 @@
 #include <regex>
 
 #include "io/setting_aside.hpp"
+#include "solver/run/key_changes.hpp"
+#include "solver/run/output_folder.hpp"
 
 namespace a2 {
 namespace {
@@ -21,18 +23,22 @@ std::optional<RunRecord> read_record(const Path& folder) {
 }
 
 void continue_record(RunRecord& record, const Manifest& checkpoint, const std::vector<KeyChange>& changes) {
-  std::erase_if(record.warnings, [&](const DatedWarning& warning) { return warning.step > checkpoint.step; });
-  std::erase_if(record.changes, [&](const KeyChange& change) {
-    // A minimisation saves its progress under one step, so such a checkpoint may hold a change of its own step.
-    return change.step > checkpoint.step ||
-           (change.step == checkpoint.step && checkpoint.settings.value_of(change.key) != change.after);
+  const std::vector<KeyChange> undone = changes_after(record, checkpoint);
+  std::erase_if(record.warnings, [&](const DatedWarning& warning) {
+    const bool is_of_other_attempt = warning.is_on_resuming && !undone.empty() && undone != changes;
+    return warning.step > checkpoint.step || (warning.step == checkpoint.step && is_of_other_attempt);
   });
+  std::erase_if(record.changes, [&](const KeyChange& change) { return std::ranges::count(undone, change) > 0; });
   record.changes.insert(record.changes.end(), changes.begin(), changes.end());
   record.first_step = std::min(record.first_step, checkpoint.step);
 }
 
-RecordKeeper::RecordKeeper(RunRecord record, Path file, const Method& method, Log& log)
-    : record_(std::move(record)), file_(std::move(file)), method_(method), log_(log) {}
+RecordKeeper::RecordKeeper(RunRecord record, Path folder, bool is_resumed, const Method& method, Log& log)
+    : record_(std::move(record)),
+      folder_(std::move(folder)),
+      resumed_at_(is_resumed ? method.step() : -1),
+      method_(method),
+      log_(log) {}
 
 void RecordKeeper::warn_for_now(const std::string& text) {
   log_.notice("warning: " + text);
@@ -51,19 +57,22 @@ void RecordKeeper::update() {
   take_logged_warnings();
 }
 
-void RecordKeeper::update_with_results() {
+void RecordKeeper::update_with_results(bool are_final) {
+  if (!folder_.empty()) record_.result_checksums = checksums_of_results(folder_);
+  is_saved_ = false;
+  if (!are_final) return;
   for (const std::string& warning : new_warnings_of_method()) warn_for_now(warning);
 }
 
 void RecordKeeper::take_logged_warnings() {
   for (std::string& text : log_.take_warnings()) {
     if (std::ranges::count(record_.warnings, text, &DatedWarning::text) > 0) continue;
-    record_.warnings.push_back({method_.step(), std::move(text)});
+    record_.warnings.push_back({method_.step(), std::move(text), method_.step() == resumed_at_});
     is_saved_ = false;
   }
-  if (is_saved_ || file_.empty()) return;
+  if (is_saved_ || folder_.empty()) return;
   try {
-    replace_file(file_, record_.as_json());
+    replace_file(folder_ / RunRecord::file_name, record_.as_json());
     is_saved_ = true;
   } catch (const std::system_error&) {
     is_saved_ = false;  // The recorder reports a disk that fails, in step with the other ranks.

@@ -18,8 +18,8 @@ void continue_record(RunRecord& record, const Manifest& checkpoint, const std::v
 /// Logs a method's warnings, and keeps those and all the log's others in the run's record and its summary.
 class RecordKeeper {
  public:
-  /// `file` is empty on all ranks but the root.
-  RecordKeeper(RunRecord record, Path file, const Method& method, Log& log);
+  /// `folder` is empty on all ranks but the root.
+  RecordKeeper(RunRecord record, Path folder, bool is_resumed, const Method& method, Log& log);
 
   /// Warns of something that a later invocation may mend, so it goes into this one's summary but not the record.
   void warn_for_now(const std::string& text);
@@ -27,8 +27,8 @@ class RecordKeeper {
   /// Records the warnings since the last call. If the file cannot be written, the next call tries again.
   void update();
 
-  /// Asks the method again once it has written its results. What it says of those holds only for now.
-  void update_with_results();
+  /// Notes the files of results once they are written. What the method says of final ones holds only for now.
+  void update_with_results(bool are_final);
 
   void add_to(Summary& summary);
 
@@ -37,7 +37,8 @@ class RecordKeeper {
   void take_logged_warnings();
 
   RunRecord record_;
-  Path file_;
+  Path folder_;
+  Index resumed_at_;
   const Method& method_;
   Log& log_;
   std::vector<std::string> passing_warnings_;

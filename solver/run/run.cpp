@@ -111,7 +111,7 @@ ExitStatus work(Roster& roster, const Case& run_case, const RunRequest& request,
     opened = resumption ? open_resumed_run(folder, request.case_file, run_case, *resumption, *method, log)
                         : open_new_run(folder, request.case_file, run_case, log);
   }
-  RecordKeeper record(std::move(opened), is_root ? folder / RunRecord::file_name : Path(), *method, log);
+  RecordKeeper record(std::move(opened), is_root ? folder : Path(), resumption.has_value(), *method, log);
   record.update();
   if (const auto warning = warning_of_no_averages(run_case)) record.warn_for_now(*warning);
 

@@ -57,7 +57,9 @@ ExitStatus TimeLoop::run() {
     close("failed", {}, error.what());
     throw;
   }
-  if (is_over()) record_.update_with_results();
+  record_.update_with_results(is_over());
+  if (is_over() && !method_.is_precise_enough() && !case_.settings.value_of("statistics.until").empty())
+    record_.warn_for_now("the run reached its end before the result in statistics.until reached statistics.precision.");
   close(is_over() ? "finished" : "stopped", results, "");
   if (method_.is_precise_enough()) log_.line("The result in statistics.until has reached statistics.precision.");
   log_.line(is_over() ? fmt::format("Output is in {}", folder_.string())

@@ -65,13 +65,35 @@ TEST_F(Record, SaysFromWhichStepAChangeActed) {
       {"step": 20, "time": 2.5, "key": "time.steps", "before": "20", "after": "30"},
       {"step": 20, "time": 2.5, "key": "time.dt", "before": "0.125", "after": "0.0625"}])"));
   EXPECT_THAT(read_file(path("out/f/case.toml")), HasSubstr("# From step 20 on: time.dt was 0.125"));
+}
 
-  // Steps that are taken again, from an older checkpoint, are not those that the change acted on.
-  ASSERT_TRUE(exits(shell("rm out/f/checkpoints/step_000000030/shard_0000.h5"), 0));
+TEST_F(Record, ResultsBeyondALostCheckpointAreMadeAgainOrKept) {
+  const std::string finer = "--set time.dt=0.0625 --set time.steps=";
+  ASSERT_TRUE(exits(flow(""), 0));
+  ASSERT_TRUE(exits(flow(finer + "30"), 0));
+  const auto before = contents("out/f");
+  ASSERT_TRUE(exits(shell("rm -r out/f/checkpoints/step_000000030"), 0));
+  for (const std::string& other : {std::string("--set time.steps=30"), finer + "25"})
+    expect_refusal(other, "has results up to step 30");
+  ASSERT_TRUE(exits(flow(finer + "30"), 0));
+  for (const char* file : {"history.csv", "profiles.csv"}) EXPECT_EQ(contents("out/f")[file], before.at(file));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("the steps from 20 to 30 are taken again")));
+  EXPECT_FALSE(std::filesystem::exists(path("out/f/previous")));
+}
+
+TEST_F(Record, AnAttemptThatFailedLeavesNoChangeAndNoWarning) {
+  ASSERT_TRUE(exits(flow(""), 0));
+  ASSERT_TRUE(exits(flow("--set time.dt=50 --set time.steps=100"), 1));
+  EXPECT_THAT(warnings(), Not(IsEmpty()));
   ASSERT_TRUE(exits(flow("--set time.steps=30"), 0));
   EXPECT_EQ(summary("out/f")["changes"].size(), 1);
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("the checkpoint of step 30 is damaged")));
-  EXPECT_FALSE(std::filesystem::exists(path("out/f/previous")));
+  EXPECT_THAT(warnings(), IsEmpty());
+}
+
+TEST_F(Record, ASliceThatWasLeftOutForAWhileStillCannotMove) {
+  ASSERT_TRUE(exits(flow(R"(--set 'output.slice=[{name="s",z=1,every=5}]')"), 0));
+  ASSERT_TRUE(exits(flow("--set time.steps=25"), 0));
+  expect_refusal(R"(--set time.steps=30 --set 'output.slice=[{name="s",x=1,every=5}]')", "began with it elsewhere");
 }
 
 TEST_F(Record, AnOriginMayMoveWithItsCaseButNotChange) {
@@ -115,8 +137,9 @@ TEST_F(Record, SaysWhenAveragingReallyBegan) {
 TEST_F(Record, AWarningOfTheResultsEndsWithThem) {
   ASSERT_TRUE(exits(flow("--set 'time={dt=0.125,end=1}' --set statistics.start=2"), 0));
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("is after time.end"), HasSubstr("no samples were taken")));
-  ASSERT_TRUE(exits(flow("--set 'time={dt=0.125,end=3}' --set statistics.start=2"), 0));
-  EXPECT_THAT(warnings(), IsEmpty());
+  ASSERT_TRUE(
+      exits(flow(R"(--set 'time={dt=0.125,end=3}' --set 'statistics={start=2,until="re_tau",precision=1e-9}')"), 0));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("before the result in statistics.until")));
 }
 
 TEST_F(Record, BudgetsSpectraAndMeanFieldsAreAveraged) {
@@ -135,7 +158,7 @@ TEST_F(Record, CheckpointsThatWereToBeKeptOutliveAForgottenKey) {
   EXPECT_EQ(contents("out/f/checkpoints").size(), 2 * 2);
 }
 
-TEST_F(Record, AUsersCaseFileIsNeverLost) {
+TEST_F(Record, AUsersCaseAndEditsAreNeverLost) {
   const std::string own = read_file(path("f.toml"));
   ASSERT_TRUE(exits(shell("mkdir -p out/f && cp f.toml out/f/case.toml"), 0));
   for (const char* arguments : {"", "--set time.steps=21", "--fresh --set time.steps=22"}) {
@@ -145,9 +168,10 @@ TEST_F(Record, AUsersCaseFileIsNeverLost) {
   EXPECT_THAT(read_file(path("out/f/case.as-run.toml")), HasSubstr("steps = 22"));
   EXPECT_THAT(read_file(path("out/f/previous/1/case.as-run.toml")), HasSubstr("steps = 21"));
 
-  append_to_file(path("out/f/case.as-run.toml"), "# A note.\n");
+  const std::array edited{"case.as-run.toml", "profiles.csv"};
+  for (const char* file : edited) append_to_file(path("out/f") / file, "# A note.\n");
   ASSERT_TRUE(exits(flow("--set time.steps=23"), 0));
-  EXPECT_THAT(read_file(path("out/f/previous/2/case.as-run.toml")), HasSubstr("A note"));
+  for (const char* file : edited) EXPECT_THAT(read_file(path("out/f/previous/2") / file), HasSubstr("A note"));
   EXPECT_THAT(read_file(path("out/f/case.as-run.toml")), AllOf(HasSubstr("steps = 23"), Not(HasSubstr("A note"))));
 }
 
