@@ -51,6 +51,20 @@ def test_start_from_rest_is_out_of_balance_by_the_exact_amount(solved):
     assert overall(checks) == Grade.CAUTION
 
 
+@pytest.mark.parametrize(
+    ("scalar", "grade"),
+    [
+        ("diffusivity=0.001, z={value=0}", Grade.CAUTION),
+        ("diffusivity=0.3, z={value=0}", Grade.PASS),
+        ("diffusivity=0.3", None),
+    ],
+    ids=["still warming", "settled", "insulated, so warming for ever"],
+)
+def test_heated_scalar_must_have_settled_if_it_can(solved, scalar, grade):
+    check = checks_of(solved("poiseuille", f"scalar.T={{source=1, {scalar}}}")).get("Steadiness of T")
+    assert (check and check.grade) == grade
+
+
 def test_channel_at_too_low_a_reynolds_number_has_laminarised(solved):
     checks = checks_of(solved("channel", "flow.viscosity=0.01", "time={end=100}", "statistics.start=60"))
     assert checks["Regime"].grade == checks["Laminarisation"].grade == Grade.FAIL
@@ -118,8 +132,27 @@ def test_drift_is_judged_only_at_constant_energy(solved):
 def test_averages_over_a_ramp_are_not_equilibrated(solved):
     checks = checks_of(solved("liquid", "time={dt=0.01}", f"stage=[{LANGEVIN}]"))
     assert checks["Equilibration"].grade == checks["Error bar"].grade == Grade.CAUTION
-    assert checks["Energy drift"].grade == Grade.NOTE
-    assert "Thermostat" not in checks
+    assert "Energy drift" not in checks
+    assert checks["Thermostat"].grade == Grade.PASS
+
+
+def test_thermostat_is_judged_against_the_end_of_a_ramp_that_is_over(solved):
+    ramp = 'thermostat={{type="langevin", temperature=0.7, end_temperature=3, ramp_steps=50, damping={}}}'.format
+    assert checks_of(solved("liquid", ramp(0.1)))["Thermostat"].grade == Grade.PASS
+    assert checks_of(solved("liquid", ramp(1000)))["Thermostat"].grade == Grade.FAIL
+
+
+def test_barostat_is_judged_on_the_axes_that_it_moves(solved):
+    def checks(barostat):
+        thermostat = 'thermostat={type="langevin", temperature=0.3, damping=0.1}'
+        settings = ("system.cells=[4, 4, 4]", "system.density=1", "time.steps=3000", "statistics.start=4")
+        return checks_of(solved("liquid", *settings, thermostat, f"barostat={barostat}"))
+
+    # A crystal bears unequal stresses.
+    sound = checks('{pressure=[9, 9, 1], axes="z", damping=0.5}')
+    assert sound["Barostat"].grade == sound["Volume"].grade == Grade.PASS
+    slow = checks("{pressure=5, damping=1000}")
+    assert (slow["Barostat"].grade, slow["Volume"].grade) == (Grade.FAIL, Grade.CAUTION)
 
 
 def test_each_measuring_stage_is_judged_against_its_own_thermostat(solved):

@@ -65,12 +65,28 @@ def test_average_over_a_transient_is_shown_to_have_no_error_bar(solved, convecti
 
 
 def test_stable_layers_at_rest_pass_and_unstable_ones_do_not(solved, convection):
-    still = ('scalar.T.initial="0.5 - z"', "time.end=5")
+    still = ('scalar.T.initial="0.5 - z"', "scalar.T.noise=0", "time.end=5")
     assert judged(solved(convection, *still, "scalar.T.buoyancy=[0, 0, -1]"))[1] == Grade.PASS
     checks, grade, _ = judged(solved(convection, *still))
     assert checks["Divergence"].grade == Grade.PASS
     assert checks["Onset of convection"].value == pytest.approx(1e4)
     assert grade == Grade.CAUTION
+
+
+@pytest.mark.parametrize(
+    ("settings", "grade"),
+    [
+        (("scalar.T.noise=1e-3", "statistics.start=50"), Grade.PASS),
+        (("scalar.T.noise=0", 'boundary.z="free-slip"'), Grade.CAUTION),
+        (("scalar.T.noise=0", "scalar.T.z_low={flux=0.01}", "scalar.T.z_high={flux=-0.01}"), Grade.CAUTION),
+    ],
+    ids=["disturbed, below 1708", "above 657.5", "above 720"],
+)
+def test_onset_at_a_rayleigh_number_of_1000_depends_on_the_plates(solved, convection, settings, grade):
+    layer = ('boundary.x="periodic"', "domain.cells=[8, 1, 12]", "scalar.T.buoyancy=[0, 0, 0.1]")
+    checks, overall, _ = judged(solved(convection, *layer, 'scalar.T.initial="0.5 - z"', *settings))
+    assert checks["Onset of convection"].value == pytest.approx(1000)
+    assert checks["Onset of convection"].grade == overall == grade
 
 
 def test_duct_is_judged_in_wall_units_on_its_side_walls_too(solved):

@@ -141,7 +141,7 @@ def profile_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
             for reference in references
             if "z_plus" in reference.table and (channel.is_turbulent or "z" not in reference.table)
         ]
-        shows_wall_units = channel.is_turbulent or bool(in_wall_units)
+        shows_wall_units = "z_plus" in profiles and (channel.is_turbulent or bool(in_wall_units))
         for title, curves in WALL_CURVES.items() if shows_wall_units else ():
             chart = Chart(title, channel.from_the_wall(profiles), "z_plus", "z⁺", curves, has_log_x="u_plus" in curves)
             yield chart.against(in_wall_units)

@@ -46,6 +46,14 @@ def scalars(run: Run) -> dict[str, dict[str, Any]]:
     return dict(run.case.get("scalar", {}))
 
 
+def condition_on(run: Run, scalar: str, face: str) -> tuple[str, str]:
+    """Of a face that takes one: "value" or "flux", and its expression."""
+    table = scalars(run)[scalar]
+    usual = {"value" if face in boundaries(run, "inflow") else "flux": "0"}
+    ((kind, expression),) = table.get(face, table.get(face[0], usual)).items()
+    return kind, str(expression)
+
+
 def held_across(run: Run, scalar: str) -> tuple[str, str, str] | None:
     """The axis of a scalar's Nusselt number, and the expressions of its values on the low and the high face."""
     closed = boundaries(run, "wall", "free-slip")
@@ -129,6 +137,16 @@ def is_at_rest(run: Run) -> bool:
     energy, time = run.history["kinetic_energy"], max(run.history["time"][-1], run.history["dt"][-1])
     has_gone_nowhere = math.sqrt(2 * energy[-1]) * time < 1e-9 * min(run.case["domain"]["size"])
     return bool(has_gone_nowhere or energy[-1] <= 1e-20 * energy.max())
+
+
+def has_come_to_rest(run: Run) -> bool:
+    """Or as good as: a disturbance that only buoyancy could feed has died away, until it carries nothing."""
+    if is_at_rest(run):
+        return True
+    energy = run.history["kinetic_energy"]
+    diffusivity = min([run.case["flow"]["viscosity"], *(scalar["diffusivity"] for scalar in scalars(run).values())])
+    is_slow = math.sqrt(2 * energy[-1]) * min(run.case["domain"]["size"]) < 1e-3 * diffusivity
+    return bool(not is_pushed(run) and is_slow and energy[-1] < 1e-2 * energy.max())
 
 
 def dissipation(run: Run) -> Column:

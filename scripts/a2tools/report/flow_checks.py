@@ -4,13 +4,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from a2tools.report.channel import LEAST_TURBULENT_SHARE, Channel
 from a2tools.report.checks import Check, Grade, Limit, change_between_halves
-from a2tools.report.domain import boundaries, held_across, is_at_rest, is_buoyant, is_driven, scalar_labels, scalars
+from a2tools.report.domain import (
+    boundaries,
+    condition_on,
+    has_come_to_rest,
+    is_at_rest,
+    is_driven,
+    scalar_labels,
+    scalars,
+)
+from a2tools.report.onset import onset_checks
 from a2tools.report.resolution import resolution_checks
 from a2tools.report.scales import Scales
-from a2tools.run import Run, Table
+from a2tools.run import Column, Run, Table
 
 SHORTER_STEP = "Lower time.dt or time.cfl."
 DIED_OUT = "The case asked for turbulence, but it died out."
@@ -78,12 +88,6 @@ BUDGET = Limit(
     passes=0.05,
     is_fraction=True,
 )
-ONSET = Limit(
-    "Onset of convection",
-    "is the Rayleigh number, and the fluid is still at rest",
-    "Unless the box is too narrow to convect, nothing has disturbed this unstable state. Give the scalar some noise.",
-    passes=1708,
-)
 
 
 def conservation_checks(run: Run) -> Iterator[Check]:
@@ -97,13 +101,18 @@ def is_averaged(run: Run) -> bool:
     return run.results.get("samples", 0) > 0
 
 
-def late_history(run: Run) -> Table:
-    """The energy and the Nusselt numbers over the average if there is one, or else over the last fifth of the run."""
+def late_rows(run: Run) -> NDArray[np.bool_]:
+    """Those of the average if there is one, or else of the last fifth of the run."""
     time = run.history["time"]
-    late = time >= ((run.averaging_began or 0) if is_averaged(run) else 0.8 * time[-1])
+    return np.asarray(time >= ((run.averaging_began or 0) if is_averaged(run) else 0.8 * time[-1]))
+
+
+def late_history(run: Run) -> Table:
+    """The energy and the Nusselt numbers."""
+    late = late_rows(run)
     watched = [name for name in scalar_labels(run) if name.endswith("_nusselt") and name in run.history]
     series = {name: run.history[name][late] for name in ["kinetic_energy", *watched]}
-    if is_at_rest(run):
+    if has_come_to_rest(run):
         series["kinetic_energy"] = np.zeros(late.sum())
     return series if late.sum() > 1 else {}
 
@@ -113,20 +122,27 @@ def has_settled(run: Run) -> bool:
     return bool(late) and all(np.ptp(values) <= SETTLING.passes * abs(values).mean() for values in late)
 
 
+def change_beyond_chance(run: Run, name: str, values: Column) -> float:
+    by_chance = 4 * run.results.get(f"{name}_error", 0)  # Two standard errors of the halves' difference.
+    return max(change_between_halves(values) - by_chance, 0)
+
+
+def settling_limit(run: Run, subject: str) -> Limit:
+    limit, span = (STEADINESS, "the average, beyond chance") if is_averaged(run) else (SETTLING, "the last fifth")
+    return replace(limit, meaning=f"change in {subject} between the halves of {span}")
+
+
 def settling_checks(run: Run) -> Iterator[Check]:
     """Of a driven flow that is no channel, or whose scalars cross it."""
     if not (series := late_history(run)):
         yield SETTLING.skip("the history has too few rows")
         return
-
-    def change_of(name: str) -> float:
-        by_chance = 4 * run.results.get(f"{name}_error", 0)  # Two standard errors of the halves' difference.
-        return max(change_between_halves(series[name]) - by_chance, 0) / (float(abs(series[name]).mean()) or 1)
-
-    changes = {name: change_of(name) for name in series}
+    changes = {
+        name: change_beyond_chance(run, name, values) / (float(abs(values).mean()) or 1)
+        for name, values in series.items()
+    }
     worst = max(changes, key=changes.__getitem__)
-    limit, span = (STEADINESS, "the average, beyond chance") if is_averaged(run) else (SETTLING, "the last fifth")
-    yield replace(limit, meaning=f"change in {worst} between the halves of {span}").judge(changes[worst])
+    yield settling_limit(run, worst).judge(changes[worst])
 
 
 def sampling_checks(run: Run) -> Iterator[Check]:
@@ -143,22 +159,25 @@ def sampling_checks(run: Run) -> Iterator[Check]:
         yield replace(SAMPLES, name="Averages").skip("there are none, and the results are of one instant")
 
 
-def onset_checks(run: Run) -> Iterator[Check]:
-    """Between rigid plates, conduction is unstable beyond a Rayleigh number of 1708."""
-    if not is_buoyant(run) or not is_at_rest(run) or not (viscosity := run.case["flow"]["viscosity"]):
-        return
-    rayleigh = 0.0
-    for name, scalar in scalars(run).items():
-        if (across := held_across(run, name)) and scalar["diffusivity"] > 0:
-            axis = "xyz".index(across[0])
-            try:
-                lift = scalar["buoyancy"][axis] * (float(across[1]) - float(across[2]))
-            except ValueError:
-                yield ONSET.skip(f"the values of {name} on its faces are not plain numbers")
-                return
-            rayleigh += lift * run.case["domain"]["size"][axis] ** 3 / (viscosity * scalar["diffusivity"])
-    if rayleigh > 0:
-        yield ONSET.judge(rayleigh)
+def should_settle(run: Run, scalar: str) -> bool:
+    """Unless some face holds it at a value, its mean is conserved, or follows the given source and fluxes for ever."""
+    faces = boundaries(run, "wall", "free-slip", "inflow")
+    return any(condition_on(run, scalar, face)[0] == "value" for face in faces)
+
+
+def scalar_settling_checks(run: Run) -> Iterator[Check]:
+    """A scalar's zero is arbitrary, so its mean's change is set against its range, in space or over the run."""
+    late = late_rows(run)
+    for name in filter(lambda name: should_settle(run, name), scalars(run)):
+        mean, where = run.history[f"{name}_mean"], f" of {name}"
+        if late.sum() < 2:
+            yield SETTLING.skip("the history has too few rows", where)
+        elif f"{name}_most" not in run.results:
+            yield SETTLING.skip("the run has not recorded its range", where)
+        else:
+            spread = max(run.results[f"{name}_most"] - run.results[f"{name}_least"], np.ptp(mean), 1e-9 * abs(mean[-1]))
+            change = change_beyond_chance(run, f"{name}_mean", mean[late])
+            yield settling_limit(run, "its mean, over its range,").judge(change / (spread or 1), where)
 
 
 def stepping_checks(run: Run) -> Iterator[Check]:
@@ -240,6 +259,8 @@ def flow_checks(run: Run) -> Iterator[Check]:
         yield from sampling_checks(run)
     yield from onset_checks(run)
     yield from resolution_checks(run, is_steady=is_averaged(run) or has_settled(run))
+    if is_driven(run) or is_at_rest(run):
+        yield from scalar_settling_checks(run)
     if not is_driven(run):
         yield from decay_checks(run)
     yield from conservation_checks(run)

@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from a2tools.report.checks import Check, Grade, Limit, change_between_halves
 from a2tools.report.stages import Stage, measured_stages, stages_of
-from a2tools.run import Measured, Run
+from a2tools.report.units import PRESSURE_OF_ENERGY_DENSITY
+from a2tools.run import Measured, Run, Table
 
 SMOOTHER = "Lower time.dt. If the potential is cut off sharply, shift it."
 LONGER = "Run for longer."
@@ -40,11 +43,22 @@ THERMOSTAT = Limit(
     fails=0.05,
     is_fraction=True,
 )
+BAROSTAT = Limit(
+    "Barostat",
+    "off the target pressure, beyond three standard errors, over the larger of that and the kinetic pressure",
+    "Equilibrate for longer, or lower barostat.damping.",
+    passes=0.02,
+    fails=0.1,
+    is_fraction=True,
+)
 EQUILIBRATION = Limit(
     "Equilibration",
     "standard deviations between the potential energies of the average's halves",
     "The averages include a trend, so their error bars mean little. Raise statistics.start.",
     passes=1,
+)
+VOLUME = replace(
+    EQUILIBRATION, name="Volume", meaning="standard deviations between the volumes of the average's halves"
 )
 DIFFUSION = Limit(
     "Diffusion",
@@ -57,6 +71,7 @@ MINIMISER = Limit("Minimiser", "times the tolerance in the rms force", "Raise mi
 FEWEST_ROWS_FOR_A_FIT = 3
 # With 20 independent rows, the halves differ by one standard deviation in 2% of runs. A straight trend gives 1.7.
 FEWEST_ROWS_FOR_HALVES = 20
+BLOCKS_FOR_AN_ERROR = 10
 
 
 def energy_checks(run: Run, stage: Stage) -> Iterator[Check]:
@@ -73,6 +88,35 @@ def energy_checks(run: Run, stage: Stage) -> Iterator[Check]:
         yield ENERGY_NOISE.judge(np.std(total - line) / kinetic.mean(), where)
 
 
+def pressure_check(run: Run, barostat: dict[str, Any], sampled: Table, where: str) -> Check:
+    """A target near zero is no scale, but the kinetic part of the pressure always is."""
+    targets = dict(zip("xyz", np.broadcast_to(barostat["pressure"], 3), strict=True))
+    excesses = [sampled[f"p{axis}{axis}"] - targets[axis] for axis in barostat["axes"]]
+    if barostat["coupling"] == "isotropic":
+        excesses = [np.mean(excesses, axis=0)]
+    gaps = []
+    for excess in excesses:
+        blocks = [block.mean() for block in np.array_split(excess, BLOCKS_FOR_AN_ERROR)]
+        gaps.append(abs(excess.mean()) - 3 * np.std(blocks, ddof=1) / math.sqrt(len(blocks)))
+    energy_density = (sampled["kinetic_energy"] / sampled["volume"]).mean()
+    kinetic = 2 / 3 * energy_density * PRESSURE_OF_ENERGY_DENSITY[run.case["md"]["units"]]
+    return BAROSTAT.judge(max(*gaps, 0) / max(kinetic, *(abs(targets[axis]) for axis in barostat["axes"])), where)
+
+
+def equilibrium_checks(run: Run, stage: Stage, start: float, where: str) -> Iterator[Check]:
+    rows = stage.rows & (run.history["time"] >= start)
+    sampled = {name: column[rows] for name, column in run.history.items()}
+    if rows.sum() < FEWEST_ROWS_FOR_HALVES:
+        for limit in [EQUILIBRATION, VOLUME, BAROSTAT] if stage.barostat else [EQUILIBRATION]:
+            yield limit.skip(f"the history needs {FEWEST_ROWS_FOR_HALVES} rows within the average", where)
+        return
+    if (energy := sampled["potential_energy"]).std() > 0:
+        yield EQUILIBRATION.judge(change_between_halves(energy) / energy.std(), where)
+    if stage.barostat:
+        yield VOLUME.judge(change_between_halves(sampled["volume"]) / (sampled["volume"].std() or 1), where)
+        yield pressure_check(run, stage.barostat, sampled, where)
+
+
 def averaging_checks(run: Run, results: dict[str, float], stage: Stage | None, where: str) -> Iterator[Check]:
     if "samples" not in results or run.summary["steps"] == 0:
         return
@@ -86,15 +130,12 @@ def averaging_checks(run: Run, results: dict[str, float], stage: Stage | None, w
         error = results["temperature_std"]
     else:
         yield ERROR_BAR.judge(error / temperature, where)
-    if stage.thermostat and (target := stage.thermostat["temperature"]) == stage.thermostat["end_temperature"] > 0:
-        yield THERMOSTAT.judge(max(abs(temperature - target) - 3 * error, 0) / target, where)
 
     start = run.case["statistics"]["start"] if "stage" in run.case else run.averaging_began or 0
-    energy = run.history["potential_energy"][stage.rows & (run.history["time"] >= start)]
-    if len(energy) < FEWEST_ROWS_FOR_HALVES:
-        yield EQUILIBRATION.skip(f"the history needs {FEWEST_ROWS_FOR_HALVES} rows within the average", where)
-    elif energy.std() > 0:
-        yield EQUILIBRATION.judge(change_between_halves(energy) / energy.std(), where)
+    first_step = float(np.interp(start, run.history["time"], run.history["step"]))
+    if stage.thermostat and (target := stage.mean_target(first_step, run.summary["steps"])) > 0:
+        yield THERMOSTAT.judge(max(abs(temperature - target) - 3 * error, 0) / target, where)
+    yield from equilibrium_checks(run, stage, start, where)
 
 
 def diffusion_checks(measured: Measured, where: str) -> Iterator[Check]:
@@ -120,11 +161,9 @@ def minimiser_checks(run: Run) -> Iterator[Check]:
 
 def md_checks(run: Run) -> Iterator[Check]:
     stages = stages_of(run)
-    at_constant_energy = [stage for stage in stages if not stage.thermostat]
-    for stage in at_constant_energy:
-        yield from energy_checks(run, stage)
-    if not at_constant_energy:
-        yield ENERGY_DRIFT.skip("no stage has run at constant energy")
+    for stage in stages:
+        if not stage.thermostat:
+            yield from energy_checks(run, stage)
     yield from minimiser_checks(run)
     measuring = {f", stage {stage.number}" if run.stages else "": stage for stage in stages if stage.measures}
     for where, measured in measured_stages(run).items():

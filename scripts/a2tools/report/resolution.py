@@ -192,8 +192,6 @@ def scalar_checks(run: Run, is_steady: bool) -> Iterator[Check]:
         yield from nusselt_checks(run, name, is_steady)
         if f"{name}_overshoot" in run.results:
             yield (LES_OVERSHOOT if is_les else OVERSHOOT).judge(run.results[f"{name}_overshoot"], where)
-        elif scales and is_les:
-            yield OVERSHOOT.skip("a source or a flux may take it to any value", where)
 
 
 def resolution_checks(run: Run, is_steady: bool) -> Iterator[Check]:

@@ -1,4 +1,4 @@
-"""The names of molecular dynamics' units."""
+"""Molecular dynamics' units."""
 
 KINDS = (
     "length",
@@ -18,3 +18,5 @@ NAMES = {
     "real": ("Å", "Å²", "fs", "kcal/mol", "K", "atm", "Å³", "1/Å³", "g/cm³", "Å²/fs"),
 }
 UNITS = {system: dict(zip(KINDS, names, strict=True)) for system, names in NAMES.items()}
+# An energy per volume, in units of pressure.
+PRESSURE_OF_ENERGY_DENSITY = {"lj": 1.0, "metal": 1.602e6, "real": 6.857e4}
