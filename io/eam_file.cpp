@@ -197,6 +197,12 @@ class EamReader {
 
 }  // namespace
 
+bool is_chemical_symbol(std::string_view name) {
+  std::vector<std::string_view> symbols;
+  split_words(periodic_table, symbols);
+  return std::ranges::count(symbols, name) > 0;
+}
+
 EamTables read_eam_file(const Path& path) {
   return names_elements(path) ? EamReader(path).read_setfl() : EamReader(path).read_funcfl();
 }

@@ -27,4 +27,6 @@ struct EamTables {
 /// cause.
 EamTables read_eam_file(const Path& path);
 
+bool is_chemical_symbol(std::string_view name);
+
 }  // namespace a2

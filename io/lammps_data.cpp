@@ -30,6 +30,7 @@ class DataReader {
       lines_.refuse(fmt::format("the header declares {}s, but the file has no {}s section", term::names[kind],
                                 term_headings[kind]));
     }
+    data_.type_labels = section_.atom_labels();
     return std::move(data_);
   }
 

@@ -1,6 +1,7 @@
 // LAMMPS data files.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "io/atoms.hpp"
@@ -23,6 +24,7 @@ struct LammpsData {
       case_keys;  ///< TOML from the header's comments "# a2solve: KEY = VALUE", each on the line that it is from.
   BoxRecord box;
   int types = 0;
+  std::map<int, std::string> type_labels;
   std::vector<double> masses;     ///< One for each type, or none.
   std::vector<AtomRecord> atoms;  ///< By rising id, and where the file puts them, which may be outside the box.
   bool has_velocities = false;

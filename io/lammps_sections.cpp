@@ -121,6 +121,14 @@ std::vector<double> SectionReader::coefficients_from(std::size_t column) {
   return values;
 }
 
+std::map<int, std::string> SectionReader::atom_labels() const {
+  std::map<int, std::string> by_type;
+  if (const auto labels = labels_.find("atom"); labels != labels_.end()) {
+    for (const auto& [label, type] : labels->second) by_type[type] = label;
+  }
+  return by_type;
+}
+
 void SectionReader::read_labels() {
   while (next_row()) {
     expect_columns(2);

@@ -43,6 +43,9 @@ class SectionReader {
   /// Reads a whole section of them.
   void read_labels();
 
+  /// Of the atom types, by number. Empty if the file has none.
+  std::map<int, std::string> atom_labels() const;
+
  private:
   LineReader& lines_;
   const LammpsHeader& header_;

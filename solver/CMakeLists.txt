@@ -29,7 +29,8 @@ add_library(a2_md STATIC md/arrangement.cpp md/blow_up.cpp md/bond_graph.cpp md/
                          md/lennard_jones_case.cpp md/md_case.cpp md/md_facts.cpp md/md_method.cpp md/md_output.cpp
                          md/md_problem.cpp md/md_solver.cpp md/md_workload.cpp md/measurements.cpp md/mesh.cpp
                          md/mesh_layout.cpp md/mesh_poisson.cpp md/mesh_routes.cpp md/mesh_workload.cpp md/minimiser.cpp
-                         md/molecules.cpp md/neighbour_list.cpp md/presets.cpp md/random_circuit.cpp md/run_warnings.cpp
+                         md/molecules.cpp md/neighbour_list.cpp md/net_momentum.cpp md/presets.cpp
+                         md/random_circuit.cpp md/run_warnings.cpp
                          md/saved_state.cpp md/screening.cpp md/separations.cpp md/stage_samples.cpp md/stages.cpp
                          md/stored_atoms.cpp md/structure.cpp md/system.cpp md/term_styles.cpp md/thermodynamics.cpp
                          md/time_origins.cpp md/topology.cpp md/whole_molecules.cpp)

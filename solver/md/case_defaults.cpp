@@ -15,6 +15,7 @@ CaseDefaults CaseDefaults::read(const Path& data_file, const std::string& toml) 
   }
   if (const char* key = "pair.cutoff"; file.has(key)) defaults.cutoff = file.number(key, positive);
   if (const char* key = "pair.shift"; file.has(key)) defaults.shift = file.choice(key, pair_shifts);
+  if (const char* key = "pair.mix"; file.has(key)) defaults.mix = file.choice(key, mixing_rules);
   defaults.has_tail = file.flag("pair.tail", false);
   if (const char* key = "special_bonds.lj"; file.has(key)) defaults.special_lj = file.numbers(key, special_weights);
   if (const char* key = "special_bonds.coulomb"; file.has(key))
@@ -35,6 +36,7 @@ std::vector<std::string> CaseDefaults::as_toml_lines() const {
   }
   if (cutoff) lines.push_back("pair.cutoff = " + toml_text(*cutoff));
   if (shift) lines.push_back("pair.shift = " + toml_text(*shift));
+  if (mix) lines.push_back("pair.mix = " + toml_text(*mix));
   if (has_tail) lines.emplace_back("pair.tail = true");
   if (special_lj) lines.push_back(fmt::format("special_bonds.lj = [{}]", fmt::join(*special_lj, ", ")));
   if (special_coulomb) lines.push_back(fmt::format("special_bonds.coulomb = [{}]", fmt::join(*special_coulomb, ", ")));

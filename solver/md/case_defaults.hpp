@@ -9,6 +9,7 @@ namespace a2 {
 // The values that these keys may take.
 inline const std::vector<std::string> boundary_kinds{"periodic", "wall"};
 inline const std::vector<std::string> pair_shifts{"none", "energy", "force"};
+inline const std::vector<std::string> mixing_rules{"geometric", "arithmetic"};
 inline const std::vector<std::string> coulomb_styles{"pme", "none"};
 inline constexpr Bounds special_weights{.least = 0, .most = 1};
 inline constexpr Bounds coulomb_accuracies{.least = 1e-10, .most = 1e-2};
@@ -18,6 +19,7 @@ struct CaseDefaults {
   std::array<bool, 3> periodic{true, true, true};
   std::optional<double> cutoff;
   std::optional<std::string> shift;
+  std::optional<std::string> mix;
   bool has_tail = false;
   std::optional<Xyz> special_lj;
   std::optional<Xyz> special_coulomb;

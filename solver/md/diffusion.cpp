@@ -13,7 +13,7 @@ int pair_of_origins(int from, int to) { return to * (to - 1) / 2 + from; }
 }  // namespace
 
 Diffusion::Diffusion(const System& system)
-    : dimensions_(static_cast<double>(std::ranges::count(diffusing_axes(system), true))) {
+    : dimensions_(static_cast<double>(std::ranges::count(system.periodic, true))) {
   std::vector<double> shares = system.count_by_type();
   for (double& share : shares) share /= system.size();
   species_.push_back({"", shares, {}});

@@ -46,8 +46,18 @@ std::vector<std::size_t> match_elements(CaseFile& file, const EamTables& tables,
   return elements;
 }
 
-/// The masses are all that a data file says of its elements.
-void check_elements(CaseFile& file, const System& system, const Potential& potential) {
+/// The data file's type labels, if each is one of the potential's elements.
+std::vector<std::string> labelled_elements(const System& system, const EamTables& tables) {
+  std::vector<std::string> names;
+  for (const auto& [type, label] : system.cell.type_labels) {
+    if (std::ranges::count(tables.elements, label) == 0) return {};
+    names.push_back(label);
+  }
+  return names;
+}
+
+/// Masses and type labels are all that a data file says of its elements.
+void check_elements(CaseFile& file, const System& system, const Potential& potential, bool are_named) {
   std::vector<std::string> names(potential.elements.size());
   std::vector<std::string> masses(names.size());
   for (std::size_t type = 0; type < names.size(); ++type) {
@@ -63,7 +73,12 @@ void check_elements(CaseFile& file, const System& system, const Potential& poten
     file.complain("pair.elements", fmt::format("in {}, {}. If both are meant, as for an isotope, give system.masses",
                                                system.data_file.string(), conflict));
   }
-  if (!file.has("pair.elements") && system.used_types() > 1 && (!has_masses || !conflict.empty())) {
+  if (const std::string label = describe_label_conflict(system, potential);
+      !label.empty() && !file.has("system.masses")) {
+    file.complain("pair.elements",
+                  fmt::format("in {}, {}. If that is meant, give system.masses", system.data_file.string(), label));
+  }
+  if (!are_named && system.used_types() > 1 && (!has_masses || !conflict.empty())) {
     file.complain("pair.elements", fmt::format("must be given, since no masses show that all {} types are {}",
                                                system.used_types(), potential.elements.front()));
   }
@@ -85,10 +100,20 @@ std::string describe_mass_conflict(const System& system, const Potential& potent
   return {};
 }
 
+std::string describe_label_conflict(const System& system, const Potential& potential) {
+  if (potential.elements.empty()) return {};
+  for (const auto& [type, label] : system.cell.type_labels) {
+    const std::string& element = potential.elements[type - 1];
+    if (system.uses_type(type) && label != element && is_chemical_symbol(label) && is_chemical_symbol(element))
+      return fmt::format("type {} is labelled {}, but it is to be {}", type, label, element);
+  }
+  return {};
+}
+
 Potential read_embedded_atom(CaseFile& file, const System& system) {
   Potential potential;
   potential.file = file.path("pair.file");
-  const std::vector<std::string> names =
+  std::vector<std::string> names =
       file.has("pair.elements") ? file.text_list("pair.elements") : std::vector<std::string>();
   EamTables tables;
   try {
@@ -97,6 +122,7 @@ Potential read_embedded_atom(CaseFile& file, const System& system) {
     file.complain("pair.file", error.what());
   }
   if (tables.elements.empty() || system.cell.types == 0) return potential;
+  if (!file.has("pair.elements")) names = labelled_elements(system, tables);
   const std::vector<std::size_t> elements = match_elements(file, tables, names, system.declared_types());
   // A float must be able to number the rows.
   const std::size_t types = system.type_numbers.size();
@@ -109,7 +135,7 @@ Potential read_embedded_atom(CaseFile& file, const System& system) {
     potential.elements.push_back(tables.elements[element]);
     potential.masses.push_back(tables.masses[element]);
   }
-  check_elements(file, system, potential);
+  check_elements(file, system, potential, !names.empty());
 
   EamTable table;
   for (const int first_type : system.type_numbers) {

@@ -32,17 +32,16 @@ TermListing list_terms(const System& system, const TermStyle& style, term::Kind 
   return {section.types, style.name, style.as_given, count, term};
 }
 
-PairListing list_pairs(const LennardJonesParameters& parameters, int types, bool has_coulomb) {
-  // A data file does not say how to mix, so unlike pairs are listed unless LAMMPS's default would give them.
-  PairListing pairs{has_coulomb ? "lj/cut/coul/long" : "lj/cut", "",
-                    types > 1 && (parameters.mixes_arithmetically || parameters.unlike_pairs_given() > 0),
+PairListing list_pairs(const LennardJonesParameters& parameters, bool has_coulomb) {
+  // Unlike pairs that are all mixed are left to the rule in the header, so that they follow a change of their types.
+  PairListing pairs{has_coulomb ? "lj/cut/coul/long" : "lj/cut", "", parameters.unlike_pairs_given() > 0,
                     [&parameters](int first, int second) {
                       const auto [epsilon, sigma] = parameters.of(first, second);
                       return std::vector{epsilon, sigma};
                     }};
   if (parameters.shift != "force") return pairs;
   // No one style of LAMMPS's has both a shifted force and Coulomb's law.
-  if (has_coulomb) return {"hybrid/overlay", "lj/smooth/linear", true, pairs.coefficients};
+  if (has_coulomb) return {"hybrid/overlay", "lj/smooth/linear", pairs.is_by_pair, pairs.coefficients};
   pairs.style = "lj/smooth/linear";
   return pairs;
 }
@@ -54,6 +53,7 @@ CaseDefaults keys_of(const MdCase& md) {
   if (const auto& parameters = md.potential.lennard_jones) {
     keys.cutoff = md.potential.cutoff;
     keys.shift = parameters->shift;
+    if (parameters->mixes_arithmetically && parameters->unlike_pairs_given() == 0) keys.mix = "arithmetic";
     keys.has_tail = parameters->has_tail;
   }
   if (md.system.has_bonds()) keys.special_lj = field.special_lj;
@@ -63,6 +63,17 @@ CaseDefaults keys_of(const MdCase& md) {
   keys.rigid_water = field.rigid_water;
   keys.rigid_hydrogen_bonds = field.rigid_hydrogen_bonds;
   return keys;
+}
+
+/// LAMMPS does not mix under hybrid/overlay.
+void add_unlike_pairs(const System& system, const PairListing& pairs, std::vector<std::string>& commands) {
+  for (const int first : system.type_numbers) {
+    for (const int second : system.type_numbers) {
+      if (first >= second) continue;
+      commands.push_back(fmt::format("pair_coeff {} {} {} {}", first, second, pairs.row_style,
+                                     fmt::join(pairs.coefficients(first, second), " ")));
+    }
+  }
 }
 
 /// The commands that give a Lennard-Jones system the same forces, but for those of its constraints.
@@ -81,6 +92,8 @@ std::vector<std::string> lammps_commands(const MdCase& md, const ModelListing& m
                                                              pairs.row_style, md.potential.cutoff)
                                                : fmt::format("pair_style {} {}", pairs.style, md.potential.cutoff)};
   if (md.potential.lennard_jones->shift == "energy") commands.emplace_back("pair_modify shift yes");
+  if (md.potential.lennard_jones->mixes_arithmetically && !pairs.is_by_pair && !is_overlay)
+    commands.emplace_back("pair_modify mix arithmetic");
   if (md.potential.lennard_jones->has_tail) commands.emplace_back("pair_modify tail yes");
   for (int kind = 0; kind < term::kinds; ++kind) {
     if (model.bonded[kind].types > 0)
@@ -92,6 +105,7 @@ std::vector<std::string> lammps_commands(const MdCase& md, const ModelListing& m
     commands.push_back(fmt::format("comm_modify cutoff {:.4g}", md.ghost_range() + md.ranges.skin));
   }
   commands.emplace_back("read_data final.data");
+  if (is_overlay && !pairs.is_by_pair) add_unlike_pairs(md.system, pairs, commands);
   if (is_overlay) commands.emplace_back("pair_coeff * * coul/long");
   if (field.coulomb_accuracy) commands.push_back(fmt::format("kspace_style pppm {}", *field.coulomb_accuracy));
   if (!walls.empty()) commands.push_back("fix walls all wall/reflect" + walls);
@@ -113,7 +127,7 @@ ModelListing list_model(const MdCase& md) {
   for (const std::string& line : keys_of(md).as_toml_lines())
     model.comments.push_back(std::string(case_key_prefix) + line);
   if (const auto& parameters = md.potential.lennard_jones) {
-    model.pairs = list_pairs(*parameters, system.declared_types(), md.force_field.coulomb_accuracy.has_value());
+    model.pairs = list_pairs(*parameters, md.force_field.coulomb_accuracy.has_value());
     for (const std::string& command : lammps_commands(md, model)) model.comments.push_back(" lammps: " + command);
   }
   return model;

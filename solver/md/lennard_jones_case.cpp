@@ -51,11 +51,19 @@ bool is_charmm(std::string_view style, const PairCoefficients& row) {
   return style.starts_with("lj/charmm") || (style.empty() && row.values.size() == 4);
 }
 
-/// That of the cell's first row, as LAMMPS writes one on each row of PairIJ Coeffs.
-std::optional<double> listed_cutoff(const LammpsData& cell) {
-  if (cell.pair_coefficients.empty() || !is_lennard_jones(cell.pair_style)) return std::nullopt;
-  const std::vector<double>& values = cell.pair_coefficients.front().values;
-  return values.size() == 3 && values[2] > 0 ? std::optional(values[2]) : std::nullopt;
+/// LAMMPS writes one on each row of PairIJ Coeffs. A row without one has the cutoff of the input script.
+std::optional<double> listed_cutoff(CaseFile& file, const System& system) {
+  const std::vector<PairCoefficients>& rows = system.cell.pair_coefficients;
+  const auto has_cutoff = [](const PairCoefficients& row) { return row.values.size() == 3 && row.values[2] > 0; };
+  const auto with = std::ranges::find_if(rows, has_cutoff);
+  if (with == rows.end() || !is_lennard_jones(system.cell.pair_style)) return std::nullopt;
+  if (const auto without = std::ranges::find_if_not(rows, has_cutoff);
+      without != rows.end() && !file.has("pair.cutoff")) {
+    file.complain("pair.cutoff",
+                  fmt::format("must be given, since {} has a cutoff and {} has none. All pairs share one",
+                              system.source_of(with->line), system.source_of(without->line)));
+  }
+  return with->values[2];
 }
 
 /// Why a row of the cell cannot be taken, and the key that settles it.
@@ -143,22 +151,36 @@ Given read_coefficients(CaseFile& file, const System& system, double cutoff, boo
   return given;
 }
 
-/// A mixing rule must act, or agree with what is listed, and CHARMM's is not the default.
-void check_mixing(CaseFile& file, const System& system, const LennardJonesParameters& parameters) {
+/// A mixing rule must act, or agree with all that is listed, and CHARMM's is not the default.
+void check_mixing(CaseFile& file, const System& system, const LennardJonesParameters& parameters, bool takes_cell) {
   const char* const key = "pair.mix";
+  const auto agree = [](double a, double b) { return std::abs(a - b) <= six_digits * b; };
   bool any_is_mixed = false;
-  bool any_is_arithmetic = false;
+  bool all_follow_rule = true;
   for (const int first : system.type_numbers) {
     for (const int second : system.type_numbers) {
       if (first >= second || !system.uses_type(first) || !system.uses_type(second)) continue;
-      const double mean = (parameters.of(first, first).sigma + parameters.of(second, second).sigma) / 2;
+      const Parameters own = parameters.of(first, second);
+      const Parameters mixed = parameters.mixed(first, second);
       any_is_mixed = any_is_mixed || !parameters.given.contains({first, second});
-      any_is_arithmetic = any_is_arithmetic || std::abs(parameters.of(first, second).sigma - mean) <= six_digits * mean;
+      all_follow_rule = all_follow_rule && agree(own.epsilon, mixed.epsilon) && agree(own.sigma, mixed.sigma);
     }
   }
+  const bool cell_lists_pairs = takes_cell && std::ranges::any_of(system.cell.pair_coefficients, [](const auto& row) {
+                                  return row.first_type != row.second_type;
+                                });
   if (!any_is_mixed) file.settings().disregard(key);
-  if (parameters.mixes_arithmetically && !any_is_arithmetic)
+  if (!any_is_mixed && !all_follow_rule && cell_lists_pairs) {
+    if (file.has(key)) {
+      file.complain(key, fmt::format("would have no effect, since {} lists every pair of types. Remove it, or mix them "
+                                     "anew with pair.types and pair.from_data_file = false",
+                                     system.data_file.string()));
+    }
+    file.settings().erase(key);
+  } else if (!any_is_mixed && (!all_follow_rule || system.used_types() == 1) && parameters.mixes_arithmetically &&
+             system.defaults.mix != "arithmetic") {
     file.complain(key, "would have no effect, since no pair of unlike types is left to mix");
+  }
   if (any_is_mixed && !file.has(key) && std::ranges::any_of(system.cell.pair_coefficients, [&](const auto& row) {
         return is_charmm(system.cell.pair_style, row);
       })) {
@@ -191,6 +213,10 @@ void add_tail(Potential& potential, const LennardJonesTable& table, const System
 
 LennardJonesParameters::Pair LennardJonesParameters::of(int first, int second) const {
   if (const auto own = given.find(std::minmax(first, second)); own != given.end()) return own->second;
+  return mixed(first, second);
+}
+
+LennardJonesParameters::Pair LennardJonesParameters::mixed(int first, int second) const {
   const Pair a = given.at({first, first});
   const Pair b = given.at({second, second});
   return {std::sqrt(a.epsilon * b.epsilon),
@@ -206,19 +232,20 @@ Potential read_lennard_jones(CaseFile& file, const System& system) {
   const bool takes_cell = takes_cell_coefficients(file, system);
   Potential potential;
   potential.cutoff = file.number("pair.cutoff", positive,
-                                 defaults.cutoff || !takes_cell ? defaults.cutoff : listed_cutoff(system.cell));
+                                 defaults.cutoff || !takes_cell ? defaults.cutoff : listed_cutoff(file, system));
   LennardJonesParameters& parameters = potential.lennard_jones.emplace();
   const std::string& shift = parameters.shift =
       file.choice("pair.shift", pair_shifts,
                   defaults.shift.value_or(takes_cell && shifts_force(system.cell.pair_style) ? "force" : "none"));
   const bool has_tail = parameters.has_tail = file.flag("pair.tail", defaults.has_tail && shift == "none");
-  parameters.mixes_arithmetically = file.choice("pair.mix", {"geometric", "arithmetic"}, "geometric") == "arithmetic";
+  parameters.mixes_arithmetically =
+      file.choice("pair.mix", mixing_rules, defaults.mix.value_or("geometric")) == "arithmetic";
   if (has_tail && shift != "none")
     file.complain("pair.tail", "corrects an unshifted potential, so pair.shift must be \"none\"");
   if (has_tail && system.has_walls()) file.complain("pair.tail", "needs a box that is periodic along every axis");
   parameters.given = read_coefficients(file, system, potential.cutoff, takes_cell);
   if (!file.is_sound()) return potential;
-  check_mixing(file, system, parameters);
+  check_mixing(file, system, parameters, takes_cell);
 
   LennardJonesTable table{{}, shift == "force"};
   for (const int first : system.type_numbers) {

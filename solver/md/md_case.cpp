@@ -61,6 +61,18 @@ std::optional<double> read_initial_temperature(CaseFile& file, const MdCase& md)
   return first.thermostat->temperature;
 }
 
+/// The forces on a lattice cancel, so steps at constant energy leave it at rest for a later thermostat too.
+void refuse_lattice_at_rest(CaseFile& file, const MdCase& md) {
+  const auto first = std::ranges::find_if(md.stages, [&](const Stage& stage) {
+    return stage.thermostat && (stage.steps > 0 || &stage == &md.stages.back());
+  });
+  if (!md.system.is_lattice() || md.temperature || first == md.stages.end() || is_langevin(*first)) return;
+  file.complain("system.temperature",
+                fmt::format("must be given, since the lattice would still be at rest in stage {}, whose Nose-Hoover "
+                            "thermostat only scales velocities",
+                            first - md.stages.begin() + 1));
+}
+
 bool draws_random_numbers(const MdCase& md) {
   const auto draws = [&](const Stage& stage) {
     const bool is_at_rest = &stage == &md.stages.front() && md.system.is_lattice();
@@ -129,6 +141,7 @@ MdCase read_md_case(CaseFile& file) {
   md.dt = file.number("time.dt", positive);
   md.stages = read_stages(file, md.units, md.system.periodic);
   md.temperature = read_initial_temperature(file, md);
+  if (file.is_sound()) refuse_lattice_at_rest(file, md);
   if (std::ranges::any_of(md.stages, &Stage::minimises)) {
     md.minimisation = {file.number("minimise.tolerance", positive, md.minimisation.tolerance),
                        file.integer("minimise.iterations", {.least = 1}, md.minimisation.most_iterations)};

@@ -36,6 +36,7 @@ struct MdCase {
   std::optional<double> temperature;    ///< Of the velocities that are drawn at the start, and after minimising.
   double dt = 0;
   double end_time = std::numeric_limits<double>::infinity();
+  Index last_step = 0;
   std::vector<Stage> stages;
   Minimisation minimisation;
   Averaging averaging;
@@ -43,6 +44,9 @@ struct MdCase {
   std::optional<Index> msd_every;
   std::optional<Chains> chains;
   std::string trajectory_format;
+
+  /// Walls bound a displacement, so diffusion needs a periodic axis.
+  bool measures_diffusion() const { return msd_every && system.periodic != std::array<bool, 3>{}; }
 
   /// In units that make force over mass an acceleration.
   std::vector<double> inertias() const;

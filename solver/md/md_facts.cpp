@@ -46,6 +46,20 @@ void warn_of_net_charge(const MdCase& md, std::vector<std::string>& warnings) {
   }
 }
 
+/// A list needs some entry for a fixed axis, so zero or the pressure of another axis asks for nothing.
+void warn_of_idle_pressures(const Barostat& barostat, std::vector<std::string>& warnings) {
+  std::vector<double> fillers{0};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (barostat.axes[axis]) fillers.push_back(barostat.pressure[axis]);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::ranges::count(fillers, barostat.pressure[axis]) > 0) continue;
+    warnings.push_back(
+        fmt::format("the barostat's pressure of {:g} along {} does not act, since its axes leave that out.",
+                    barostat.pressure[axis], "xyz"[axis]));
+  }
+}
+
 }  // namespace
 
 std::string describe(const Ewald& ewald) {
@@ -78,7 +92,12 @@ std::vector<std::string> md_warnings(const MdCase& md) {
   if (const std::string conflict = describe_mass_conflict(md.system, md.potential, md.declared_masses);
       !conflict.empty())
     warnings.push_back(fmt::format("by system.masses, {}.", conflict));
+  if (const std::string conflict = describe_label_conflict(md.system, md.potential); !conflict.empty())
+    warnings.push_back(fmt::format("in the data file, {}.", conflict));
   if (md.ewald) warn_of_net_charge(md, warnings);
+  for (const Stage& stage : md.stages) {
+    if (stage.barostat) warn_of_idle_pressures(*stage.barostat, warnings);
+  }
   return warnings;
 }
 

@@ -7,6 +7,7 @@
 #include "solver/md/md_facts.hpp"
 #include "solver/md/md_output.hpp"
 #include "solver/md/measurements.hpp"
+#include "solver/md/net_momentum.hpp"
 #include "solver/md/run_warnings.hpp"
 #include "solver/md/saved_state.hpp"
 #include "solver/md/thermodynamics.hpp"
@@ -36,7 +37,8 @@ class MdMethod final : public Method {
         md_(md),
         fingerprints_{fingerprint(md.system.data_file), fingerprint(md.potential.file)},
         solver_(team, md),
-        measurements_(team, md) {}
+        measurements_(team, md),
+        net_momentum_(md) {}
 
   void start() override {
     stored_.reset();
@@ -52,6 +54,7 @@ class MdMethod final : public Method {
 
   void check_input(const Tables& state) const override {
     refuse_other_ramp(md_.stages.front(), state);
+    if (state.at("epoch").at(2) != md_.dt) measurements_.refuse_uneven_origins(state);
     if (state.at("fingerprints") == fingerprints_) return;
     throw InputError(fmt::format(
         "{} is not the file that this run began with. Choose another --output, or set the run aside with --fresh",
@@ -68,10 +71,12 @@ class MdMethod final : public Method {
     minima_ = saved_minima(state, md_.stages, minimiser_ ? stage_ : stage_ + 1);
     if (state.contains("withheld_kinetic_energy")) withheld_kinetic_energy_ = state.at("withheld_kinetic_energy").at(0);
     has_left_embedding_table_ = state.contains("has_left_embedding_table");
+    removes_net_momentum_ = state.contains("removes_net_momentum");
     measurements_.restore(state, time());
     // On other ranks or another device the trail leads to other bits, and the run goes on from the saved ones.
     has_retraced_ = (keeps_dt || minimiser_) && retrace(state);
     if (!*has_retraced_) begin_from_stored(state);
+    if (withheld_kinetic_energy_ && !minimiser_ && has_steps_left()) reheat();
     stored_.reset();
     has_atoms_ = true;
   }
@@ -138,6 +143,7 @@ class MdMethod final : public Method {
     save_minima(state, minima_);
     if (withheld_kinetic_energy_) state["withheld_kinetic_energy"] = {*withheld_kinetic_energy_};
     if (has_left_embedding_table_) state["has_left_embedding_table"] = {1};
+    if (removes_net_momentum_) state["removes_net_momentum"] = {1};
     measurements_.save(state);
     return state;
   }
@@ -186,6 +192,7 @@ class MdMethod final : public Method {
     const auto append = [&](const std::vector<std::string>& more) {
       warnings.insert(warnings.end(), more.begin(), more.end());
     };
+    append(net_momentum_.warnings(stage_, removes_net_momentum_));
     const bool is_at_rest =
         minimiser_ ? withheld_kinetic_energy_ == 0 : solver_.controls().inertial.kinetic == Tensor<double>{};
     const bool has_ended = has_results_ && !minimiser_;
@@ -206,6 +213,8 @@ class MdMethod final : public Method {
 
   /// The last stage lasts as long as the run does.
   bool stage_is_over() const { return stage_ + 1 < std::ssize(md_.stages) && steps_into_stage(step_) >= stage().steps; }
+
+  bool has_steps_left() const { return step_ < md_.last_step && time() < md_.end_time; }
 
   /// A vapour that condenses needs a finer mesh. That takes far longer than these steps.
   bool density_is_due() const { return md_.ewald && step_ > 0 && step_ % 200 == 0; }
@@ -242,7 +251,6 @@ class MdMethod final : public Method {
   }
 
   void take_steps(const Leg& leg) {
-    if (withheld_kinetic_energy_) reheat();
     for (bool is_last = false; !is_last;) {
       const Couplings acting = couplings(step_);
       ++step_;
@@ -289,7 +297,8 @@ class MdMethod final : public Method {
   /// A stage that minimises is left to `iterate`.
   void begin_stage() {
     solver_.release_couplings();
-    if (stage_ > 0 && is_langevin(md_.stages[stage_ - 1]) && !is_langevin(stage())) solver_.remove_momentum();
+    const bool friction_ends = stage_ > 0 && is_langevin(md_.stages[stage_ - 1]) && !is_langevin(stage());
+    if (friction_ends || (removes_net_momentum_ && net_momentum_.is_removed_in(stage_))) solver_.remove_momentum();
     solver_.begin_trail();
     if (!stage().minimises) return settle(true);
     solver_.settle(true);  // Overlaps are no failure yet.
@@ -311,6 +320,7 @@ class MdMethod final : public Method {
     } else {
       solver_.begin_trail();
       settle(true);
+      if (has_steps_left()) reheat();  // From the state that a checkpoint would hold, to match a resumed run.
     }
     if (stage_ == 0) return end_step(true);
     pass_ended_stages();
@@ -362,6 +372,8 @@ class MdMethod final : public Method {
   std::vector<double> fingerprints_;
   MdSolver solver_;
   Measurements measurements_;
+  NetMomentum net_momentum_;
+  bool removes_net_momentum_ = net_momentum_.is_removed();
   Index step_ = 0;
   Index stage_ = 0;
   std::pair<Index, double> epoch_{0, 0};           ///< The step and time since which dt has been what it is.

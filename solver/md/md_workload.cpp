@@ -171,7 +171,7 @@ double md_bytes(const MdCase& md, int ranks, int island, bool on_gpu) {
   const double each_list = (sizeof(Index) + sizeof(Layers)) * atoms / cluster_size +
                            sizeof(std::uint32_t) * PairList::words_for(md.topology.most_excluded) * atoms;
   const double lists = sizeof(int) * brick.list_entries() + (on_gpu && ranks == 1 ? 1 : 2) * each_list;
-  const double tracers = md.msd_every ? TimeOrigins::expected_tracers(md.system) / ranks : 0;
+  const double tracers = md.measures_diffusion() ? TimeOrigins::expected_tracers(md.system) / ranks : 0;
   const double arrays = sizeof(Tracer) * tracers + vectors * sizeof(Xyz) * atoms + sizeof(Image) * ghosts + sorting +
                         sites + lists + relatives_bytes(md.topology, brick);
   const double mesh = md.ewald ? mesh_bytes(brick.mesh(), island, on_gpu) : 0;

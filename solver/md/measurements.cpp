@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.hpp"
+
 namespace a2 {
 
 Measurements::Measurements(Team& team, const MdCase& md) : device_(team.device()), md_(md) {
-  if (md.msd_every) origins_.emplace(team, md);
+  if (md.measures_diffusion()) origins_.emplace(team, md);
 }
 
 bool Measurements::are_precise_enough() const {
@@ -103,6 +105,17 @@ void Measurements::restore(const Tables& state, double now) {
     }
     sampled_[n].restore(own);
   }
+}
+
+void Measurements::refuse_uneven_origins(const Tables& state) const {
+  const double now = state.at("time").at(0);
+  const auto times = state.find("diffusion.times");
+  if (!origins_ || times == state.end() || times->second.empty() || times->second.front() == now) return;
+  if (md_.averaging.start > now || state.at("sampled_stages").back() <= state.at("stage").at(0)) return;
+  throw InputError(fmt::format(
+      "this run is measuring diffusion, whose time origins another time.dt would space unevenly. Keep time.dt = {}, or "
+      "begin new averages with a statistics.start after {}",
+      state.at("epoch").at(2), now));
 }
 
 /// A checkpoint that does not list its sampled stages has one set of samples, from all that have measured so far.

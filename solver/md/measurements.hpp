@@ -35,6 +35,9 @@ class Measurements {
   void save(Tables& state) const;
   void restore(const Tables& state, double now);
 
+  /// For a checkpoint of another time step. Throws `InputError` if time origins would then be unevenly spaced.
+  void refuse_uneven_origins(const Tables& state) const;
+
  private:
   bool is_on(double time, Index stage) const { return md_.stages[stage].measures && time >= md_.averaging.start; }
   bool has_several_stages() const { return std::ranges::count(md_.stages, true, &Stage::measures) > 1; }

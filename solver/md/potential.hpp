@@ -40,6 +40,7 @@ struct LennardJonesParameters {
   bool has_tail = false;
 
   Pair of(int first, int second) const;
+  Pair mixed(int first, int second) const;  ///< By the rule, whatever is given for the pair.
   Index unlike_pairs_given() const;
 };
 
@@ -63,5 +64,8 @@ Potential read_embedded_atom(CaseFile& file, const System& system);
 
 /// Empty unless one of `masses`, which are by the declared types, is not that of a used type's element.
 std::string describe_mass_conflict(const System& system, const Potential& potential, const std::vector<double>& masses);
+
+/// Empty unless the data file labels a used type as another element than it is to be.
+std::string describe_label_conflict(const System& system, const Potential& potential);
 
 }  // namespace a2

@@ -46,7 +46,7 @@ void StageSamples::sample(MdSolver& solver, std::optional<TimeOrigins>& origins,
   if (md_.rdf && step % md_.rdf->every == 0) rdf_->sample(solver);
   if (md_.msd_every && step % *md_.msd_every == 0) {
     msd_.sample(solver, time, md_.system.size());
-    diffusion_.sample(solver, *origins, time);
+    if (origins) diffusion_.sample(solver, *origins, time);
   }
   if (md_.chains && md_.chains->are_due_at(step)) averages_.add(md_.chains->measure(solver, md_.masses));
 }
@@ -66,7 +66,7 @@ Row StageSamples::results(const Row& now) const {
   add_mass_density(md_, results);
   if (has_diffusion_from_many_origins()) {
     append(diffusion_.results());
-  } else if (diffusing_axes(md_.system) == std::array{true, true, true}) {
+  } else if (!md_.system.has_walls()) {
     append(msd_.results());
   }
   if (md_.chains) append(md_.chains->results(averages_));
@@ -92,7 +92,9 @@ std::vector<std::string> StageSamples::shortfalls() const {
     shortfalls.emplace_back("there is no g(r), since rdf.every fell on no measured step.");
   if (md_.chains && averages_.of(md_.chains->result_names().front()).samples() == 0)
     shortfalls.emplace_back("there are no chain sizes, since chains.every fell on no measured step.");
-  if (md_.msd_every && !has_diffusion_from_many_origins()) {
+  if (md_.msd_every && !md_.measures_diffusion()) {
+    shortfalls.emplace_back("there is no diffusion coefficient, since walls bound the displacements along every axis.");
+  } else if (md_.msd_every && !has_diffusion_from_many_origins()) {
     shortfalls.emplace_back(
         "there are too few time origins for diffusion by type or with an error bar. Run for longer, or start afresh "
         "with a lower msd.every.");
@@ -106,7 +108,7 @@ Tables StageSamples::saved() const {
   if (averaging_began_) state[Averaging::beginning_key] = {*averaging_began_};
   if (rdf_) rdf_->save(state);
   msd_.save(state);
-  if (md_.msd_every) diffusion_.save(state);
+  if (md_.measures_diffusion()) diffusion_.save(state);
   return state;
 }
 
@@ -115,7 +117,7 @@ void StageSamples::restore(const Tables& state) {
   averaging_began_ = Averaging::beginning_in(state);
   if (rdf_) rdf_->restore(state);
   msd_.restore(state);
-  diffusion_.restore(state);
+  if (md_.measures_diffusion()) diffusion_.restore(state);
 }
 
 }  // namespace a2

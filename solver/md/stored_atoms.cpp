@@ -33,7 +33,7 @@ StoredAtoms::StoredAtoms(const Communicator& ranks, const MdCase& md)
 double StoredAtoms::checkpoint_bytes(const MdCase& md) {
   const LammpsData& cell = md.system.cell;
   const int labels = 2 + (cell.molecules.empty() ? 0 : 1) + (cell.charges.empty() ? 0 : 1);
-  const double tracers = md.msd_every ? TimeOrigins::expected_tracers(md.system) : 0;
+  const double tracers = md.measures_diffusion() ? TimeOrigins::expected_tracers(md.system) : 0;
   return tracers * TimeOrigins::bytes_per_tracer +
          md.system.size() * (labels * sizeof(Index) + (md.msd_every ? 8 : 7) * sizeof(Xyz));
 }

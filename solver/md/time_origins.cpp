@@ -15,10 +15,6 @@ std::vector<int> tracer_strides(const System& system) {
 
 }  // namespace
 
-std::array<bool, 3> diffusing_axes(const System& system) {
-  return system.periodic == std::array<bool, 3>{} ? std::array{true, true, true} : system.periodic;
-}
-
 double TimeOrigins::expected_tracers(const System& system) {
   const std::vector<double> atoms = system.count_by_type();
   return std::inner_product(atoms.begin(), atoms.end(), tracer_strides(system).begin(), 0.0, std::plus(),
@@ -80,7 +76,7 @@ std::vector<std::vector<double>> TimeOrigins::add(MdSolver& solver) {
   Fractions now = locate(solver);
   Xyz length{};
   for (int axis = 0; axis < 3; ++axis)
-    length[axis] = diffusing_axes(md_.system)[axis] ? solver.controls().extended.box.length[axis] : 0;
+    length[axis] = md_.system.periodic[axis] ? solver.controls().extended.box.length[axis] : 0;
 
   const std::size_t types = count_by_type_.size();
   std::vector<double> own_sums(origins_.size() * types);

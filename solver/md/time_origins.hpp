@@ -20,7 +20,7 @@ class TimeOrigins {
   static constexpr std::size_t bytes_per_tracer = capacity * sizeof(Xyz);
 
   /// Makes the present step the latest origin. Returns the mean squared displacement of each type since each earlier
-  /// one, as [origin][type]: along the `diffusing_axes`, and relative to the centre of mass. Collective, once settled.
+  /// one, as [origin][type]: along the periodic axes, and relative to the centre of mass. Collective, once settled.
   std::vector<std::vector<double>> add(MdSolver& solver);
 
   void keep_every_other();
@@ -47,8 +47,5 @@ class TimeOrigins {
   Range rows_{};
   std::vector<std::shared_ptr<Fractions>> origins_;  ///< A checkpoint that is being written shares them.
 };
-
-/// The periodic ones, since walls bound a displacement. Where there are none, all three.
-std::array<bool, 3> diffusing_axes(const System& system);
 
 }  // namespace a2

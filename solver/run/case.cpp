@@ -24,6 +24,7 @@ void read_md(CaseFile& file, Case& result) {
   }
   const Schedule& schedule = result.schedule = read_schedule(file, "trajectory", staged_steps);
   md.end_time = schedule.end_time;
+  md.last_step = schedule.last_step;
   if (!staged_steps && file.is_sound()) {
     md.stages.front().steps =
         static_cast<Index>(std::min(static_cast<double>(schedule.last_step), std::ceil(md.end_time / md.dt - 1e-6)));

@@ -224,6 +224,58 @@ TEST_F(MdContinuity, AMinimisationResumesOnOtherRanks) {
   EXPECT_LT(largest_difference(forces("pieces"), forces("whole")), 1e-8);
 }
 
+constexpr std::string_view ideal_gas = R"(
+  system = { lattice = "sc", density = 0.1, cells = [3, 3, 3], temperature = 1 }
+  pair = { cutoff = 1, types = [{ type = 1, epsilon = 0, sigma = 1 }] }
+  time = { dt = 0.01, steps = 20 }
+  msd.every = 1
+  statistics.every = 1
+  output.history_every = 10)";
+
+TEST_F(MdSchedules, StepsAfterALastMinimisationBeginWithTheirKineticEnergy) {
+  write_case(ideal_gas);
+  const std::string stages = "--set 'stage=[{steps=20}, {minimise=true}]' ";
+  ASSERT_TRUE(exits(md(1, stages + "--output pieces"), 0));
+  for (const char* folder : {"pieces", "whole"})
+    ASSERT_TRUE(exits(md(1, stages + "--set time.steps=30 --output " + folder), 0));
+  EXPECT_THAT(table("pieces/history.csv")["temperature"], testing::Each(testing::DoubleNear(1, 1e-6)));
+  expect_the_same_files({"history.csv", "final.data"});
+}
+
+TEST_F(MdSchedules, ALatticeDoesNotWaitAtRestForAThermostat) {
+  write_case(ideal_gas);
+  const Outcome outcome = md(1, R"(--set 'system={lattice="sc", density=1, cells=[3, 3, 3]}' )"
+                                "--set 'stage=[{steps=5}, {steps=5, thermostat={temperature=1}}]'");
+  EXPECT_TRUE(exits(outcome, 2));
+  EXPECT_THAT(outcome.err, HasSubstr("system.temperature: must be given"));
+}
+
+TEST_F(MdSchedules, DiffusionNeedsAPeriodicAxisAndOneTimeStep) {
+  write_case(ideal_gas);
+  const Outcome walled = md(1, R"(--set 'boundary={x="wall", y="wall", z="wall"}' --output walled)");
+  ASSERT_TRUE(exits(walled, 0));
+  EXPECT_THAT(walled.err, HasSubstr("there is no diffusion coefficient"));
+  EXPECT_FALSE(summary("walled")["results"].contains("diffusion"));
+  EXPECT_EQ(table("walled/msd.csv")["msd"].size(), 21);
+
+  ASSERT_TRUE(exits(md(1, ""), 0));
+  const std::string longer_steps = "--set time.dt=0.02 --set time.steps=40 ";
+  EXPECT_TRUE(exits(md(1, longer_steps), 2));
+  EXPECT_TRUE(exits(md(1, longer_steps + "--set statistics.start=0.21"), 0));
+}
+
+TEST_F(MdSchedules, NetMomentumIsNotHeatUnderAThermostat) {
+  write_case(ideal_gas);
+  write_file(path("pair.data"),
+             "units = lj\n2 atoms\n1 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n"
+             "Atoms\n1 1 2 2 2\n2 1 6 6 6\nVelocities\n1 3 0 0\n2 1 0 0\n");
+  const std::string drifting = R"(--set 'system={data_file="pair.data"}' )";
+  EXPECT_THAT(md(1, drifting + "--output kept").err, HasSubstr("80% of its kinetic energy, counts in the temperature"));
+  EXPECT_EQ(table("kept/history.csv")["kinetic_energy"].back(), 5);
+  EXPECT_THAT(md(1, drifting + "--set thermostat.temperature=1 --output removed").err, HasSubstr("was removed"));
+  EXPECT_EQ(table("removed/history.csv")["kinetic_energy"].at(0), 1);
+}
+
 TEST_F(MdSchedules, ALongMinimisationHeedsSignalsAndIsNoHang) {
   write_case(minimising_twice);
   const std::string endless = "md.toml --set 'minimise={iterations=1e9, tolerance=1e-300}' --set time.hang_limit=1 ";

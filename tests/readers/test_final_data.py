@@ -15,6 +15,7 @@ from launch import CASES, SOLVER, run_case
 from run_lammps import evaluate
 
 WATER = {"system.molecules": 27, "constraints.water": False, "coulomb.accuracy": 1e-7, "stage": [{"steps": 3}]}
+MIXED = {"cutoff": 7, "mix": "arithmetic", "types": [{"type": 2, "epsilon": 1e-6, "sigma": 0.4}]}
 CRYSTAL = {"system.cells": [3, 3, 4], "time.steps": 20}
 
 
@@ -23,8 +24,9 @@ CRYSTAL = {"system.cells": [3, 3, 4], "time.steps": 20}
     [
         ("lj-melt.toml", CRYSTAL | {"boundary.z": "wall", "pair.shift": "force"}, 1e-10),
         ("polymer.toml", {"system.chains": 4, "time.steps": 20}, 1e-10),
-        # The two codes' meshes differ.
-        ("water.toml", WATER | {"pair": {"cutoff": 7, "shift": "force"}}, 1e-4),
+        # The two codes' meshes differ. With a shifted force, LAMMPS's energy ignores the weights of bonded pairs.
+        ("water.toml", WATER | {"pair": MIXED | {"shift": "force"}, "special_bonds.lj": [1, 1, 1]}, 1e-4),
+        ("water.toml", WATER | {"pair": MIXED}, 1e-4),
         ("water.toml", WATER | {"pair.cutoff": 7}, 1e-4),
         ("water.toml", WATER | {"coulomb": {"style": "none"}, "bond.style": "none"}, 1e-10),
     ],

@@ -196,7 +196,10 @@ TEST_F(DataFileCases, RestatedTypesKeepTheFilesCrossTermsAndNoStoredRunChangesIn
 }
 
 TEST_F(DataFileCases, AMixingRuleActsAndIsNotGuessedForCharmm) {
-  EXPECT_THAT(refusal(with_cross_term, {"pair.mix='arithmetic'"}), HasSubstr("pair.mix: would have no effect"));
+  for (const char* rule : {"pair.mix='arithmetic'", "pair.mix='geometric'"})
+    EXPECT_THAT(refusal(with_cross_term, {rule}), testing::ContainsRegex("pair.mix: would have no .*from_data_file"));
+  const std::string with_rule = ions("", 0, "units = real\n# a2solve: pair.mix = 'arithmetic'");
+  EXPECT_EQ(read(with_rule, {"pair.types=[{type=2, epsilon=1, sigma=8}]"}).potential.lennard_jones->of(1, 2).sigma, 5);
   read(with_cross_term);
   EXPECT_THAT(obstacles_to_resuming({{"pair.mix", "\"arithmetic\""}}), IsEmpty());
   EXPECT_THAT(refusal(ions("lj/charmm/coul/long"), {both_types}), HasSubstr("pair.mix: must be given"));
@@ -218,6 +221,19 @@ TEST_F(DataFileCases, ElementsMustAgreeWithTheFilesMasses) {
   EXPECT_THAT(obstacles_to_resuming({{"pair.elements", ""}, {"system.masses", ""}}), IsEmpty());
   read(copper_and_nickel, {only_copper, "pair.elements=['Cu', 'Cu']", "system.masses=[63, 65]"});
   EXPECT_THAT(obstacles_to_resuming({{"system.masses", ""}}), ElementsAre("system.masses"));
+}
+
+TEST_F(DataFileCases, ElementsMustAgreeWithTheFilesLabels) {
+  const std::string labelled = alloy_of("Atom Type Labels\n1 Cu\n2 Ni\n");
+  EXPECT_THAT(read(labelled, {"pair={style='eam', file='CoNiCu.eam'}"}).potential.elements, ElementsAre("Cu", "Ni"));
+  EXPECT_THAT(refusal(labelled, {as_elements("['Ni', 'Cu']")}), HasSubstr("type 1 is labelled Cu, but it is to be Ni"));
+  EXPECT_EQ(refusal(alloy_of("Atom Type Labels\n1 bulk\n2 surface\n"), {as_elements("['Ni', 'Cu']")}), "");
+}
+
+TEST_F(DataFileCases, OneRowsCutoffIsNotTakenForAll) {
+  const std::string data = cube_of(2, "Pair Coeffs\n1 1 1 4\n2 1 1\nAtoms\n1 1 5 5 5\n2 2 6 5 5\n", "units = lj");
+  EXPECT_THAT(refusal(data, {"pair={shift='none'}"}), HasSubstr("pair.cutoff: must be given"));
+  EXPECT_EQ(refusal(data), "");
 }
 
 TEST_F(DataFileCases, AFileForTwoDimensionsIsRefused) {

@@ -317,7 +317,7 @@ TEST_F(MolecularCases, TheFinalDataFileHoldsEveryCopyAndTheCoefficientsInUse) {
       read({"system.replicate=[2, 1, 1]", "angle.types=[{type=1, k=9, theta0=104.52}]", "pair.mix='arithmetic'"});
   const std::string written = final_data(first);
   EXPECT_THAT(written, HasSubstr("Angle Coeffs # harmonic\n\n1 9 104.52\n"));
-  EXPECT_THAT(written, HasSubstr("\n1 2 0.1 2.5\n"));
+  EXPECT_THAT(written, HasSubstr("# a2solve: pair.mix = \"arithmetic\"\n"));
   EXPECT_THAT(written, HasSubstr("\n8 4 1 -0.4 1 1 1 1 0 0\n10 0 2 0.4 1 1 2 1 0 0\n"));
   EXPECT_THAT(written, HasSubstr("Impropers\n\n1 1 2 1 3 5\n2 1 7 6 8 10\n"));
   EXPECT_EQ(final_data(read({}, written)), written);
