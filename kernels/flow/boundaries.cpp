@@ -96,17 +96,20 @@ Exit Boundaries::add_outflow(const FlowModel& model, std::span<const Patch> patc
   const Grid& grid = model.grid;
   const Patch& normal = patches[axis];
   const double width = grid.axis(axis).width(side == 0 ? 0 : grid.axis(axis).cells() - 1);
+  const double outwards = side == 0 ? -1 : 1;
   outflows_.push_back({Buffer<Patch>(device_, "an outflow", patches),
                        {normal.count_a, normal.count_b, static_cast<int>(patches.size())},
                        axis,
-                       model.outflow_speed() / width});
+                       model.outflow_speed() / width,
+                       outwards / width,
+                       model.outflows() > 1});
   const Index points = Index{normal.count_a} * normal.count_b;
   exit_points_ += points;
   return {normal.values,
           exit_points_ - points,
           points,
           normal.count_a,
-          side == 0 ? -1.0 : 1.0,
+          outwards,
           grid.axis(other_axes[axis][0]).width(0) * (axis == 2 ? grid.y.width(0) : 1),
           axis == 2 ? nullptr : slab_.metrics};
 }
@@ -142,7 +145,8 @@ void Boundaries::fill_end(Of what, int side) const {
 void Boundaries::convect_out(RkStage stage) const {
   for (const Outflow& face : outflows_) {
     for_each_in(device_, face.box,
-                ConvectOut{face.patches.data(), face.axis, face.speed_over_width, slab_.controls, stage});
+                ConvectOut{face.patches.data(), face.axis, face.speed_over_width, face.outwards_over_width,
+                           face.opens_onto_ambient, slab_.controls, stage});
   }
 }
 

@@ -55,6 +55,8 @@ class Boundaries {
     std::array<int, 3> box;
     int axis;
     double speed_over_width;
+    double outwards_over_width;
+    bool opens_onto_ambient;
   };
 
   Patch make_patch(const FlowModel& model, const GhostRule& rule, int field, Field array, int axis, int side);

@@ -45,16 +45,30 @@ struct FillGhosts {
 
 /// For each point of each patch of an outflow: dq/dt + U dq/dn = 0, by an implicit upwind step, which any dt leaves
 /// stable. A bare projection sets the values to those inside.
+///
+/// A lone outflow cuts across a stream that goes on, so what flows back through it is what has just left. Several open
+/// onto ambient fluid: that enters with no scalar, and a draught may leave much faster than U.
 struct ConvectOut {
   const Patch* patches;
   int normal;  ///< The patch of the velocity through the face. It is a whole cell from the next, and the rest half.
   double speed_over_width;
+  double outwards_over_width;
+  bool opens_onto_ambient;
   const Controls* controls;
   RkStage stage;
 
   A2_FORMULA void operator()(int a, int b, int n) const {
     const Patch& patch = patches[n];
-    const double courant = (n == normal ? 1 : 2) * speed_over_width * stage.span(controls->next.dt);
+    double rate = speed_over_width;
+    if (opens_onto_ambient && n >= 3) {
+      const double local_rate = outwards_over_width * *patches[normal].ghost(a, b);
+      if (local_rate < 0) {
+        patch.value(a, b) = 0;
+        return;
+      }
+      if (local_rate > rate) rate = local_rate;
+    }
+    const double courant = (n == normal ? 1 : 2) * rate * stage.span(controls->next.dt);
     const double share = stage.is_bare_projection() ? 1 : courant / (1 + courant);
     patch.value(a, b) += share * (patch.ghost(a, b)[patch.inward] - patch.value(a, b));
   }

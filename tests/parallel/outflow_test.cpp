@@ -72,6 +72,22 @@ TEST_F(SeveralOutflows, SlowFlowDividesInverselyAsTheBranchesLengths) {
   with_team({}, [&](Team& team) { EXPECT_NEAR(share_to_the_left(team, {slot, "flow.viscosity=10"}), 0.75, 1e-3); });
 }
 
+TEST_F(SeveralOutflows, ADraughtFlushesTheDomainWithAmbientFluid) {
+  // The draught is a thousand times faster than the inflow, and passes through five times.
+  constexpr std::string_view chimney = R"x(
+    domain = { size = [1, 1, 4], cells = [4, 1, 32] }
+    boundary = { x_low = { type = "inflow", velocity = [1e-4, 0, 0] }, x_high = "wall", z = "outflow" }
+    flow = { viscosity = 0.1, body_force = [0, 0, 0.5] }
+    scalar.dye = { diffusivity = 0.03, initial = 1 })x";
+  with_team({}, [&](Team& team) {
+    for (const char* force : {"flow.body_force=[0, 0, 0.5]", "flow.body_force=[0, 0, -0.5]"}) {
+      Simulation flow(team, chimney, {force});
+      flow.run_to(50);
+      EXPECT_THAT(flow.array("dye"), testing::Each(testing::DoubleNear(0, 1e-4))) << force;
+    }
+  });
+}
+
 TEST_F(SeveralOutflows, ALayerUnderAnOpenTopIsBlasiuss) {
   // A fit to the Blasius layer at x = 5 enters, and the fluid inside is at rest.
   constexpr std::string_view plate = R"x(
