@@ -14,7 +14,10 @@ namespace {
 using Basis = ExpectedDt::Basis;
 
 /// Rough fits to a channel's mean and fluctuations in wall units. The fastest cell is 3.5 deviations out.
-double turbulent_crossing_rate(const FlowCase& flow, double re_tau) {
+double turbulent_crossing_rate(const FlowCase& flow, const ChannelScales& scales) {
+  const double re_tau = scales.re_tau;
+  const Vector walls = mean_wall_velocity(flow.physics);
+  const double drift_downstream = std::copysign(1.0, scales.bulk_velocity) * (flow.physics.frame_velocity - walls.u);
   const Axis& z = flow.grid.z;
   const double viscous_length = z.length() / 2 / re_tau;
   const double friction = flow.physics.viscosity / viscous_length;
@@ -24,25 +27,33 @@ double turbulent_crossing_rate(const FlowCase& flow, double re_tau) {
     const double height = z.centre(k) / viscous_length;
     const double mean = friction * std::min(height, 2.44 * std::log(1 + height) + 5.2);
     const double gust = 3.5 * friction * (1 - 0.5 * height / re_tau);
-    const double u = std::abs(mean - std::abs(flow.physics.frame_velocity)) + gust * std::min(0.3 * height, 2.2);
+    const double u = std::abs(mean - drift_downstream) + gust * std::min(0.3 * height, 2.2);
+    const double v = std::abs(walls.v) + gust * std::min(0.12 * height, 1.15);
     rate.per_length.w = 1 / z.width(k);
-    largest = std::max(largest, rate(u, gust * std::min(0.12 * height, 1.15), gust * std::min(0.02 * height, 0.9)));
+    largest = std::max(largest, rate(u, v, gust * std::min(0.02 * height, 0.9)));
   }
   return largest;
 }
 
-/// A held flow rate makes up what the initial field lacks: between walls, as a parabola.
-double initial_crossing_rate(const FlowCase& flow, const std::array<Distribution, 3>& field) {
+/// A held flow rate makes up what the initial field lacks: between walls, as a parabola. A field that the case does
+/// not spell out counts as moving with the walls.
+double initial_crossing_rate(const FlowCase& flow) {
   const Grid& grid = flow.grid;
   const Physics& physics = flow.physics;
   CrossingRate rate(grid.x.resolution(), grid.y.resolution(), 1, physics.frame_velocity);
-  const double held = physics.holds_bulk_velocity ? (grid.z.periodic() ? 1 : 1.5) * physics.bulk_velocity : 0;
+  const Vector walls = flow.has_walls_in_z() ? mean_wall_velocity(physics) : Vector{};
+  const double centre_over_bulk = grid.z.periodic() ? 1 : 1.5;
+  const double held =
+      walls.u + (physics.holds_bulk_velocity ? centre_over_bulk * (physics.bulk_velocity - walls.u) : 0);
+  const auto& field = flow.initial.velocity;
+  const bool is_given = field && flow.initial.earlier_run.empty();
   double largest = 0;
   const Lattice centres = lattice_of(grid, -1, {0, grid.z.cells()});
   for (int n = 0; n < scattered_samples; ++n) {
     const auto [i, j, k] = scattered_place(centres, n);
     const Xyz place{centres[0][i], centres[1][j], centres[2][k]};
-    const Vector velocity{field[0].at(place), field[1].at(place), field[2].at(place)};
+    const Vector velocity =
+        is_given ? Vector{(*field)[0].at(place), (*field)[1].at(place), (*field)[2].at(place)} : walls;
     rate.per_length.w = 1 / grid.z.width(k);
     largest = std::max({largest, rate(velocity.u, velocity.v, velocity.w), rate(held, velocity.v, velocity.w)});
   }
@@ -70,13 +81,38 @@ double convective_crossing_rate(const FlowCase& flow, double free_fall) {
 }
 
 /// What enters leaves as a parabola, if there are walls to make one.
+double exit_speed(const FlowModel& model) {
+  return (model.area_of(FaceType::wall) > 0 ? 1.5 : 1) * model.net_inflow / model.area_of(FaceType::outflow);
+}
+
 double outflow_crossing_rate(const FlowModel& model) {
-  const double speed =
-      (model.area_of(FaceType::wall) > 0 ? 1.5 : 1) * model.net_inflow / model.area_of(FaceType::outflow);
+  const double speed = exit_speed(model);
   double rate = 0;
   for (int axis = 0; axis < 3; ++axis) {
     if (std::ranges::count(model.faces[axis], FaceType::outflow, &Face::type) > 0)
       rate = std::max(rate, speed * model.grid.axis(axis).resolution());
+  }
+  return rate;
+}
+
+/// An inflow that is faster than the exit is a jet, whose eddies cross the stream with a share of the excess.
+double jet_crossing_rate(const FlowModel& model) {
+  constexpr double across_over_excess = 0.4;
+  const Grid& grid = model.grid;
+  double rate = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int side : {0, 1}) {
+      const Face& face = model.faces[axis][side];
+      if (face.type != FaceType::inflow) continue;
+      const Extremes range =
+          estimate_extremes(face.velocity[axis], lattice_on_face(grid, -1, {0, grid.z.cells()}, axis, side));
+      const double peak = side == 0 ? range.most : -range.least;
+      if (peak <= exit_speed(model)) continue;
+      Xyz velocity;
+      velocity.fill(across_over_excess * (peak - exit_speed(model)));
+      velocity[axis] = peak;
+      rate = std::max(rate, mean_crossing_rate(grid, velocity));
+    }
   }
   return rate;
 }
@@ -92,13 +128,13 @@ std::vector<RateEstimate> rate_estimates(const FlowCase& flow) {
   constexpr double gust_over_rms = 1.5;  // In the fastest cell, as the noise decays.
   const InitialField& initial = flow.initial;
   const bool is_channel = flow.has_walls_in_z() && flow.physics.viscosity > 0 && flow.grid.dimensions() == 3;
-  const double re_tau = is_channel ? expected_scales(flow.physics, flow.grid.z.length() / 2).re_tau : 0;
-  const bool is_turbulent = re_tau >= least_turbulent_re_tau;
+  const ChannelScales scales = is_channel ? expected_scales(flow.physics, flow.grid.z.length() / 2) : ChannelScales{};
+  const bool is_turbulent = scales.re_tau >= least_turbulent_re_tau;
 
   std::vector<RateEstimate> estimates;
   if (is_turbulent) {
-    estimates.push_back({turbulent_crossing_rate(flow, re_tau), Basis::turbulence,
-                         fmt::format("the usual speeds of a turbulent channel at Re_tau {:.0f}", re_tau)});
+    estimates.push_back({turbulent_crossing_rate(flow, scales), Basis::turbulence,
+                         fmt::format("the usual speeds of a turbulent channel at Re_tau {:.0f}", scales.re_tau)});
   } else if (const Xyz velocity = forced_velocity(flow); velocity != Xyz{}) {
     estimates.push_back({mean_crossing_rate(flow.grid, velocity), Basis::forcing,
                          fmt::format("a speed of {:.3g} from flow.body_force", std::ranges::max(velocity))});
@@ -107,8 +143,10 @@ std::vector<RateEstimate> rate_estimates(const FlowCase& flow) {
     estimates.push_back({convective_crossing_rate(flow, free_fall), Basis::buoyancy,
                          fmt::format("a free-fall velocity of {:.3g}", free_fall)});
   }
-  if (flow.outflows() > 0)
+  if (flow.outflows() > 0) {
     estimates.push_back({outflow_crossing_rate(flow), Basis::forcing, "the speed through the outflows"});
+    estimates.push_back({jet_crossing_rate(flow), Basis::forcing, "the speed of the fastest inflow"});
+  }
   if (!initial.earlier_run.empty() && !is_turbulent) {
     const std::optional<double> rate = crossing_rate_of_run(flow);
     estimates.push_back(
@@ -117,8 +155,7 @@ std::vector<RateEstimate> rate_estimates(const FlowCase& flow) {
   }
   if (initial.velocity || !is_turbulent) {
     const double gust = gust_over_rms * initial.noise.value_or(0);
-    estimates.push_back({initial_crossing_rate(flow, initial.velocity.value_or(std::array<Distribution, 3>{})) +
-                             mean_crossing_rate(flow.grid, {gust, gust, gust}),
+    estimates.push_back({initial_crossing_rate(flow) + mean_crossing_rate(flow.grid, {gust, gust, gust}),
                          is_turbulent ? Basis::turbulence : Basis::initial_state, "the speeds at the start"});
   }
   return estimates;

@@ -133,12 +133,17 @@ Xyz forced_velocity(const FlowCase& flow) {
   for (int axis = 0; axis < 3; ++axis) {
     const Distribution varying = flow.varying_force ? (*flow.varying_force)[axis] : Distribution{};
     const Extremes range = estimate_extremes(varying, all_centres(flow.grid));
-    const bool is_free = flow.grid.axis(axis).periodic() && !(axis == 0 && flow.physics.holds_bulk_velocity);
+    const bool is_draught =
+        flow.outflows() > 1 && std::ranges::count(flow.faces[axis], FaceType::outflow, &Face::type) > 0;
+    const bool is_free =
+        is_draught || (flow.grid.axis(axis).periodic() && !(axis == 0 && flow.physics.holds_bulk_velocity));
     const double amplitude = (range.most - range.least) / 2;
     double mean = is_free ? std::abs(components_of(flow.physics.body_force)[axis] + range.least + amplitude) : 0;
     if (mean < 0.01 * amplitude) mean = 0;  // The samples miss a wave's crests by less than that.
     const double half_time = flow.stepping.end_time / 2;
     if (mean > 0) velocity[axis] = std::min(mean * half_time, centreline_speed(flow, axis, mean));
+    if (is_draught)  // Torricelli's speed, since the fluid enters from rest.
+      velocity[axis] = std::min(velocity[axis], std::sqrt(2 * mean * flow.grid.axis(axis).length()));
     if (amplitude > 0) velocity[axis] += std::min(amplitude * half_time, stirred_speed(flow, varying, amplitude));
   }
   return velocity;

@@ -1,6 +1,7 @@
 #include "solver/flow/initial_case.hpp"
 
 #include "solver/flow/boundary_case.hpp"
+#include "solver/flow/turbulent_channel.hpp"
 
 namespace a2 {
 namespace {
@@ -15,11 +16,13 @@ void read_preset(CaseFile& file, const FlowModel& model) {
   const Physics& physics = model.physics;
   file.choice("initial.preset", {"turbulent-channel"});
   refuse_velocity_beside(file, "initial.preset");
-  const bool is_driven =
-      physics.holds_bulk_velocity ? physics.bulk_velocity != 0 : physics.body_force.u != 0 && physics.viscosity > 0;
+  const bool is_driven = couette_speed(physics) > 0 ||
+                         (physics.holds_bulk_velocity ? physics.bulk_velocity != mean_wall_velocity(physics).u
+                                                      : physics.body_force.u != 0 && physics.viscosity > 0);
   if (file.is_sound() && !(model.has_walls_in_z() && model.grid.x.periodic() && is_driven)) {
     file.complain("initial.preset",
-                  "needs walls in z, a periodic x, and flow.bulk_velocity or a flow.body_force along x");
+                  "needs walls in z, a periodic x, and flow.bulk_velocity or a flow.body_force along x that moves the "
+                  "fluid past the walls, or walls that slide past each other");
   }
 }
 

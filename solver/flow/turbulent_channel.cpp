@@ -7,7 +7,7 @@ namespace a2 {
 namespace {
 
 constexpr double pi = std::numbers::pi;
-constexpr double intensity = 0.15;        // Root mean square of each component, over the bulk velocity.
+constexpr double intensity = 0.15;        // Root mean square of each component, over the bulk or the Couette speed.
 constexpr double shortest_along_x = 1.5;  // In half-heights.
 constexpr double shortest_along_y = 0.5;
 
@@ -22,12 +22,23 @@ std::complex<double> phase(int wavenumber, int cell, const Axis& axis, bool on_f
 
 }  // namespace
 
+Vector mean_wall_velocity(const Physics& physics) {
+  const Vector& low = physics.low_wall_velocity;
+  const Vector& high = physics.high_wall_velocity;
+  return {(low.u + high.u) / 2, (low.v + high.v) / 2, 0};
+}
+
+double couette_speed(const Physics& physics) {
+  return std::abs(physics.high_wall_velocity.u - physics.low_wall_velocity.u) / 2;
+}
+
 ChannelScales expected_scales(const Physics& physics, double half_height) {
   constexpr double factor = 0.09;
   constexpr double exponent = 0.88;
   const double unit_speed = physics.viscosity / (2 * half_height);
   if (physics.holds_bulk_velocity) {
-    return {physics.bulk_velocity, factor * std::pow(std::abs(physics.bulk_velocity) / unit_speed, exponent)};
+    const double bulk_velocity = physics.bulk_velocity - mean_wall_velocity(physics).u;
+    return {bulk_velocity, factor * std::pow(std::abs(bulk_velocity) / unit_speed, exponent)};
   }
   const double re_tau = std::sqrt(std::abs(physics.body_force.u) * half_height) * half_height / physics.viscosity;
   return {std::copysign(std::pow(re_tau / factor, 1 / exponent) * unit_speed, physics.body_force.u), re_tau};
@@ -39,6 +50,7 @@ TurbulentChannel::TurbulentChannel(const Grid& grid, const Physics& physics, Ind
       bulk_velocity_(expected_scales(physics, grid.z.length() / 2).bulk_velocity),
       most_along_x_(highest_wavenumber(grid.x, shortest_along_x * grid.z.length() / 2)) {
   const int most_along_y = highest_wavenumber(grid.y, shortest_along_y * grid.z.length() / 2);
+  const double speed = std::copysign(std::max(std::abs(bulk_velocity_), couette_speed(physics)), bulk_velocity_);
   std::mt19937_64 random(seed);  // The standard fixes this generator's output, but not that of its distributions.
   for (std::vector<Wave>& waves : waves_) {
     for (int along_x = 0; along_x <= most_along_x_; ++along_x) {
@@ -47,8 +59,7 @@ TurbulentChannel::TurbulentChannel(const Grid& grid, const Physics& physics, Ind
       }
     }
     // Each term is a product of two sinusoids, whose mean square is 1/4.
-    const double amplitude =
-        intensity * bulk_velocity_ * std::sqrt(4.0 / static_cast<double>(shapes_in_z * waves.size()));
+    const double amplitude = intensity * speed * std::sqrt(4.0 / static_cast<double>(shapes_in_z * waves.size()));
     for (Wave& wave : waves) {
       for (Complex& term : wave.amplitudes)
         term = amplitude * std::polar(1.0, 2 * pi * 0x1p-64 * static_cast<double>(random()));
@@ -62,8 +73,7 @@ double TurbulentChannel::mean_flow(int component, double height) const {
   const Vector& high = physics_.high_wall_velocity;
   if (component > 0) return component == 1 ? std::lerp(low.v, high.v, height) : 0;
   const double blunt = 9.0 / 8 * (1 - std::pow(2 * height - 1, 8));
-  const double carried_by_walls = physics_.holds_bulk_velocity ? (low.u + high.u) / 2 : 0;
-  return std::lerp(low.u, high.u, height) + (bulk_velocity_ - carried_by_walls) * blunt;
+  return std::lerp(low.u, high.u, height) + bulk_velocity_ * blunt;
 }
 
 /// The waves are summed one axis at a time, so a cell costs one term for each wavenumber along x.

@@ -12,9 +12,15 @@ namespace a2 {
 inline constexpr double least_turbulent_re_tau = 65;
 
 struct ChannelScales {
-  double bulk_velocity;
+  double bulk_velocity;  ///< Relative to the walls.
   double re_tau;
 };
+
+/// Of the two z faces. A channel is the same in any frame, so its speeds count from this.
+Vector mean_wall_velocity(const Physics& physics);
+
+/// Half the difference of the walls' velocities along x.
+double couette_speed(const Physics& physics);
 
 /// What a driven channel settles to if it is turbulent, from Pope's fit Re_tau = 0.09 (2 U h / nu)^0.88.
 ChannelScales expected_scales(const Physics& physics, double half_height);
@@ -42,7 +48,7 @@ class TurbulentChannel {
 
   Grid grid_;
   Physics physics_;
-  double bulk_velocity_;
+  double bulk_velocity_;  ///< Relative to the walls.
   int most_along_x_;
   std::array<std::vector<Wave>, 3> waves_;
 };
