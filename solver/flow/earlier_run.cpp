@@ -121,9 +121,9 @@ void as_input(const Communicator& ranks, const std::function<void()>& read) {
 EarlierRun put_fields_of_run(const Communicator& ranks, const FlowCase& flow, std::span<const SharedArray> arrays) {
   const Path& run_folder = flow.initial.earlier_run;
   Index step = 0;
-  std::string damaged;
+  std::vector<std::string> damaged;
   as_input(ranks, [&] {
-    const auto note = [&](const std::string& damage) { damaged += "; " + damage; };
+    const auto note = [&](const std::string& damage) { damaged.push_back(damage); };
     if (ranks.is_root()) step = Checkpoint::newest_sound(run_folder, note).step();
   });
   const Checkpoint checkpoint(run_folder, ranks.gather(step).front());
@@ -143,14 +143,15 @@ EarlierRun put_fields_of_run(const Communicator& ranks, const FlowCase& flow, st
   EarlierRun earlier{fmt::format("from {} at time {:g}, on {} x {} x {} cells", run_folder.string(), manifest.time,
                                  cells[2], cells[1], cells[0]),
                      false,
-                     {}};
+                     {},
+                     generation_in(manifest.state),
+                     std::move(damaged)};
   for (int axis = 0; axis < 3; ++axis) {
     const int copies = count_copies(old_faces(manifest, axis), flow.grid.axis(axis));
     if (copies == 1) continue;
     earlier.description += fmt::format(", {} times along {}", copies, "xyz"[axis]);
     earlier.is_repeated = true;
   }
-  earlier.description += damaged;
   for (const ScalarModel& scalar : flow.scalars) earlier.has_scalar.push_back(manifest.arrays.contains(scalar.name));
   return earlier;
 }

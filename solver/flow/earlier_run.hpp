@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/checkpoint.hpp"
 #include "io/shared_array.hpp"
 #include "solver/comm/communicator.hpp"
 #include "solver/flow/flow_case.hpp"
@@ -7,10 +8,19 @@
 namespace a2 {
 
 struct EarlierRun {
-  std::string description;       ///< For the log.
-  bool is_repeated;              ///< Along some axis, so that the new field is made of exact copies.
-  std::vector<bool> has_scalar;  ///< For each of the new case's.
+  std::string description;          ///< For the log.
+  bool is_repeated;                 ///< Along some axis, so that the new field is made of exact copies.
+  std::vector<bool> has_scalar;     ///< For each of the new case's.
+  Index generation;                 ///< How many runs came before it, each started from the last.
+  std::vector<std::string> damage;  ///< Of the newer checkpoints that were passed over. On the root only.
 };
+
+/// Among a checkpoint's state, if the run began with `initial.from`.
+inline constexpr const char* generation_key = "generation";
+
+inline Index generation_in(const Tables& state) {
+  return state.contains(generation_key) ? static_cast<Index>(state.at(generation_key).at(0)) : 0;
+}
 
 /// Puts the velocity of another run's newest sound checkpoint into the `shared_fields`, regridded, and those of the
 /// inherited scalars that it has. A rank holds only a few of that run's planes at a time. Collective. Throws

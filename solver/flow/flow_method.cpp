@@ -4,6 +4,7 @@
 #include "io/snapshots.hpp"
 #include "solver/flow/blow_up.hpp"
 #include "solver/flow/centred_fields.hpp"
+#include "solver/flow/earlier_run.hpp"
 #include "solver/flow/expected_dt.hpp"
 #include "solver/flow/flow_facts.hpp"
 #include "solver/flow/flow_workload.hpp"
@@ -79,6 +80,7 @@ class FlowMethod final : public Method {
     for (const auto& [name, member] : clock_members) clock.*member = state.contains(name) ? state.at(name).at(0) : 0;
     solver_.resume(clock);
     resumed_at_ = clock.step;
+    start_.generation = generation_in(state);
     if (flow_.initial.earlier_run.empty()) start_.symmetry = find_unbroken_symmetry(flow_);
   }
 
@@ -123,6 +125,7 @@ class FlowMethod final : public Method {
     for (const auto& [name, member] : clock_members) state[name] = {solver_.clock().*member};
     statistics_.save(state);
     state.insert(places_.begin(), places_.end());
+    if (start_.generation > 0) state[generation_key] = {static_cast<double>(start_.generation)};
     for (std::size_t n = 0; n < flow_.scalars.size() && !flow_.initial.earlier_run.empty(); ++n) {
       if (!flow_.initial.scalars[n].is_inherited) state[initial_key(n)] = {1};
     }

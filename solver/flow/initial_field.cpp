@@ -77,6 +77,11 @@ double take_earlier_fields(const Communicator& ranks, const FlowCase& flow, std:
                            StartNotes& notes) {
   const EarlierRun earlier = put_fields_of_run(ranks, flow, arrays);
   notes.facts.push_back({"initial field", earlier.description});
+  notes.generation = earlier.generation + 1;
+  for (const std::string& damage : earlier.damage) {
+    notes.warnings.push_back(
+        fmt::format("initial.from: {}. This run starts from an older checkpoint: {}.", damage, earlier.description));
+  }
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
     const std::string& name = flow.scalars[n].name;
     const bool is_there = earlier.has_scalar[n];
@@ -90,22 +95,30 @@ double take_earlier_fields(const Communicator& ranks, const FlowCase& flow, std:
     }
   }
   const double noise = earlier.is_repeated && !flow.initial.noise ? noise_to_part_copies(ranks, flow, arrays) : 0;
-  if (noise == 0) notes.symmetry = find_unbroken_symmetry(flow, measure_variation(ranks, flow, arrays));
+  if (noise == 0) {
+    notes.symmetry = find_unbroken_symmetry(flow, measure_variation(ranks, flow, arrays));
+  } else {
+    notes.warnings.push_back(
+        fmt::format("initial.from makes copies here, which start with initial.noise = {:.3g} and initial.seed = {} so "
+                    "that they part. Give initial.noise to choose another, or 0 for exact copies.",
+                    noise, flow.initial.seed));
+  }
   return noise;
 }
 
 void add_noise(const Communicator& ranks, const FlowCase& flow, double of_velocity, std::span<const SharedArray> arrays,
                StartNotes& notes) {
   const InitialField& initial = flow.initial;
+  const Index seed = seed_of_generation(initial.seed, notes.generation);
   std::vector<std::string> added;
   if (of_velocity > 0) {
-    add_velocity_noise(ranks, flow.grid, of_velocity, initial.seed, arrays.first(3));
+    add_velocity_noise(ranks, flow.grid, of_velocity, seed, arrays.first(3));
     added.push_back(fmt::format("{:.3g} in the velocity{}", of_velocity, initial.noise ? "" : ", to part the copies"));
   }
   for (int field = 3; field < flow.transported_fields(); ++field) {
     const double rms = initial.scalars[field - 3].noise.value_or(0);
     if (rms == 0) continue;
-    add_scalar_noise(ranks, flow.grid, rms, initial.seed, field, arrays[array_of_field(field)]);
+    add_scalar_noise(ranks, flow.grid, rms, seed, field, arrays[array_of_field(field)]);
     added.push_back(fmt::format("{:.3g} in {}", rms, flow.name_of(field)));
   }
   if (!added.empty()) {

@@ -12,6 +12,7 @@ struct StartNotes {
   std::vector<Fact> facts;
   std::vector<std::string> warnings;
   std::optional<UnbrokenSymmetry> symmetry;
+  Index generation = 0;  ///< How many runs came before this one, each started from the last.
 };
 
 /// Puts the case's initial fields into the solver, and starts it. A value depends only on its place, never on the

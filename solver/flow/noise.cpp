@@ -153,6 +153,10 @@ void add_scaled_noise(const PlaneSource& noise, double mean, double scale, std::
 
 }  // namespace
 
+Index seed_of_generation(Index seed, Index generation) {
+  return generation == 0 ? seed : static_cast<Index>(hashed(seed, generation));
+}
+
 void add_velocity_noise(const Communicator& ranks, const Grid& grid, double rms, Index seed,
                         std::span<const SharedArray> velocity) {
   const std::array<ValueNoise, 3> potential{{{grid, seed, 0}, {grid, seed, 1}, {grid, seed, 2}}};

@@ -8,6 +8,10 @@
 
 namespace a2 {
 
+/// The seed of a run that has this many before it in a chain of `initial.from`. What is left of their noise is then
+/// independent of its own, though all were given the same seed.
+Index seed_of_generation(Index seed, Index generation);
+
 /// Adds the curl of a random potential to u, v and w, so their divergence, flow rates and boundary values stay as they
 /// are. `rms` is over the volume and over the grid's dimensions, of which there must be two or three. Collective.
 void add_velocity_noise(const Communicator& ranks, const Grid& grid, double rms, Index seed,

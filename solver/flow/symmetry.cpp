@@ -8,8 +8,32 @@
 namespace a2 {
 namespace {
 
-constexpr double onset_rayleigh = 1708;       // Between rigid plates.
 constexpr double transition_reynolds = 1000;  // On the gap. No plane shear flow stays turbulent below it.
+
+bool is_buoyant_along(const ScalarModel& scalar, int axis) {
+  return std::array{scalar.buoyancy.u, scalar.buoyancy.v, scalar.buoyancy.w}[axis] != 0;
+}
+
+/// Of a wide layer across this axis, from linear stability (Sparrow, Goldstein and Jonsson, 1964; Nield, 1967). It is
+/// the lowest among the scalars that are buoyant along the axis. A face that is no plate counts as a rigid one with a
+/// given value.
+double onset_rayleigh(const FlowCase& flow, int axis) {
+  // For each plate: rigid with a given value, rigid with a flux, free with a value, free with a flux.
+  constexpr std::array<std::array<double, 4>, 4> onsets{{{1707.8, 1295.8, 1100.7, 669.0},
+                                                         {1295.8, 720.0, 816.7, 320.0},
+                                                         {1100.7, 816.7, 657.5, 384.7},
+                                                         {669.0, 320.0, 384.7, 120.0}}};
+  double onset = onsets[0][0];
+  for (const ScalarModel& scalar : flow.scalars) {
+    const auto plate = [&](int side) {
+      const FaceType type = flow.faces[axis][side].type;
+      if (type != FaceType::wall && type != FaceType::free_slip) return 0;
+      return (type == FaceType::free_slip ? 2 : 0) + (scalar.conditions[axis][side].is_flux ? 1 : 0);
+    };
+    if (is_buoyant_along(scalar, axis)) onset = std::min(onset, onsets[plate(0)][plate(1)]);
+  }
+  return onset;
+}
 
 bool states_noise(const FlowCase& flow) {
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
@@ -66,9 +90,8 @@ bool ends_leave_layer_alone(const FlowCase& flow, int axis, int vertical, double
 }
 
 std::optional<UnbrokenSymmetry> find_conduction(const FlowCase& flow, const Variation& variation, int vertical) {
-  const auto scalar = std::ranges::find_if(flow.scalars, [&](const ScalarModel& any) {
-    return std::array{any.buoyancy.u, any.buoyancy.v, any.buoyancy.w}[vertical] != 0;
-  });
+  const auto scalar =
+      std::ranges::find_if(flow.scalars, [&](const ScalarModel& any) { return is_buoyant_along(any, vertical); });
   const std::array sideways{(vertical + 1) % 3, (vertical + 2) % 3};
   const auto has_room = [&](int axis) { return flow.grid.axis(axis).cells() > 1; };
   const auto is_uniform = [&](int axis) {
@@ -79,21 +102,24 @@ std::optional<UnbrokenSymmetry> find_conduction(const FlowCase& flow, const Vari
     return std::nullopt;
   const double rayleigh = rayleigh_number(flow, vertical);
   if (rayleigh == 0 && variation.speed > 0) return std::nullopt;  // A stratified shear flow is judged by its shear.
+  const double onset = onset_rayleigh(flow, vertical);
   return UnbrokenSymmetry{
       fmt::format(
           "scalar.{0}.noise: nothing in this case varies but along {1}, so it cannot leave its conducting state, "
           "{2}. Give scalar.{0}.noise or initial.noise to disturb it, or set either to 0 to keep that state.",
           scalar->name, "xyz"[vertical],
-          rayleigh == 0 ? "which is not top-heavy"
-                        : fmt::format("at a Rayleigh number of about {:.3g} (rigid plates convect from {:g})", rayleigh,
-                                      onset_rayleigh)),
-      rayleigh > onset_rayleigh};
+          rayleigh == 0
+              ? "which is not top-heavy"
+              : fmt::format(
+                    "at a Rayleigh number of about {:.3g} (between such plates a wide layer convects from {:.0f})",
+                    rayleigh, onset)),
+      rayleigh > onset};
 }
 
 bool may_be_unstable(const FlowCase& flow, const Variation& variation) {
   double gap = HUGE_VAL;
   for (int axis = 0; axis < 3; ++axis) {
-    if (rayleigh_number(flow, axis) > onset_rayleigh) return true;
+    if (rayleigh_number(flow, axis) > onset_rayleigh(flow, axis)) return true;
     const bool has_wall = std::ranges::count(flow.faces[axis], FaceType::wall, &Face::type) > 0;
     if (flow.grid.axis(axis).cells() > 1 && (variation.along[axis] || has_wall))
       gap = std::min(gap, flow.grid.axis(axis).length());

@@ -1,4 +1,6 @@
 // A flow starts as its case says, or its user is told why it cannot.
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "io/hdf5_file.hpp"
@@ -46,6 +48,59 @@ TEST_F(FlowStarts, ALayerThatOnlySymmetryKeepsFromConvectingIsRefused) {
     EXPECT_TRUE(exits(outcome, 0)) << sound;
     EXPECT_THAT(outcome.err, Not(HasSubstr("noise"))) << sound;
   }
+}
+
+TEST_F(FlowStarts, TheOnsetOfConvectionIsThatOfThePlates) {
+  const auto at_rayleigh_800 = [&](const std::string& plates) {
+    return layer("--fresh --set time.steps=0 --set 'scalar.T.buoyancy=[0,0,8e-4]' " + plates);
+  };
+  EXPECT_TRUE(exits(at_rayleigh_800(R"(--set 'boundary.z="free-slip"')"), 2));
+  EXPECT_TRUE(exits(at_rayleigh_800(R"(--set 'boundary={z_low="wall", z_high="free-slip"}')"), 0));
+  EXPECT_TRUE(exits(at_rayleigh_800("--set 'scalar.T.z_low={flux=1e-3}' --set 'scalar.T.z_high={flux=-1e-3}'"), 2));
+}
+
+TEST_F(FlowStarts, AChannelStartsAndIsPlannedAlikeInAnyFrame) {
+  write_file(path("moving.toml"), R"(domain = { size = [6, 3, 2], cells = [12, 8, 8] }
+    flow.viscosity = 1e-4
+    initial.preset = "turbulent-channel"
+    time.end = 2)");
+  const auto first_dt_and_planned_steps = [&](double walls) {
+    const std::string in_frame = fmt::format(
+        R"(moving.toml --set 'boundary.z={{type="wall", velocity=[{}, 0, 0]}}' --set flow.bulk_velocity={} )"
+        "--set flow.frame_velocity={} ",
+        walls, walls + 1, walls + 0.75);
+    EXPECT_TRUE(exits(shell(on_device(1, in_frame + "--set time.steps=1 --fresh --output run")), 0));
+    const auto plan =
+        nlohmann::json::parse(a2solve("plan " + in_frame + "--set time.end=500 --json --machine a2-highgpu-1g").out);
+    return std::array{summary("run")["time"].get<double>(), plan["steps"].get<double>()};
+  };
+  const std::array at_rest = first_dt_and_planned_steps(0);
+  for (const double walls : {-1.0, 2.0})
+    EXPECT_THAT(first_dt_and_planned_steps(walls), testing::Pointwise(testing::DoubleNear(1e-12), at_rest)) << walls;
+}
+
+TEST_F(FlowStarts, NoiseIsIndependentOfWhatEarlierRunsLeftOfTheirs) {
+  const std::string noisy =
+      "--set 'domain={size=[1,1,1], cells=[16,16,16]}' "
+      "--set initial.noise=0.1 --set time.dt=1e-9 --set time.steps=0 ";
+  ASSERT_TRUE(exits(layer(noisy + "--output first"), 0));
+  const std::string second = noisy + R"(--set 'initial.from="first"' --output second )";
+  ASSERT_TRUE(exits(layer(second), 0));
+  ASSERT_TRUE(exits(layer(second + "--set time.steps=1"), 0));
+  ASSERT_TRUE(exits(layer(noisy + R"(--set 'initial.from="second"' --output third)"), 0));
+  // Independent fields add their energies. Two that were the same would give 4, and then 5 or 9.
+  EXPECT_NEAR(result("second", "kinetic_energy") / result("first", "kinetic_energy"), 2, 0.7);
+  EXPECT_NEAR(result("third", "kinetic_energy") / result("first", "kinetic_energy"), 3, 1);
+}
+
+TEST_F(FlowStarts, TheSummaryTellsOfADamagedSourceAndOfNoiseThatWasNotAskedFor) {
+  ASSERT_TRUE(
+      exits(layer("--set initial.noise=0.1 --set time.steps=2 --set checkpoint.every_steps=1 --output source"), 0));
+  ASSERT_TRUE(exits(shell("truncate -s 99 source/checkpoints/*2/*.h5"), 0));
+  ASSERT_TRUE(
+      exits(layer(R"(--set 'initial.from="source"' --set 'domain.size=[4,1,1]' --set time.steps=0 --output run)"), 0));
+  EXPECT_THAT(summary("run")["warnings"].dump(),
+              testing::AllOf(HasSubstr("is damaged"), HasSubstr("initial.noise = ")));
 }
 
 TEST_F(FlowStarts, WithNoiseItConvectsInAboutTheStepsThatWerePlanned) {
