@@ -104,7 +104,7 @@ class FlowMethod final : public Method {
   Index step() const override { return solver_.clock().step; }
   double time() const override { return solver_.clock().time; }
 
-  bool is_precise_enough() const override { return statistics_.average().is_precise_enough(); }
+  bool is_precise_enough() const override { return statistics_.is_precise_enough(); }
 
   /// A flow that does not vary along its path is stable at any Courant number, so the number must be rising too.
   bool is_running_away() override {

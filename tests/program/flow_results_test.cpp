@@ -59,6 +59,32 @@ TEST_F(FlowResultsOnCpu, CouetteFrictionIsOnHalfTheDifferenceOfTheWallsSpeeds) {
   }
 }
 
+const std::string layer = R"toml(
+  domain = { size = [2, 1, 2], cells = [8, 1, 8] }
+  boundary = { z = "wall" }
+  flow = { viscosity = 0.1 }
+  time = { dt = 0.01, steps = 0 })toml";
+
+TEST_F(FlowResultsOnCpu, WallUnitsNeedAMeanFlowAndThoseOfUNeedItAlongX) {
+  const nlohmann::json rolls = results(1, layer, R"x(--set 'initial.u="sin(pi*x) * sin(pi*z) + 1e-6"')x");
+  EXPECT_GT(rolls.at("wall_stress_z_low"), 0.01);
+  EXPECT_FALSE(rolls.contains("re_tau"));
+  const nlohmann::json along_y = results(1, layer, "--set 'initial.v=\"min(z, 2 - z)\"'");
+  EXPECT_NEAR(along_y.at("re_tau"), std::sqrt(10.0), 1e-12);
+  EXPECT_FALSE(along_y.contains("centreline_u_plus"));
+}
+
+TEST_F(FlowResultsOnCpu, AVarianceThatNoSingleSampleShowsHasNoErrorBarAndEndsNoRun) {
+  // A laminar flow that starts from rest varies in time alone.
+  const nlohmann::json found = results(1, layer,
+                                       "--set 'flow.body_force=[1,0,0]' --set time.steps=150 --set "
+                                       "'statistics={every=1, until=\"peak_u_rms_plus\", precision=1e-6}' "
+                                       "--set 'domain.cells=[1,1,8]'");
+  EXPECT_GT(found.at("peak_u_rms_plus"), 0.1);
+  EXPECT_FALSE(found.contains("peak_u_rms_plus_error"));
+  EXPECT_GE(found.at("samples"), 150);
+}
+
 const std::string stirred_box = R"toml(
   domain = { size = ["2*pi", "pi", 2], cells = [10, 8, 12], stretch = 1.2 }
   boundary = { z = "wall" }

@@ -116,10 +116,22 @@ double Profiles::max_divergence() const {
   return largest;
 }
 
+double Profiles::mean_flow_squared(int axis) const {
+  const std::vector<Side> walls = walls_of(flow_);
+  double total = 0;
+  for (const Side wall : walls) {
+    const double speed = component_of(sides_.wall_velocity(wall), axis);
+    total += mean_along(z_, [&](int k) { return std::pow(mean(moment::u + axis, k) - speed, 2); });
+  }
+  return total / static_cast<double>(walls.size());
+}
+
 std::optional<WallUnits> Profiles::wall_units() const {
-  // In convection the mean stress is round-off.
+  // A fluid that moves with its walls puts only round-off on them.
   const double least_stress = 1e-10 * flow_.physics.viscosity * std::sqrt(kinetic_energy()) / z_.length();
   if (!has_wall_units(flow_) || sides_.wall_stress() <= least_stress) return std::nullopt;
+  const double variance = 2 * kinetic_energy() - mean_along(z_, [&](int k) { return square_of(mean_velocity(k)); });
+  if (mean_flow_squared(0) + mean_flow_squared(1) < 1e-2 * variance) return std::nullopt;
   const double u_tau = std::sqrt(sides_.wall_stress());
   return WallUnits{u_tau, flow_.physics.viscosity / u_tau};
 }

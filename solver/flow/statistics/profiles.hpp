@@ -32,10 +32,11 @@ class Profiles {
   double mean_of_scalar(std::size_t which) const;
   Vector mean_velocity(int k) const;
 
-  /// None unless the walls feel a stress.
+  /// None unless a mean flow puts a stress on the walls. That of convection is lost among its other motions.
   std::optional<WallUnits> wall_units() const;
 
   // These are for a flow that `has_wall_units`. Velocities are relative to the lowest wall.
+  bool runs_along_x() const { return mean_flow_squared(0) >= mean_flow_squared(1); }
   double re_tau() const;
   double wall_distance(int k) const;
   double centreline_u() const;
@@ -55,6 +56,10 @@ class Profiles {
   double covariance_with_w(int product, int other, int k) const;
   double viscous_stress(int face) const;
   double wall_speed() const;
+
+  /// The mean square of one component of the planes' mean velocity, relative to the walls.
+  double mean_flow_squared(int axis) const;
+
   Row row_of_flow(int k) const;
   Row in_wall_units(const Row& row, int k, WallUnits units) const;
 

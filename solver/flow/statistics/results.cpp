@@ -19,10 +19,10 @@ void add_channel(const FlowModel& flow, std::vector<Result>& results) {
       in_wall_units("re_tau", [](const FlowFindings& found, WallUnits) { return found.profiles.re_tau(); }));
   if (count_walls(flow, 1) == 0) {
     results.push_back(in_wall_units("centreline_u_plus", [](const FlowFindings& found, WallUnits units) {
-      return found.profiles.centreline_u() / units.velocity;
+      return found.profiles.runs_along_x() ? found.profiles.centreline_u() / units.velocity : no_value;
     }));
     results.push_back(in_wall_units("peak_u_rms_plus", [](const FlowFindings& found, WallUnits units) {
-      return found.profiles.peak_u_rms() / units.velocity;
+      return found.profiles.runs_along_x() ? found.profiles.peak_u_rms() / units.velocity : no_value;
     }));
   }
   results.push_back(

@@ -25,6 +25,14 @@ Tables choices_in(const StatisticsCase& wanted) {
           {"statistics.spectra", {wanted.planes_with_spectra.begin(), wanted.planes_with_spectra.end()}}};
 }
 
+/// A result follows from the averaged fields, and its error bar from its value in each sample alone. Those values miss
+/// what the plane means' change in time adds to a variance, and say nothing of a result that lies outside their
+/// scatter.
+bool represents(const BlockAverage& series, double result) {
+  constexpr double round_off = 1e-9;
+  return std::abs(result - series.mean()) <= 2 * series.standard_deviation() + round_off * std::abs(result);
+}
+
 }  // namespace
 
 Statistics::Statistics(Team& team, const FlowCase& flow, const StatisticsCase& wanted, FlowSolver& solver)
@@ -101,6 +109,16 @@ void Statistics::sample_if_due() {
   average_.add(sample, clock.time, clock.allowed_dt, evaluate(results_, {flow_, sample}));
 }
 
+bool Statistics::is_precise_enough() const {
+  if (!wanted_.averaging) return false;
+  const std::optional<PrecisionGoal>& goal = wanted_.averaging->goal;
+  if (!goal || !average_.series().meets(goal)) return false;
+  const Sample means = average_.means();
+  if (!means.contains(sampled::gradients)) return true;  // An earlier release took every sample, and ended the run.
+  const Result& result = *std::ranges::find(results_, goal->result, &Result::name);
+  return represents(average_.series().of(result.name), result.value({flow_, means}));
+}
+
 void Statistics::add_on_device(double weight) {
   const auto add = [&](auto& sums) {
     if (average_.samples() == 0) sums.clear();
@@ -155,7 +173,7 @@ Row Statistics::write(const Path& folder, Scribe& scribe) {
   Row results;
   for (const auto& [name, value] : evaluate(results_, found)) {
     results.push_back({name, value});
-    average_.series().report_error(name, results);
+    if (represents(average_.series().of(name), value)) average_.series().report_error(name, results);
   }
   // This is itself a measure of the sampling error, so it has no error bar.
   if (found.budget && found.budget->peak_source() > 0)

@@ -32,6 +32,9 @@ class Statistics {
   /// And if the flow is sound, adds any sample that is due.
   void sample_if_due();
 
+  /// Whether the result in statistics.until has reached statistics.precision.
+  bool is_precise_enough() const;
+
   Row history_row(double dt);
   Fact fact() const;
   std::optional<std::string> warning() const;

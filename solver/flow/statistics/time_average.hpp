@@ -29,7 +29,6 @@ class TimeAverage {
   /// The samples at the start that lack a table, as do those of a release that did not measure it.
   Index samples_without(const std::string& table) const;
   const ResultSeries& series() const { return series_; }
-  bool is_precise_enough() const { return schedule_ && series_.meets(schedule_->goal); }
 
   void save(Tables& state) const;
 
