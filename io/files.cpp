@@ -125,8 +125,11 @@ void copy_file_in_order(const Path& from, const Path& to, std::size_t first_byte
   File original(from, File::Mode::read);
   File copy(to, File::Mode::replace);
   std::vector<char> piece(bytes_read_at_once);
-  for (std::size_t at = first_byte; const std::size_t count = original.read_at(at, piece); at += count)
+  std::size_t at = first_byte;
+  while (const std::size_t count = original.read_at(at, piece)) {
     copy.write({piece.data(), count});
+    at += count;
+  }
   copy.close();
 }
 

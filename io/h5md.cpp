@@ -175,16 +175,16 @@ KeptPart rewind_h5md(const Path& path, Index atoms, Index last_step) {
   KeptPart kept;
   try {
     Hdf5File file(path, Hdf5File::Mode::update, &bytes);
-    if (file.shape_of(in_particles("id")).front() != atoms) return {.rest_is_redundant = false};
+    if (file.shape_of(in_particles("id")).front() != atoms) return {.steps = {}, .rest_is_redundant = false};
     StepSet all;
     for (const double step : file.read_array(step_series)) {
-      if (step < 0 || !all.add(static_cast<Index>(step))) return {.rest_is_redundant = false};
+      if (step < 0 || !all.add(static_cast<Index>(step))) return {.steps = {}, .rest_is_redundant = false};
     }
     kept.steps = all.up_to(last_step);
     set_frames(file, kept.steps.size());
     file.close();
   } catch (const std::runtime_error&) {
-    return {.rest_is_redundant = false};
+    return {.steps = {}, .rest_is_redundant = false};
   }
   bytes.commit();
   kept.bytes = kept.steps.empty() ? 0 : bytes.size();

@@ -155,9 +155,10 @@ void check_memory(const LineReader& lines, const LammpsHeader& header) {
   constexpr double bytes_beside_an_atom = 48;  // Its line, and its charge and molecule in two orders.
   constexpr double bytes_for_a_type = 200;     // Its coefficients, as read and as used.
   double needed = static_cast<double>(header.number_of("atom")) * (sizeof(AtomRecord) + bytes_beside_an_atom);
-  for (const char* kind : term::names)
+  for (const char* kind : term::names) {
     needed +=
         static_cast<double>(header.number_of(kind)) * sizeof(TermRecord) + header.types_of(kind) * bytes_for_a_type;
+  }
   const auto available = static_cast<double>(free_host_bytes());
   if (needed <= available) return;
   lines.refuse(

@@ -93,9 +93,10 @@ EwaldChoice EwaldTuner::choose_anew(const Box& box) const {
 
 Int3 EwaldTuner::grades_of(const Box& box) const {
   Int3 grades{};
-  for (int axis = 0; axis < 3; ++axis)
+  for (int axis = 0; axis < 3; ++axis) {
     grades[axis] =
         static_cast<int>(std::ceil(std::log(box.length[axis] / first_box_.length[axis]) / strain_of_a_grade));
+  }
   return grades;
 }
 

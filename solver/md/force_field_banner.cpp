@@ -101,9 +101,10 @@ std::vector<Fact> force_field_banner(const MdCase& md) {
     facts.push_back({"special bonds", describe_special_bonds(field)});
     facts.push_back({"constraints", rigid.empty() ? "none" : fmt::format("{}", fmt::join(rigid, " and "))});
   }
-  if (!field.coulomb_accuracy)
+  if (!field.coulomb_accuracy) {
     facts.push_back(
         {"Coulomb", md.system.cell.charges.empty() ? "none: no atom is charged" : "none: the charges do not act"});
+  }
   return facts;
 }
 

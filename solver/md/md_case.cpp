@@ -130,9 +130,10 @@ MdCase read_md_case(CaseFile& file) {
   if (is_eam && md.units.name != "metal") file.complain("md.units", "must be \"metal\", which EAM files are in");
   check_arrangement(file, md.system, md.potential.cutoff);
   md.force_field = read_force_field(file, md.system);
-  if (is_eam && (md.force_field.coulomb_accuracy || md.system.cell.has_terms()))
+  if (is_eam && (md.force_field.coulomb_accuracy || md.system.cell.has_terms())) {
     file.complain("pair.style",
                   R"(must be "lj" for charges or bonded terms. coulomb.style = "none" leaves charges out)");
+  }
   md.declared_masses = read_masses(file, md);
   if (file.is_sound()) {
     for (const int number : md.system.type_numbers) md.masses.push_back(md.declared_masses[number - 1]);

@@ -43,9 +43,10 @@ std::vector<std::string> NetMomentum::warnings(Index stage, bool run_removes_it)
                        " counts in the temperature and the pressure while it lasts. system.temperature draws "
                        "velocities without any.");
   }
-  if (is_gone)
+  if (is_gone) {
     warnings.push_back(
         fmt::format("{} was removed as stage {} began, since it is not heat.", subject, *removing_stage_ + 1));
+  }
   return warnings;
 }
 

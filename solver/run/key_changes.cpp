@@ -102,8 +102,8 @@ void refuse_idle_changes(const std::vector<KeyChange>& changes, const Case& run_
   const Schedule& schedule = run_case.schedule;
   if (!has_ended(schedule, method)) return;
   const bool has_finished = summary_says_finished(run_folder / "summary.json", method.step());
-  const bool is_past_end =
-      method.step() > schedule.last_step || (method.time() > schedule.end_time && change_of(changes, "time.end"));
+  const bool is_past_end = method.step() > schedule.last_step ||
+                           (method.time() > schedule.end_time && change_of(changes, "time.end") != nullptr);
   const std::string refused = list_changes(changes, [&](const KeyChange& change) {
     if (is_among(change, keys_of_ending))
       return is_past_end || (has_finished && std::ranges::count(record.changes, change) == 0);

@@ -123,9 +123,10 @@ RunRecord open_resumed_run(const Path& folder, const Path& case_file, const Case
   save_dropped_averages(folder, resumption, method, log);
   if (!has_ended(run_case.schedule, method)) save_surplus_checkpoints(folder, run_case, resumption, log);
   warn_of_late_averages(resumption, log);
-  if (const auto ending = later_ending(folder, resumption.checkpoint))
+  if (const auto ending = later_ending(folder, resumption.checkpoint)) {
     log.warn(fmt::format("the steps from {} to {} are taken again, for lack of a later checkpoint.", method.step(),
                          ending->steps));
+  }
   continue_record(record, resumption.checkpoint, resumption.changes);
   write_case_and_record(case_as_run_file, run_case, record);
   return record;

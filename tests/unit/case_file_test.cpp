@@ -127,7 +127,8 @@ TEST(CaseFiles, AbsurdSizeAndNestingAreRefused) {
   for (int level = 0; level < 250; ++level) deepest += key + " = { ";
   EXPECT_THAT(complaint_about(deepest + std::string(250, '}')), HasSubstr("a: unknown section"));
   for (const std::string before : {"", "# '", R"(b = "\"#")", R"(b = '''\'''')", R"(b = "")"})
-    EXPECT_THAT(complaint_about(before + "\n" + key + ".a = 1"), HasSubstr("a.toml:2: nested too deeply")) << before;
+    EXPECT_THAT(complaint_about(fmt::format("{}\n{}.a = 1", before, key)), HasSubstr("a.toml:2: nested too deeply"))
+        << before;
   EXPECT_THAT(complaint_about("a = " + std::string(100'000, '[')), HasSubstr("not valid TOML"));
 }
 
