@@ -107,12 +107,13 @@ TEST_F(Dynamics, TheMinimiserFindsTheBottomOfADimersWell) {
 }
 
 TEST_F(Dynamics, MinimisingKeepsTheTemperatureOnlyIfStepsFollow) {
-  with_run({}, liquid, {"stage=[{minimise=true, steps=20}, {minimise=true}]", "minimise.iterations=3"}, [](MdRun& run) {
-    EXPECT_NEAR(run.now("temperature"), 1.44, 1e-12);
-    run.take_steps(20);
-    EXPECT_EQ(run.now("temperature"), 0);
-    EXPECT_EQ(value_of(run.results(), "samples"), 3);
-  });
+  with_run({}, liquid, {"stage=[{minimise=true, steps=20}, {minimise=true}]", "minimise.iterations=3", "time.steps=20"},
+           [](MdRun& run) {
+             EXPECT_NEAR(run.now("temperature"), 1.44, 1e-12);
+             run.take_steps(20);
+             EXPECT_EQ(run.now("temperature"), 0);
+             EXPECT_EQ(value_of(run.results(), "samples"), 3);
+           });
 }
 
 TEST_F(Dynamics, ALangevinStageLeavesNoMomentumToTheNext) {
