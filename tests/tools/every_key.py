@@ -148,7 +148,7 @@ FLOWS = {
 LENNARD_JONES = "pair = { cutoff = 2.2, types = [{ type = 1, epsilon = 1, sigma = 1 }] }"
 SYSTEMS = {
     "liquid": f"""
-        system = {{ lattice = "fcc", density = 0.9, cells = [3, 3, 3], masses = [1], temperature = 1.5 }}
+        system = {{ lattice = "fcc", density = 0.9, cells = [3, 3, 3], temperature = 1.5 }}
         {LENNARD_JONES}
         thermostat = {{ temperature = 1, end_temperature = 1.2, ramp_steps = 20, damping = 0.1 }}
         barostat = {{ pressure = 1, damping = 0.5 }}
@@ -166,7 +166,7 @@ SYSTEMS = {
         statistics = {{ every = 1, until = "temperature", precision = 1e-6 }}
         """,
     "crystal": f"""
-        system = {{ lattice = "fcc", lattice_constant = 1.55, cells = [3, 3, 3] }}
+        system = {{ lattice = "fcc", lattice_constant = 1.55, cells = [3, 3, 3], masses = [1] }}
         boundary.z = "wall"
         {LENNARD_JONES}
         minimise.iterations = 8

@@ -126,9 +126,10 @@ TEST(CaseFiles, AbsurdSizeAndNestingAreRefused) {
   std::string deepest;
   for (int level = 0; level < 250; ++level) deepest += key + " = { ";
   EXPECT_THAT(complaint_about(deepest + std::string(250, '}')), HasSubstr("a: unknown section"));
-  for (const std::string before : {"", "# '", R"(b = "\"#")", R"(b = '''\'''')", R"(b = "")"})
+  for (const std::string before : {"", "# '", R"(b = "\"#")", R"(b = '''\'''')", R"(b = "")"}) {
     EXPECT_THAT(complaint_about(fmt::format("{}\n{}.a = 1", before, key)), HasSubstr("a.toml:2: nested too deeply"))
         << before;
+  }
   EXPECT_THAT(complaint_about("a = " + std::string(100'000, '[')), HasSubstr("not valid TOML"));
 }
 
