@@ -99,9 +99,20 @@ class Slurm:
         wait_until(lambda: not any((self.folder / "spool").glob(f"{NODE}_*")), "the last step to end")
 
 
+def unused_ports():
+    """Below the ephemeral range, so that no connection takes one before its daemon does. Each worker has its own."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    for port in range(20_000 + 200 * worker, 32_768):
+        with suppress(OSError):
+            socket.create_server(("127.0.0.1", port)).close()
+            yield port
+
+
+PORTS = unused_ports()
+
+
 def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    return [next(PORTS) for _ in range(count)]
 
 
 def configuration(folder, head, nodes, private, cpus):
