@@ -1,6 +1,7 @@
 #include "solver/flow/initial_field.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/errors.hpp"
 #include "solver/flow/earlier_run.hpp"
