@@ -159,6 +159,14 @@ def test_difference_from_a_published_profile_is_the_one_put_in(solved, tmp_path)
     }
 
 
+def test_profiles_stand_in_for_a_budget_that_was_not_asked_for(solved):
+    # In one sample on even planes, the dissipation is the same sum. The production is interpolated otherwise.
+    last_step = ("domain.cells=[12,10,96]", "domain.stretch=0", "time={dt=0.1,end=10}", "statistics={start=10,every=1}")
+    budget = solved("channel", *last_step, "statistics.budget=true") / "budget.csv"
+    found = gaps(solved("channel", *last_step), read_reference(budget))
+    assert found == {"production_plus": pytest.approx(0, abs=0.05), "dissipation_plus": pytest.approx(0, abs=1e-9)}
+
+
 @pytest.mark.parametrize(
     ("case", "file", "column"), [("channel", "profiles.csv", "uw_plus"), ("liquid", "rdf.csv", "g")]
 )

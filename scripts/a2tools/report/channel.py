@@ -90,6 +90,25 @@ class Channel:
         at_centre = 0 if self.is_symmetric else (low + high) / 2
         return np.asarray(at_centre - force * (z - self.half_height), float)
 
+    def production_and_dissipation(self) -> Table:
+        """The two terms of the energy budget that the profiles hold too, in wall units. Empty if they do not."""
+        profiles = self.run.profiles
+        if "z_plus" not in profiles or "viscous_dissipation" not in profiles or models_walls(self.run):
+            return {}
+        low, high = (boundaries(self.run, "wall")[face]["velocity"] for face in ("z_low", "z_high"))
+        gaps = np.diff(np.r_[0, profiles["z"], 2 * self.half_height])
+        production, dissipation = np.zeros_like(profiles["z"]), profiles["viscous_dissipation"].copy()
+        for axis, name in enumerate("uv"):
+            shear = np.diff(np.r_[low[axis], profiles[name], high[axis]]) / gaps
+            production -= profiles[f"{name}w"] * (shear[:-1] + shear[1:]) / 2
+            dissipation -= self.viscosity * (shear[:-1] ** 2 + shear[1:] ** 2) / 2  # That of the mean flow.
+        unit = self.viscosity**3 / self.viscous_length**4
+        return {
+            "z_plus": profiles["z_plus"],
+            "production_plus": production / unit,
+            "dissipation_plus": dissipation / unit,
+        }
+
     def from_the_wall(self, profiles: Table) -> Table:
         """The columns in wall units, by distance from the wall. Mirror-image halves are averaged."""
         z_plus = profiles["z_plus"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from a2tools.report.channel import Channel
-from a2tools.report.domain import dissipation, is_driven, lines_along_z, rms_speed, scalar_labels, scalars
+from a2tools.report.domain import dissipation, is_driven, lines_along_z, models_walls, rms_speed, scalar_labels, scalars
 from a2tools.report.references import Reference
 from a2tools.report.stages import measured_stages, stages_of
 from a2tools.report.units import UNITS
@@ -121,6 +121,8 @@ def check_comparable(run: Run, reference: Reference) -> None:
         if run.case.get("statistics", {}).get("budget"):
             offered["z"] += BUDGET_CURVES
             offered.get("z_plus", []).extend(BUDGET_WALL_CURVES)
+        elif not models_walls(run):
+            offered.get("z_plus", []).extend(["production_plus", "dissipation_plus"])
     if "r" in run.rdf:
         offered["r"] = list(run.rdf)[1:]
     if not any(x in reference.table and set(names) & set(reference.table) for x, names in offered.items()):
@@ -165,13 +167,16 @@ def profile_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
 
 def budget_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
     title, channel = "Budget of turbulent kinetic energy", Channel.of(run)
-    if channel and "z_plus" in run.budget:
+    budget = run.budget
+    if channel and not budget and any("dissipation_plus" in reference.table for reference in references):
+        budget = channel.production_and_dissipation()
+    if channel and "z_plus" in budget:
         folded = [
             replace(reference, table=channel.from_the_wall(reference.table))
             for reference in references
             if "z_plus" in reference.table
         ]
-        table = channel.from_the_wall(run.budget)
+        table = channel.from_the_wall(budget)
         curves = {name: label for name, label in BUDGET_WALL_CURVES.items() if name in table}
         yield Chart(f"{title}, in wall units", table, "z_plus", "z⁺", curves, has_log_x=True).against(folded)
     elif run.budget:
