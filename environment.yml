@@ -9,6 +9,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-nvtx-dev
+  - libcublas-dev
   - libcufft-dev
   - libcusparse-dev
   - libnvjitlink-dev # Or CMake takes that of another CUDA on the machine.
@@ -28,6 +29,7 @@ dependencies:
   - libhwy
   - muparser
   - nlohmann_json
+  - openblas=*=pthreads*
   - tomlplusplus
   - xxhash
   - zlib

@@ -14,8 +14,8 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "openmpi-bin, procps, python3 (>= 3.11), python3-h5py, python3-jinja2, python3-matplotlib, python3-numpy, \
-python3-pil, python3-tomli-w")
+    "libopenblas0-serial | libopenblas0, openmpi-bin, procps, python3 (>= 3.11), python3-h5py, python3-jinja2, \
+python3-matplotlib, python3-numpy, python3-pil, python3-tomli-w")
 
 if(A2SOLVE_CPU STREQUAL native)
   set(CPACK_INSTALL_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/RefuseNativePackage.cmake)
