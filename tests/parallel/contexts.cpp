@@ -12,7 +12,8 @@ bool nccl_serves(int ranks) { return comm::with_nccl && ranks <= gpu_count(); }
 
 std::ostream& operator<<(std::ostream& stream, const ContextShape& shape) {
   return stream << shape.ranks << " ranks in islands of " << shape.island << ", transport "
-                << (shape.transport ? comm::name_of(*shape.transport) : "auto");
+                << (shape.transport ? comm::name_of(*shape.transport) : "auto")
+                << (shape.has_nccl ? "" : ", without NCCL");
 }
 
 std::vector<ContextShape> context_shapes() {
@@ -35,7 +36,7 @@ void with_context(const ContextShape& shape, const std::function<void(comm::Para
       if (shape.on_gpu) {
         const auto gpu_of = [&](int rank) { return survey_gpus().usable[rank / ranks_per_gpu(shape.ranks)].ordinal; };
         device = make_cuda_device(gpu_of(ranks->rank()));
-        links.nccl_obstacle = nccl_serves(shape.ranks) ? "" : "too few GPUs";
+        links.nccl_obstacle = shape.has_nccl && nccl_serves(shape.ranks) ? "" : "no NCCL, or too few GPUs";
         links.are_close = [&, gpu_of](int a, int b) {
           return a / shape.island == b / shape.island && gpu_reaches_peer(gpu_of(a), gpu_of(b));
         };

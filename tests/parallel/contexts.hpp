@@ -12,6 +12,7 @@ struct ContextShape {
   int island = 99;  ///< Ranks are grouped as if only this many shared a fast link.
   std::optional<comm::TransportKind> transport = std::nullopt;
   bool on_gpu = tests_gpu();
+  bool has_nccl = true;
 };
 
 std::ostream& operator<<(std::ostream& stream, const ContextShape& shape);

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "tests/parallel/flow/simulation.hpp"
+#include "solver/comm/reduction.hpp"
+#include "solver/comm/striped_exchange.hpp"
+#include "tests/parallel/contexts.hpp"
+#include "tests/support/numbers.hpp"
 
 namespace a2::test {
 namespace {
@@ -61,6 +64,76 @@ TEST_F(Exchanges, DeliverEveryValueInOrderRoundAfterRound) {
       exchange_all_with_all<std::uint8_t>(context);
     });
   }
+}
+
+/// Sends random messages between random ranks, round after round, and checks what arrives.
+void stripe_random_messages(comm::ParallelContext& context, Dice& dice) {
+  constexpr int rounds = 3;
+  constexpr Index messages_in_all = 12;
+  constexpr Index longest = 300;
+  constexpr Index count = messages_in_all * longest;
+  Device& device = context.device();
+  const Buffer<std::int32_t> outbox(device, "outbox", count);
+  const Buffer<std::int32_t> inbox(device, "inbox", count, Placement::exchanged);
+  comm::Messages messages;
+  std::vector<std::int32_t> outgoing(rounds * count);
+  std::vector<std::int32_t> expected(rounds * count);
+  for (Index first = 0; first < count; first += longest) {
+    const int from = dice.between(0, context.size() - 1);
+    const int to = dice.between(0, context.size() - 1);
+    const Index length = dice.between(0, first < 4 * longest ? 6 : longest);
+    if (from == context.rank()) messages.sends.emplace_back(to, outbox.span().subspan(first, length));
+    if (to == context.rank()) messages.receives.emplace_back(from, inbox.span().subspan(first, length));
+    for (Index round = 0; round < rounds; ++round) {
+      for (Index n = first; n < first + length; ++n) {
+        if (from == context.rank()) outgoing[round * count + n] = label<std::int32_t>(round, from, to, n);
+        if (to == context.rank()) expected[round * count + n] = label<std::int32_t>(round, from, to, n);
+      }
+    }
+  }
+  const Buffer<std::int32_t> to_send(device, "all rounds", outgoing);
+  const Buffer<std::int32_t> received(device, "all rounds", rounds * count);
+  comm::StripedExchange exchange(context, messages);
+  for (int round = 0; round < rounds; ++round) {
+    device.copy(outbox.data(), to_send.data() + round * count, outbox.bytes());
+    exchange.start();
+    exchange.finish();
+    device.copy(received.data() + round * count, inbox.data(), inbox.bytes());
+  }
+  EXPECT_EQ(download(device, received.data(), received.size()), expected);
+}
+
+TEST_F(Exchanges, StripedMessagesArriveWholeBetweenIslandsOfAnySizes) {
+  Dice dice(5);
+  std::vector<ContextShape> shapes{{.ranks = 5, .island = 2}, {.ranks = 5, .island = 3}, {.ranks = 3}};
+  shapes.push_back({.ranks = 5, .island = 3, .has_nccl = false});
+  for (const ContextShape& shape : shapes) {
+    SCOPED_TRACE(shape);
+    with_context(shape, [dice](comm::ParallelContext& context) mutable {
+      for (int trial = 0; trial < 3; ++trial) stripe_random_messages(context, dice);
+    });
+  }
+}
+
+TEST_F(Exchanges, EveryGpuOfAnIslandCarriesItsShareOfAStripedMessage) {
+  with_context({.ranks = 5, .island = 3}, [](comm::ParallelContext& context) {
+    const Range island = context.topology().island_of(context.rank());
+    const int last = context.size() - 1;
+    const Buffer<std::byte> outbox(context.device(), "outbox", 9600);
+    const Buffer<std::byte> inbox(context.device(), "inbox", outbox.size(), Placement::exchanged);
+    const bool is_an_end = context.rank() == 0 || context.rank() == last;
+    comm::Messages messages;
+    if (is_an_end) messages = {{{last - context.rank(), outbox.span()}}, {{last - context.rank(), inbox.span()}}};
+    comm::StripedExchange exchange(context, messages);
+    exchange.start();
+    exchange.finish();
+    context.device().wait();
+
+    // A simulator may make more islands than were asked for, and those between the ends send nothing.
+    const Index of_island = island.contains(0) || island.contains(last) ? outbox.size() : 0;
+    const Index unstriped = is_an_end ? outbox.size() : 0;
+    EXPECT_EQ(context.bytes_sent_off_island(), tests_gpu() ? of_island / island.size() : unstriped);
+  });
 }
 
 TEST_F(Exchanges, ReductionsCountEachRankOnce) {
