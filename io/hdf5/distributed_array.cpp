@@ -4,13 +4,16 @@
 
 namespace a2::io {
 
-void for_each_piece(const Shape& shape, Range rows, const std::function<void(Range, std::span<double>)>& visit) {
+void for_each_piece(const Box& box, const std::function<void(Range, std::span<double>)>& visit) {
+  if (box.empty()) return;
   constexpr Index numbers_in_piece = 1 << 18;
-  const Index rows_in_piece = std::max<Index>(1, numbers_in_piece / row_size(shape));
+  const Range rows = box.rows();
+  const Index row = row_size(box.shape());
+  const Index rows_in_piece = std::max<Index>(1, numbers_in_piece / row);
   std::vector<double> scratch;
   for (Index first = rows.begin; first < rows.end; first += rows_in_piece) {
     const Range piece = overlap({first, first + rows_in_piece}, rows);
-    scratch.resize(piece.size() * row_size(shape));
+    scratch.resize(piece.size() * row);
     visit(piece, scratch);
     ++signs_of_life;
   }
@@ -19,13 +22,14 @@ void for_each_piece(const Shape& shape, Range rows, const std::function<void(Ran
 void write_shard(const Path& path, const std::vector<DistributedArray>& arrays) {
   Hdf5File file(path, Hdf5File::Mode::create);
   for (const DistributedArray& array : arrays) {
-    Shape shape = array.shape;
-    shape.front() = array.rows.size();
-    file.create_array(array.name, shape, array.precision);
-    file.set_attribute(array.name, "first_row", array.rows.begin);
-    for_each_piece(shape, array.rows, [&](Range piece, std::span<double> values) {
+    if (array.box.empty()) continue;
+    std::vector<Index> start(array.box.axes());
+    for (int axis = 0; axis < array.box.axes(); ++axis) start[axis] = array.box[axis].begin;
+    file.create_array(array.name, array.box.shape(), array.precision);
+    file.set_attribute_list(array.name, "start", start);
+    for_each_piece(array.box, [&](Range piece, std::span<double> values) {
       array.get(piece, values);
-      file.write_rows(array.name, {piece.begin - array.rows.begin, piece.end - array.rows.begin}, values);
+      file.write_rows(array.name, {piece.begin - start.front(), piece.end - start.front()}, values);
     });
   }
   file.close();

@@ -1,4 +1,4 @@
-// An array that is divided between ranks by rows, and the shard in which a rank stores its own.
+// An array that is divided between ranks into boxes, and the shard in which a rank stores its own.
 #pragma once
 
 #include <functional>
@@ -7,14 +7,14 @@
 
 namespace a2::io {
 
-/// An array whose rows are divided between ranks. It moves to and from files in pieces, so that writing it never
+/// An array of which each rank holds a box. It moves to and from files a few rows at a time, so that writing it never
 /// needs a second copy in memory.
 struct DistributedArray {
   std::string name;
   Shape shape;  ///< The whole array's shape.
-  Range rows;   ///< The rows that this rank holds.
+  Box box;      ///< The part that this rank holds, which may be empty.
 
-  // Copy some of this rank's rows out and in. Rows are numbered as in the whole array.
+  // Copy some rows of this rank's box out and in. Rows are numbered as in the whole array.
   std::function<void(Range, std::span<double>)> get;
   std::function<void(Range, std::span<const double>)> put;
 
@@ -22,10 +22,10 @@ struct DistributedArray {
   bool is_exported = true;  ///< Whether exports hold the array, or it serves only to resume.
 };
 
-/// Calls `visit` with consecutive pieces of `rows`, and scratch space of each one's size.
-void for_each_piece(const Shape& shape, Range rows, const std::function<void(Range, std::span<double>)>& visit);
+/// Calls `visit` with consecutive runs of a box's rows, and scratch space for each one's values.
+void for_each_piece(const Box& box, const std::function<void(Range, std::span<double>)>& visit);
 
-/// Writes this rank's rows of each array, with the attribute `first_row`.
+/// Writes this rank's box of each array that it has a part of, with the box's first corner as the attribute `start`.
 void write_shard(const Path& path, const std::vector<DistributedArray>& arrays);
 
 }  // namespace a2::io

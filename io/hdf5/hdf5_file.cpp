@@ -3,9 +3,7 @@
 #include <hdf5.h>
 #include <hdf5_hl.h>
 
-#include <functional>
 #include <limits>
-#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -53,16 +51,15 @@ hid_t file_type(Precision precision) {
   return precision == Precision::single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
 }
 
-/// A space of this shape, with a range selected along each of its leading axes.
+/// A space of this shape, with a box selected or else all of it.
 class Space : public Hdf5Handle {
  public:
-  Space(const Shape& shape, const std::vector<Range>& leading, const std::string& action)
-      : Hdf5Handle(create(shape), action) {
-    std::vector<hsize_t> start(shape.size(), 0);
-    std::vector<hsize_t> count(shape.begin(), shape.end());
-    for (std::size_t axis = 0; axis < leading.size(); ++axis) {
-      start.at(axis) = leading[axis].begin;
-      count.at(axis) = leading[axis].size();
+  Space(const Shape& shape, const Box& box, const std::string& action) : Hdf5Handle(create(shape), action) {
+    std::vector<hsize_t> start(shape.size());
+    std::vector<hsize_t> count(shape.size());
+    for (int axis = 0; axis < box.axes(); ++axis) {
+      start.at(axis) = box[axis].begin;
+      count.at(axis) = box[axis].size();
     }
     check(H5Sselect_hyperslab(get(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr), action);
   }
@@ -76,23 +73,16 @@ class Space : public Hdf5Handle {
   }
 };
 
-Shape with_rows(Shape shape, Index rows) {
-  shape.front() = rows;
-  return shape;
-}
-
-/// Reads or writes a block of an array, by `transfer`: H5Dread or H5Dwrite.
+/// Reads or writes a box of an array, by `transfer`: H5Dread or H5Dwrite.
 template <class Transfer, class T>
-void transfer_block(const Transfer& transfer, hid_t file, const std::string& name, const Shape& shape,
-                    const std::vector<Range>& leading, std::span<T> values, const std::string& action) {
-  Shape block = shape;
-  for (std::size_t axis = 0; axis < leading.size(); ++axis) block.at(axis) = leading[axis].size();
-  if (std::ssize(values) != block.front() * row_size(block)) {
+void transfer_box(const Transfer& transfer, hid_t file, const std::string& name, const Shape& shape, const Box& box,
+                  std::span<T> values, const std::string& action) {
+  if (box.axes() != std::ssize(shape) || std::ssize(values) != box.size()) {
     throw std::runtime_error(action + ": " + name + " has an unexpected shape");
   }
   Hdf5Handle array(H5Dopen2(file, name.c_str(), H5P_DEFAULT), action);
-  const Space in_memory(block, action);
-  const Space in_file(shape, leading, action);
+  const Space in_memory(box.shape(), action);
+  const Space in_file(shape, box, action);
   check(transfer(array.get(), H5T_NATIVE_DOUBLE, in_memory.get(), in_file.get(), H5P_DEFAULT, values.data()), action);
   array.close(action);  // A series is written only now, from HDF5's cache.
   ++signs_of_life;
@@ -134,8 +124,6 @@ std::vector<hsize_t> chunk_for(const Shape& frame) {
 
 }  // namespace
 
-Index row_size(const Shape& shape) { return std::reduce(shape.begin() + 1, shape.end(), Index{1}, std::multiplies()); }
-
 Hdf5Handle::Hdf5Handle(Id id, const std::string& action) : id_(id) { check(id, action); }
 
 Hdf5Handle::~Hdf5Handle() {
@@ -168,11 +156,12 @@ Shape Hdf5File::shape_of(const std::string& name) const {
 }
 
 void Hdf5File::write_rows(const std::string& name, Range rows, std::span<const double> values) {
-  transfer_block(H5Dwrite, file_.get(), name, shape_of(name), {rows}, values, writing_);
+  const Shape shape = shape_of(name);
+  transfer_box(H5Dwrite, file_.get(), name, shape, Box::of_rows(shape, rows), values, writing_);
 }
 
-void Hdf5File::read_rows(const std::string& name, Range rows, std::span<double> values) const {
-  transfer_block(H5Dread, file_.get(), name, shape_of(name), {rows}, values, reading_);
+void Hdf5File::read_box(const std::string& name, const Box& box, std::span<double> values) const {
+  transfer_box(H5Dread, file_.get(), name, shape_of(name), box, values, reading_);
 }
 
 void Hdf5File::write_array(const std::string& name, std::span<const double> values) {
@@ -181,9 +170,9 @@ void Hdf5File::write_array(const std::string& name, std::span<const double> valu
 }
 
 std::vector<double> Hdf5File::read_array(const std::string& name) const {
-  const Shape shape = shape_of(name);
-  std::vector<double> values(shape.front() * row_size(shape));
-  read_rows(name, {0, shape.front()}, values);
+  const Box whole = Box::whole(shape_of(name));
+  std::vector<double> values(whole.size());
+  read_box(name, whole, values);
   return values;
 }
 
@@ -234,7 +223,8 @@ void Hdf5File::create_series(const std::string& name, const Shape& frame, Precis
 }
 
 void Hdf5File::set_frames(const std::string& name, Index frames) {
-  const Shape shape = with_rows(shape_of(name), frames);
+  Shape shape = shape_of(name);
+  shape.front() = frames;
   const std::vector<hsize_t> sizes(shape.begin(), shape.end());
   Hdf5Handle array(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT), writing_);
   check(H5Dset_extent(array.get(), sizes.data()), writing_);
@@ -242,7 +232,9 @@ void Hdf5File::set_frames(const std::string& name, Index frames) {
 }
 
 void Hdf5File::write_in_frame(const std::string& name, Index frame, Range rows, std::span<const double> values) {
-  transfer_block(H5Dwrite, file_.get(), name, shape_of(name), {{frame, frame + 1}, rows}, values, writing_);
+  const Shape shape = shape_of(name);
+  transfer_box(H5Dwrite, file_.get(), name, shape, Box::of_rows(shape, {frame, frame + 1}).with(1, rows), values,
+               writing_);
 }
 
 void Hdf5File::create_group(const std::string& name) {
@@ -261,9 +253,9 @@ void Hdf5File::create_virtual_array(const std::string& name, const Shape& shape,
   const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE), writing_);
   const double missing = std::numeric_limits<double>::quiet_NaN();
   check(H5Pset_fill_value(layout.get(), H5T_NATIVE_DOUBLE, &missing), writing_);
-  for (const auto& [file, rows] : sources) {
-    const Space in_whole(shape, {rows}, writing_);
-    const Space in_source(with_rows(shape, rows.size()), writing_);
+  for (const auto& [file, box] : sources) {
+    const Space in_whole(shape, box, writing_);
+    const Space in_source(box.shape(), writing_);
     check(H5Pset_virtual(layout.get(), in_whole.get(), file.c_str(), name.c_str(), in_source.get()), writing_);
   }
   const Space space(shape, writing_);

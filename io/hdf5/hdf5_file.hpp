@@ -6,16 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "base/range.hpp"
 #include "io/files/journalled_file.hpp"
+#include "io/hdf5/box.hpp"
 
 namespace a2::io {
-
-/// An array's extents, slowest axis first. Arrays are read and written by rows, which are slices along that axis.
-using Shape = std::vector<Index>;
-
-/// The number of values in one row.
-Index row_size(const Shape& shape);
 
 /// The type of the numbers in a file; in memory they are doubles. An `integer` has 64 bits and a small one 32.
 enum class Precision : std::uint8_t { single, full, integer, small_integer };
@@ -47,7 +41,7 @@ class Hdf5File {
 
   void create_array(const std::string& name, const Shape& shape, Precision precision = Precision::full);
   void write_rows(const std::string& name, Range rows, std::span<const double> values);
-  void read_rows(const std::string& name, Range rows, std::span<double> values) const;
+  void read_box(const std::string& name, const Box& box, std::span<double> values) const;
   Shape shape_of(const std::string& name) const;
 
   void write_array(const std::string& name, std::span<const double> values);
@@ -73,10 +67,10 @@ class Hdf5File {
   void create_group(const std::string& name);
   void link(const std::string& existing, const std::string& second_name);
 
-  /// Where some rows of a virtual dataset are stored.
+  /// Where a box of a virtual dataset is stored.
   struct Source {
     std::string file;  ///< A path relative to this file.
-    Range rows;
+    Box box;
   };
 
   /// Creates a virtual dataset over the arrays of the same name in other files. A missing source reads as NaN.

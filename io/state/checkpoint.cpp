@@ -12,20 +12,32 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+const char* type_name(Precision precision) {
+  if (precision == Precision::single) return "float32";
+  return precision == Precision::full ? "float64" : "int64";
+}
+
+Precision precision_named(const std::string& type) {
+  if (type == "float32") return Precision::single;
+  return type == "float64" ? Precision::full : Precision::integer;
+}
+
+Json to_json(const Shard& shard) {
+  Json json{{"file", shard.file}, {"bytes", shard.bytes}, {"xxh3", shard.checksum}, {"boxes", Json::object()}};
+  for (const auto& [name, box] : shard.boxes) {
+    for (int axis = 0; axis < box.axes(); ++axis) json["boxes"][name].push_back({box[axis].begin, box[axis].end});
+  }
+  return json;
+}
+
 Json to_json(const Manifest& manifest) {
   Json json{{"step", manifest.step}, {"time", manifest.time}};
   if (manifest.iteration) json["iteration"] = *manifest.iteration;
   for (const auto& [name, array] : manifest.arrays) {
-    json["arrays"][name] = {{"shape", array.shape},
-                            {"type", array.precision == Precision::integer ? "int64" : "float64"},
-                            {"exported", array.is_exported}};
+    json["arrays"][name] = {
+        {"shape", array.shape}, {"type", type_name(array.precision)}, {"exported", array.is_exported}};
   }
-  for (const Shard& shard : manifest.shards) {
-    json["shards"].push_back({{"file", shard.file},
-                              {"rows", {shard.rows.begin, shard.rows.end}},
-                              {"bytes", shard.bytes},
-                              {"xxh3", shard.checksum}});
-  }
+  for (const Shard& shard : manifest.shards) json["shards"].push_back(to_json(shard));
   json["case"] = Json::object_t(manifest.settings.all().begin(), manifest.settings.all().end());
   json["state"] = manifest.state;
   json["coordinates"] = manifest.coordinates;
@@ -44,19 +56,42 @@ nlohmann::json parse_manifest(const std::string& text, std::vector<std::string>&
   });
 }
 
-Manifest manifest_in(const nlohmann::json& json, const std::vector<std::string>& case_keys) {
+Range range_in(const nlohmann::json& pair) { return {pair.at(0), pair.at(1)}; }
+
+void read_boxes(const nlohmann::json& shards, Manifest& manifest) {
+  for (std::size_t n = 0; n < shards.size(); ++n) {
+    for (const auto& array : shards[n].at("boxes").items()) {
+      Box& box = manifest.shards[n].boxes[array.key()];
+      for (const nlohmann::json& pair : array.value()) box = box.with_last(range_in(pair));
+    }
+  }
+}
+
+/// Format 1 lists one range of rows for each shard. It holds for the arrays with a row for each plane or atom.
+void read_rows_of_format_1(const nlohmann::json& shards, Manifest& manifest) {
+  const Index all_rows = range_in(shards.back().at("rows")).end;
+  for (auto& [name, array] : manifest.arrays) {
+    array.has_unlisted_rows = array.shape.front() != all_rows;
+    for (std::size_t n = 0; n < shards.size() && !array.has_unlisted_rows; ++n)
+      manifest.shards[n].boxes[name] = Box::of_rows(array.shape, range_in(shards[n].at("rows")));
+  }
+}
+
+Manifest manifest_in(const nlohmann::json& json, int format, const std::vector<std::string>& case_keys) {
   Manifest manifest;
   json.at("step").get_to(manifest.step);
   json.at("time").get_to(manifest.time);
   if (json.contains("iteration")) manifest.iteration = json.at("iteration").get<Index>();
   for (const auto& array : json.at("arrays").items()) {
-    manifest.arrays[array.key()] = {array.value().at("shape"),
-                                    array.value().at("type") == "int64" ? Precision::integer : Precision::full,
+    manifest.arrays[array.key()] = {array.value().at("shape"), precision_named(array.value().at("type")),
                                     array.value().at("exported")};
   }
-  for (const nlohmann::json& shard : json.at("shards")) {
-    manifest.shards.push_back(
-        {shard.at("file"), {shard.at("rows").at(0), shard.at("rows").at(1)}, shard.at("bytes"), shard.at("xxh3")});
+  for (const nlohmann::json& shard : json.at("shards"))
+    manifest.shards.push_back({shard.at("file"), {}, shard.at("bytes"), shard.at("xxh3")});
+  if (format == 1) {
+    read_rows_of_format_1(json.at("shards"), manifest);
+  } else {
+    read_boxes(json.at("shards"), manifest);
   }
   for (const std::string& key : case_keys) manifest.settings.set(key, json.at("case").at(key));
   json.at("state").get_to(manifest.state);
@@ -96,6 +131,11 @@ std::optional<Index> step_in_name(const std::string& name) {
   Index step = 0;
   std::from_chars(name.data() + name.find('_') + 1, name.data() + name.size(), step);
   return name == step_name(step) ? std::optional(step) : std::nullopt;
+}
+
+bool Shard::overlaps(const std::vector<DistributedArray>& arrays) const {
+  return std::ranges::any_of(
+      arrays, [&](const DistributedArray& array) { return !overlap(box_of(array.name), array.box).empty(); });
 }
 
 std::string CheckpointId::describe() const {
@@ -168,14 +208,15 @@ Manifest Checkpoint::read_manifest() const {
     const std::string text = read_file(manifest_path());
     std::vector<std::string> case_keys;
     const nlohmann::json json = parse_manifest(text, case_keys);
-    if (const int format = json.at("format_version"); format > Manifest::format_version) {
+    const int format = json.at("format_version");
+    if (format > Manifest::format_version) {
       throw InputError(fmt::format("{} is in checkpoint format {}, and this a2solve reads up to {}: use a newer one",
                                    folder_.string(), format, Manifest::format_version));
     }
     if (json.at("xxh3") != checksum_of_text(text.substr(std::min(text.find(body_marker), text.size())))) {
       throw DamagedCheckpoint(manifest_path().string() + " does not match its checksum");
     }
-    return manifest_in(json.at("checkpoint"), case_keys);
+    return manifest_in(json.at("checkpoint"), format, case_keys);
   } catch (const Json::exception& error) {
     throw DamagedCheckpoint(fmt::format("{} is incomplete: {}", manifest_path().string(), error.what()));
   } catch (const std::system_error& error) {
@@ -202,26 +243,14 @@ Manifest Checkpoint::verify_all() const {
   return manifest;
 }
 
-void Checkpoint::load(const Manifest& manifest, const std::vector<DistributedArray>& arrays, Range near) const {
-  for (const Shard& shard : manifest.shards) {
-    if (overlap(near, shard.rows).empty()) continue;
-    const Hdf5File file(folder_ / shard.file, Hdf5File::Mode::read);
-    for (const DistributedArray& array : arrays) {
-      if (!manifest.arrays.contains(array.name) || manifest.arrays.at(array.name).shape != array.shape) continue;
-      const auto first = static_cast<Index>(file.attribute(array.name, "first_row"));
-      const Range wanted = overlap(array.rows, {first, first + file.shape_of(array.name).front()});
-      for_each_piece(array.shape, wanted, [&](Range piece, std::span<double> values) {
-        file.read_rows(array.name, {piece.begin - first, piece.end - first}, values);
-        array.put(piece, values);
-      });
-    }
-  }
-}
-
 Shard write_checked_shard(const Path& path, int rank, const std::vector<DistributedArray>& arrays) {
   write_shard(path, arrays);
-  return {Checkpoint::shard_name(rank), arrays.front().rows, static_cast<Index>(std::filesystem::file_size(path)),
-          checksum_of_file(path)};
+  Shard shard{
+      Checkpoint::shard_name(rank), {}, static_cast<Index>(std::filesystem::file_size(path)), checksum_of_file(path)};
+  for (const DistributedArray& array : arrays) {
+    if (!array.box.empty()) shard.boxes[array.name] = array.box;
+  }
+  return shard;
 }
 
 }  // namespace a2::io

@@ -17,15 +17,22 @@ using Tables = std::map<std::string, std::vector<double>>;
 /// One rank's file, as a manifest lists it.
 struct Shard {
   std::string file;
-  Range rows;  ///< The rows that it holds of its first array.
+  std::map<std::string, Box> boxes;  ///< Its part of each array that it has a part of.
   Index bytes = 0;
   std::string checksum;
+
+  /// Its part of an array, which may be empty.
+  Box box_of(const std::string& name) const { return boxes.contains(name) ? boxes.at(name) : Box(); }
+
+  /// Whether it holds any of this rank's part of the arrays.
+  bool overlaps(const std::vector<DistributedArray>& arrays) const;
 };
 
 struct ArrayLayout {
   Shape shape;
   Precision precision;
   bool is_exported;
+  bool has_unlisted_rows = false;  ///< Whether only the shards' own files tell their boxes, as format 1 allows.
 };
 
 /// Where in a run a checkpoint lies. Those from within a step, as of a minimisation, come before that of the whole
@@ -46,7 +53,7 @@ struct CheckpointId {
 
 /// manifest.json: all that a checkpoint holds besides its arrays, and where those are.
 struct Manifest {
-  static constexpr int format_version = 1;
+  static constexpr int format_version = 2;
 
   Index step = 0;
   double time = 0;
@@ -99,10 +106,6 @@ class Checkpoint {
   Manifest read_manifest() const;
   void verify(const Shard& shard) const;
   Manifest verify_all() const;
-
-  /// Fills each array's rows, from the shards whose own rows meet `near`. An array that the manifest lacks, or has in
-  /// another shape, is left as it is.
-  void load(const Manifest& manifest, const std::vector<DistributedArray>& arrays, Range near) const;
 
  private:
   Path manifest_path() const { return folder_ / "manifest.json"; }

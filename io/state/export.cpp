@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "io/state/checkpoint_reader.hpp"
 #include "io/state/dimension_scales.hpp"
 
 namespace a2::io {
@@ -75,13 +76,15 @@ void export_checkpoint(const Checkpoint& checkpoint, const Manifest& manifest, c
   for (const auto& [name, layout] : manifest.arrays) {
     if (!layout.is_exported) continue;
     const Shape& shape = layout.shape;
-    file.create_array(name, shape, layout.precision);
+    // Exports hold doubles whatever the run's precision, so that one program reads them all.
+    file.create_array(name, shape, layout.precision == Precision::single ? Precision::full : layout.precision);
     const auto put = [&file, array = name](Range rows, std::span<const double> values) {
       file.write_rows(array, rows, values);
     };
-    arrays.push_back({name, shape, {0, shape.front()}, nullptr, put});
+    arrays.push_back({name, shape, Box::whole(shape), nullptr, put});
   }
-  checkpoint.load(manifest, arrays, {0, manifest.shards.back().rows.end});
+  CheckpointReader reader(checkpoint, manifest);
+  for (const DistributedArray& array : arrays) reader.load(array);
 
   const bool has_grid = manifest.coordinates.contains("x_faces");
   (has_grid ? add_flow_scales : add_atom_scales)(file, manifest.coordinates, arrays);

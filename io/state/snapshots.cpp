@@ -24,6 +24,16 @@ std::string shard_name(Index step, std::size_t rank) {
 
 bool is_vector(const DistributedArray& field) { return field.shape.size() > 3; }
 
+std::vector<Hdf5File::Source> sources_of(const DistributedArray& field, const Snapshot& snapshot) {
+  std::vector<Hdf5File::Source> sources;
+  for (std::size_t rank = 0; rank < snapshot.shards.size(); ++rank) {
+    const Box& cells = snapshot.shards[rank];
+    if (cells.empty()) continue;
+    sources.push_back({shard_name(snapshot.step, rank), is_vector(field) ? cells.with_last({0, 3}) : cells});
+  }
+  return sources;
+}
+
 std::string data_item(Index step, const std::string& name, const Shape& shape, int bytes) {
   return fmt::format(R"(<DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}.h5:/{}</DataItem>)",
                      bytes, fmt::join(shape, " "), step_name(step), name);
@@ -93,11 +103,6 @@ void SnapshotSeries::add(const Snapshot& snapshot, int rank, AsyncWriter& writer
 }
 
 void SnapshotSeries::write_whole_fields(const Path& path, const Snapshot& snapshot) const {
-  std::vector<Hdf5File::Source> sources;
-  for (std::size_t rank = 0; rank < snapshot.shards.size(); ++rank) {
-    if (!snapshot.shards[rank].empty()) sources.push_back({shard_name(snapshot.step, rank), snapshot.shards[rank]});
-  }
-
   Hdf5File file(path, Hdf5File::Mode::create);
   file.set_attribute("/", "step", snapshot.step);
   file.set_attribute("/", "time", snapshot.time);
@@ -107,7 +112,7 @@ void SnapshotSeries::write_whole_fields(const Path& path, const Snapshot& snapsh
   for (const DistributedArray& field : snapshot.fields) {
     std::vector<std::string> scales{"z", "y", "x"};
     if (is_vector(field)) scales.emplace_back(component_scale);
-    file.create_virtual_array(field.name, field.shape, field.precision, sources);
+    file.create_virtual_array(field.name, field.shape, field.precision, sources_of(field, snapshot));
     file.attach_scales(field.name, scales);
   }
   file.close();

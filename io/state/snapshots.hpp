@@ -13,10 +13,10 @@ struct Snapshot {
   double time;
   double x_drift;                        ///< How far the grid has moved along x.
   std::vector<DistributedArray> fields;  ///< Scalars as [z][y][x] and vectors as [z][y][x][3], in single precision.
-  std::vector<Range> shards;             ///< Each rank's rows.
+  std::vector<Box> shards;               ///< Each rank's cells, along z, y and x.
 };
 
-/// A folder of snapshots. Each rank that has rows writes a shard. The root then writes a file of virtual datasets over
+/// A folder of snapshots. Each rank that has cells writes a shard. The root then writes a file of virtual datasets over
 /// the shards, and adds it to the XDMF index.
 class SnapshotSeries {
  public:

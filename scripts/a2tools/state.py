@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from a2tools.solver import ToolError
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 
 
 @contextmanager
@@ -30,8 +30,17 @@ def open_hdf5(path: Path) -> Iterator[Any]:
 
 @dataclass(frozen=True)
 class Shard:
+    """A file, and the box of an array that it holds: a range along each axis."""
+
     path: Path
-    rows: range
+    box: tuple[range, ...]
+
+
+def within(span: range, held: range) -> tuple[slice, slice]:
+    """Where the indices that two ranges share lie in each of them. The second has no gaps."""
+    begin, end = bisect_left(span, held.start), bisect_left(span, held.stop)
+    shared = span[begin:end]
+    return slice(begin, end), slice(shared.start - held.start, shared.stop - held.start, shared.step)
 
 
 @dataclass(frozen=True)
@@ -51,15 +60,13 @@ class StoredArray:
 
     def __getitem__(self, key: Any) -> NDArray[Any]:
         picks = self._pick_on_each_axis(key)
-        rows, *others = spans = [pick if isinstance(pick, range) else range(pick, pick + 1) for pick in picks]
+        spans = [pick if isinstance(pick, range) else range(pick, pick + 1) for pick in picks]
         values = np.empty([len(span) for span in spans], self.dtype)
-        for shard in self.shards if values.size else ():
-            begin, end = bisect_left(rows, shard.rows.start), bisect_left(rows, shard.rows.stop)
-            if own := rows[begin:end]:
-                local = slice(own[0] - shard.rows.start, own[-1] - shard.rows.start + 1, own.step)
-                selection = (local, *(slice(span.start, span.stop, span.step) for span in others))
+        for shard in self.shards:
+            in_values, in_file = zip(*map(within, spans, shard.box), strict=True)
+            if values[in_values].size:
                 with open_hdf5(shard.path) as file:
-                    values[begin:end] = file[self.name][selection]
+                    values[in_values] = file[self.name][in_file]
         return values[tuple(slice(None) if isinstance(pick, range) else 0 for pick in picks)]
 
     def _pick_on_each_axis(self, key: Any) -> list[int | range]:
@@ -98,15 +105,25 @@ class State(Mapping[str, StoredArray]):
         return len(self.arrays)
 
 
-def shards_of(name: str, rows: int, slabs: tuple[Shard, ...]) -> tuple[Shard, ...]:
-    """An array's rows in each shard. The manifest has those of whole fields; for a z face's, only the files tell."""
-    if rows == slabs[-1].rows.stop:
-        return slabs
+def shards_of(name: str, folder: Path, saved: dict[str, Any]) -> tuple[Shard, ...]:
+    return tuple(
+        Shard(folder / shard["file"], tuple(range(*ends) for ends in shard["boxes"][name]))
+        for shard in saved["shards"]
+        if name in shard["boxes"]
+    )
+
+
+def shards_of_format_1(name: str, folder: Path, saved: dict[str, Any]) -> tuple[Shard, ...]:
+    """Shards of whole rows. The manifest has those of whole fields; for a z face's, only the files tell."""
+    all_rows, *others = saved["arrays"][name]["shape"]
     shards = []
-    for slab in slabs:
-        with open_hdf5(slab.path) as file:
-            first = int(file[name].attrs["first_row"])
-            shards.append(Shard(slab.path, range(first, first + len(file[name]))))
+    for shard in saved["shards"]:
+        rows = range(*shard["rows"])
+        if all_rows != saved["shards"][-1]["rows"][1]:
+            with open_hdf5(folder / shard["file"]) as file:
+                first = int(file[name].attrs["first_row"])
+                rows = range(first, first + len(file[name]))
+        shards.append(Shard(folder / shard["file"], (rows, *map(range, others))))
     return tuple(shards)
 
 
@@ -119,11 +136,9 @@ def open_checkpoint(folder: Path) -> State | None:
         saved = manifest["checkpoint"]
         if any((folder / shard["file"]).stat().st_size != shard["bytes"] for shard in saved["shards"]):
             return None
-        shards = tuple(Shard(folder / shard["file"], range(*shard["rows"])) for shard in saved["shards"])
+        find_shards = shards_of_format_1 if manifest["format_version"] == 1 else shards_of
         arrays = {
-            name: StoredArray(
-                name, tuple(array["shape"]), np.dtype(array["type"]), shards_of(name, array["shape"][0], shards)
-            )
+            name: StoredArray(name, tuple(array["shape"]), np.dtype(array["type"]), find_shards(name, folder, saved))
             for name, array in saved["arrays"].items()
             if array["exported"]
         }
@@ -135,9 +150,10 @@ def open_checkpoint(folder: Path) -> State | None:
 
 def open_snapshot(path: Path) -> State:
     with open_hdf5(path) as file:
-        whole = (Shard(path, range(len(file["pressure"]))),)
         arrays = {
-            name: StoredArray(name, data.shape, data.dtype, whole) for name, data in file.items() if data.ndim > 1
+            name: StoredArray(name, data.shape, data.dtype, (Shard(path, tuple(map(range, data.shape))),))
+            for name, data in file.items()
+            if data.ndim > 1
         }
         coordinates = {name: file[name][...] for name in ("x_faces", "y_faces", "z_faces")}
         coordinates["x_drift"] = np.array([file.attrs["x_drift"]])

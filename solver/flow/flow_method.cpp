@@ -171,7 +171,7 @@ class FlowMethod final : public method::Method {
 
   void write_snapshot(io::AsyncWriter& writer) override {
     const io::Snapshot snapshot{step(), time(), drift(), centred_fields(flow_, frozen_state()),
-                                context_.ranks().all_gather(solver_.planes())};
+                                context_.ranks().all_gather(solver_.fields().pressure.box)};
     writer.write([this, snapshot, &writer] { snapshots_->add(snapshot, context_.rank(), writer); });
   }
 

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "base/ticker.hpp"
+#include "io/state/checkpoint_reader.hpp"
 #include "solver/probe/pattern.hpp"
 #include "solver/run/checkpoints/local_folder.hpp"
 
@@ -25,7 +26,7 @@ double seconds_while(const comm::Communicator& ranks, const std::function<bool()
 /// Reads back the next rank's shard, whose pages are not in this node's cache if it came from another node.
 std::string fault_in(const io::Checkpoint& checkpoint, const io::Shard& shard, io::DistributedArray array) {
   Index wrong = 0;
-  array.rows = shard.rows;
+  array.box = shard.box_of(array.name);
   array.put = [&](Range rows, std::span<const double> values) {
     wrong += Pattern{0}.count_wrong(values, rows.begin * row_numbers);
   };
@@ -34,7 +35,7 @@ std::string fault_in(const io::Checkpoint& checkpoint, const io::Shard& shard, i
     manifest.shards = {shard};
     manifest.arrays[array.name] = {array.shape, array.precision, true};
     checkpoint.verify(shard);
-    checkpoint.load(manifest, {array}, shard.rows);
+    io::CheckpointReader(checkpoint, manifest).load(array);
   } catch (const std::runtime_error& error) {
     return error.what();
   }
@@ -48,13 +49,13 @@ DiskSpeeds probe_disks(const comm::Communicator& ranks, const Path& folder, cons
   const Path scratch = folder / ranks.first_text(fmt::format("a2solve-probe-{}-{}", comm::host_name(), getpid()));
   const io::Checkpoint checkpoint(scratch, 0);
   const Index rows = bytes / row_numbers / Index{sizeof(double)};
-  const auto rows_of = [&](int rank) { return Range{rank * rows, (rank + 1) * rows}; };
+  const auto box_of = [&](int rank) { return io::Box{{rank * rows, (rank + 1) * rows}, {0, row_numbers}}; };
   std::vector<double> state(rows * row_numbers);
-  Pattern{0}.fill(state, rows_of(ranks.rank()).begin * row_numbers);
+  Pattern{0}.fill(state, box_of(ranks.rank()).rows().begin * row_numbers);
   const auto get = [&](Range piece, std::span<double> values) {
     std::copy_n(&state[piece.begin % rows * row_numbers], values.size(), values.data());
   };
-  const io::DistributedArray array{"pattern", {rows * ranks.size(), row_numbers}, rows_of(ranks.rank()), get, nullptr};
+  const io::DistributedArray array{"pattern", {rows * ranks.size(), row_numbers}, box_of(ranks.rank()), get, nullptr};
 
   std::filesystem::create_directories(scratch);
   const run::LocalFolder local(policy, scratch);
@@ -74,7 +75,9 @@ DiskSpeeds probe_disks(const comm::Communicator& ranks, const Path& folder, cons
   const double draining = seconds_while(ranks, [&] { return writer.is_busy(); });
 
   const int next = (ranks.rank() + 1) % ranks.size();
-  const io::Shard next_shard{io::Checkpoint::shard_name(next), rows_of(next), ranks.all_gather(own.bytes)[next],
+  const io::Shard next_shard{io::Checkpoint::shard_name(next),
+                             {{array.name, box_of(next)}},
+                             ranks.all_gather(own.bytes)[next],
                              ranks.all_gather_text(own.checksum)[next]};
   std::string fault = ranks.first_text(writer.failure());
   if (fault.empty()) fault = ranks.first_text(fault_in(checkpoint, next_shard, array));

@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
+#include "solver/method/gather_box.hpp"
 #include "solver/probe/check_cases.hpp"
 #include "solver/run/case.hpp"
 
@@ -53,9 +54,7 @@ Quantities run_to_end(const CheckCase& wanted, comm::ParallelContext& context) {
   for (const std::string& name : wanted.arrays) {
     const io::DistributedArray& array =
         arrays.at(std::ranges::find(arrays, name, &io::DistributedArray::name) - arrays.begin());
-    std::vector<double> own(array.rows.size() * io::row_size(array.shape));
-    array.get(array.rows, own);
-    found[name] = context.ranks().all_gather_v<double>(own);
+    found[name] = method::gather_whole(context.ranks(), array);
   }
   return found;
 }

@@ -92,8 +92,8 @@ TEST_F(Checkpoints, ARunIsNeverOverwrittenUnasked) {
   refuses("--set flow.viscosity=0.5", "flow.viscosity was 0.00035714285714285714, and is now 0.5");
   refuses("--set statistics.start=1", "statistics.start = 0");
   refuses("--fresh --set 'initial={u=\"1/x\"}'", "initial.u: is not finite at x = 0");
-  ASSERT_TRUE(exits(shell(R"(sed -i 's/"format_version": 1/"format_version": 2/' out/small/checkpoints/*/*.json)"), 0));
-  refuses("", "checkpoint format 2");
+  ASSERT_TRUE(exits(shell(R"(sed -i 's/"format_version": 2/"format_version": 3/' out/small/checkpoints/*/*.json)"), 0));
+  refuses("", "checkpoint format 3");
   ASSERT_TRUE(exits(shell("truncate -s 0 out/small/checkpoints/*/*.json"), 0));
   refuses("", "no checkpoint in out/small is sound");
   for (const char* lost : {"checkpoints/*/*.json", "checkpoints"}) {

@@ -55,6 +55,30 @@ def test_indexing_is_numpys(solver, solved, tmp_path):
             stored[index]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_any_index_of_any_boxes_is_numpys(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    whole = np.arange(7 * 5 * 9.0).reshape(7, 5, 9)
+    boxes = [tuple(map(range, whole.shape))]
+    for axis in random.integers(3, size=8):
+        box = boxes.pop(0)
+        cut = random.integers(len(box[axis]) + 1)
+        boxes += [(*box[:axis], part, *box[axis + 1 :]) for part in (box[axis][:cut], box[axis][cut:])]
+    shards = tuple(Shard(tmp_path / f"{n}.h5", box) for n, box in enumerate(boxes))
+    for shard in shards:
+        with h5py.File(shard.path, "w") as file:
+            file["u"] = whole[tuple(slice(span.start, span.stop) for span in shard.box)]
+    stored = StoredArray("u", whole.shape, whole.dtype, shards)
+    for _ in range(50):
+        index = tuple(
+            slice(*sorted(random.integers(size + 2, size=2)), random.integers(1, 4))
+            if random.random() < 0.8
+            else random.integers(-size, size)
+            for size in whole.shape
+        )
+        np.testing.assert_array_equal(stored[index], whole[index], strict=True)
+
+
 def test_snapshot_is_the_state_at_the_centres(solved):
     run = Run(solved("channel", ranks=2))
     u = run.state["u"][...]
@@ -84,7 +108,7 @@ def test_slice_of_a_512_gb_field_takes_little_memory(tmp_path):
     size = 4000
     with h5py.File(tmp_path / "sparse.h5", "w") as file:
         file.create_dataset("u", (size,) * 3, "f8", chunks=(100, 1, size))[8, 2000, 12] = 7
-    array = StoredArray("u", (size,) * 3, np.dtype("f8"), (Shard(tmp_path / "sparse.h5", range(size)),))
+    array = StoredArray("u", (size,) * 3, np.dtype("f8"), (Shard(tmp_path / "sparse.h5", (range(size),) * 3),))
     faces = {f"{axis}_faces": np.arange(size + 1.0) for axis in "xyz"}
     tracemalloc.start()
     plane = slices.read_slice(State(tmp_path, 0, 0, faces, {"u": array}), "y", 2000, "")

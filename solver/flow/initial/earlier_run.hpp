@@ -13,8 +13,9 @@ struct EarlierRun {
   std::string description;          ///< The run's folder, time and grid, for the log.
   bool is_repeated;                 ///< Whether the new field is made of exact copies of it, along some axis.
   std::vector<bool> has_scalar;     ///< Whether it has each of the new case's scalars.
+  io::Precision precision;          ///< The precision of its fields.
   Index generation;                 ///< How many runs came before it, each started from the last.
-  std::vector<std::string> damage;  ///< What was wrong with any newer checkpoints. Only the root knows.
+  std::vector<std::string> damage;  ///< What was wrong with any newer checkpoints.
 };
 
 /// The key of a run's generation in a checkpoint's state, if it began with `initial.from`.
@@ -25,7 +26,8 @@ inline Index generation_in(const io::Tables& state) {
 }
 
 /// Puts the velocity of another run's newest sound checkpoint into `fields`, regridded, with those of the inherited
-/// scalars that it has. A rank holds only a few of that run's planes at a time. Collective. Throws `InputError`.
+/// scalars that it has. A rank reads only what its own cells need, a few planes at a time. Collective. Throws
+/// `InputError`.
 EarlierRun put_fields_of_run(const comm::Communicator& ranks, const FlowCase& flow, const DistributedFields& fields);
 
 /// The `StabilityRates::cfl` that the other run's newest field would have on this grid, if it has a checkpoint yet.

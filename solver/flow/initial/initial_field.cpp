@@ -9,6 +9,7 @@
 #include "solver/flow/initial/noise.hpp"
 #include "solver/flow/initial/turbulent_channel.hpp"
 #include "solver/flow/initial/volume_means.hpp"
+#include "solver/method/gather_box.hpp"
 
 namespace a2::flow {
 namespace {
@@ -24,11 +25,12 @@ void put_given_fields(const FlowCase& flow, const DistributedFields& fields) {
 
   for (int field = 0; field < flow.transported_fields(); ++field) {
     const io::DistributedArray& array = fields.transported(field);
-    for (Index k = array.rows.begin; k < array.rows.end; ++k) {
-      std::vector<double> plane(grid.plane_cells());
+    const Range columns = array.box[2];
+    for (Index k = array.box.rows().begin; k < array.box.rows().end; ++k) {
+      std::vector<double> plane(columns.size() * grid.y.cells());
       const bool is_on_boundary = field == 2 && grid.z.is_boundary(k);
       if (field < first_scalar && preset && !is_on_boundary) {
-        preset->fill(field, grid.z.position(k, field == 2), plane);
+        preset->fill(field, grid.z.position(k, field == 2), columns, plane);
       } else if (!is_on_boundary) {
         const SpatialFunction& initial =
             field < first_scalar ? (*given)[field] : flow.scalars[field - first_scalar].initial;
@@ -40,7 +42,7 @@ void put_given_fields(const FlowCase& flow, const DistributedFields& fields) {
 }
 
 VolumeMeans velocity_means(const comm::Communicator& ranks, const Grid& grid, const DistributedFields& fields) {
-  return volume_means(ranks, grid, fields.pressure.rows, plane_source(fields.velocity));
+  return volume_means(ranks, grid, fields.pressure.box, plane_source(fields.velocity));
 }
 
 /// The rms of noise that decorrelates copies of a turbulent field within a few turnover times. It adds a quarter of a
@@ -53,28 +55,40 @@ double noise_to_decorrelate_copies(const comm::Communicator& ranks, const FlowCa
   return share * (variance > 0 ? std::sqrt(variance / flow.grid.dimensions()) : free_fall_velocity(flow));
 }
 
+/// Counts the cells of this rank that differ by more than `least` from the first of their line along x, and along y.
+/// It stops once it has some of each. Collective.
+void count_differences(const comm::Communicator& ranks, const io::DistributedArray& array, double least,
+                       std::vector<Index>& counts) {
+  const Range planes = array.box.rows();
+  const Index ny = array.box[1].size();
+  const Index nx = array.box[2].size();
+  const std::vector<double> first_column = method::gather_box(ranks, array, array.box.with(2, {0, 1}));
+  std::vector<double> plane(nx * ny);
+  for (Index k = planes.begin; k < planes.end && std::ranges::count(counts, 0) > 0; ++k) {
+    array.get({k, k + 1}, plane);
+    for (Index n = 0; n < nx * ny; ++n) {
+      if (std::abs(plane[n] - first_column[(k - planes.begin) * ny + n / nx]) > least) ++counts[0];
+      if (std::abs(plane[n] - plane[n % nx]) > least) ++counts[1];
+    }
+  }
+}
+
 /// Finds the axes along which the fields vary beyond round-off. It looks within planes, so z is taken to be one of
 /// them.
-Variation measure_variation(const comm::Communicator& ranks, const FlowCase& flow, const DistributedFields& fields) {
-  constexpr double round_off = 1e-12;
-  const Index nx = flow.grid.x.cells();
+Variation measure_variation(const comm::Communicator& ranks, const FlowCase& flow, const DistributedFields& fields,
+                            io::Precision of_earlier_run) {
+  const bool is_single = of_earlier_run == io::Precision::single || fields.pressure.precision == io::Precision::single;
+  const double round_off = is_single ? 1e-5 : 1e-12;
   const double speed = std::sqrt(velocity_means(ranks, flow.grid, fields).of_square);
   const double least_speed = round_off * std::max(speed, free_fall_velocity(flow));
   std::vector<Index> differences(2);  // Along x and y.
-  for (int field = 0; field < flow.transported_fields(); ++field) {
-    if (field >= first_scalar && !flow.scalars[field - first_scalar].is_buoyant()) continue;
-    const std::span array(&fields.transported(field), 1);
-    const double least =
-        field < first_scalar
-            ? least_speed
-            : round_off * std::sqrt(volume_means(ranks, flow.grid, array[0].rows, plane_source(array)).of_square);
-    for (Index k = array[0].rows.begin; k < array[0].rows.end && std::ranges::count(differences, 0) > 0; ++k) {
-      const std::vector<double> plane = plane_source(array)(k)[0];
-      for (Index n = 0; n < std::ssize(plane); ++n) {
-        if (std::abs(plane[n] - plane[n - n % nx]) > least) ++differences[0];
-        if (std::abs(plane[n] - plane[n % nx]) > least) ++differences[1];
-      }
-    }
+  for (const io::DistributedArray& component : fields.velocity)
+    count_differences(ranks, component, least_speed, differences);
+  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
+    if (!flow.scalars[n].is_buoyant()) continue;
+    const io::DistributedArray& scalar = fields.scalars[n];
+    const double rms = std::sqrt(volume_means(ranks, flow.grid, scalar.box, plane_source({&scalar, 1})).of_square);
+    count_differences(ranks, scalar, round_off * rms, differences);
   }
   differences = ranks.sum(differences);
   return {{differences[0] > 0, differences[1] > 0, true}, speed > least_speed ? speed : 0};
@@ -105,7 +119,7 @@ double take_earlier_fields(const comm::Communicator& ranks, const FlowCase& flow
   const double noise =
       earlier.is_repeated && !flow.initial.noise ? noise_to_decorrelate_copies(ranks, flow, fields) : 0;
   if (noise == 0) {
-    notes.symmetry = find_unbroken_symmetry(flow, measure_variation(ranks, flow, fields));
+    notes.symmetry = find_unbroken_symmetry(flow, measure_variation(ranks, flow, fields, earlier.precision));
   } else {
     notes.warnings.push_back(
         fmt::format("initial.from makes copies here, which start with initial.noise = {:.3g} and initial.seed = {} so "

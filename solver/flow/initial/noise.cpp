@@ -1,6 +1,7 @@
 #include "solver/flow/initial/noise.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "kernels/flow/grid/slab.hpp"
 #include "solver/flow/initial/volume_means.hpp"
@@ -56,7 +57,8 @@ std::vector<std::array<int, 3>> octaves_of(const Grid& grid) {
 /// which vanishes on the boundaries with its slopes. For a scalar it lies at the centres.
 class ValueNoise {
  public:
-  ValueNoise(const Grid& grid, Index seed, int field) : grid_(grid) {
+  /// The noise in some columns along x. Those past the last wrap around.
+  ValueNoise(const Grid& grid, Range columns, Index seed, int field) : plane_cells_(columns.size() * grid.y.cells()) {
     const bool is_potential = field < first_scalar;
     if (is_potential && std::min(grid.axis((field + 1) % 3).cells(), grid.axis((field + 2) % 3).cells()) == 1) return;
     for (const std::array<int, 3>& nodes : octaves_of(grid)) {
@@ -66,19 +68,21 @@ class ValueNoise {
         const Axis& axis = grid.axis(n);
         octave.vanishes_at_ends[n] = is_potential && !axis.periodic();
         const double shift = octave.vanishes_at_ends[n] ? 0 : unit_fraction(hashed(~octave.key, n));
-        for (int cell = 0; cell < axis.cells(); ++cell) {
-          const double position = axis.position(cell, is_potential && n != field);
+        const Range cells = n == 0 ? columns : Range{0, axis.cells()};
+        for (Index cell = cells.begin; cell < cells.end; ++cell) {
+          const double position = axis.position(cell % axis.cells(), is_potential && n != field);
           octave.blends[n].emplace_back(shift + nodes[n] * position / axis.length(), nodes[n]);
         }
         if (axis.cells() > 1) wavenumber = std::hypot(wavenumber, nodes[n] / axis.length());
       }
+      octave.keep_nodes_in_use();
       octave.amplitude = is_potential ? 1 / wavenumber : 1;
       octaves_.push_back(std::move(octave));
     }
   }
 
   std::vector<double> plane(Index k) const {
-    std::vector<double> values(grid_.plane_cells());
+    std::vector<double> values(plane_cells_);
     for (const Octave& octave : octaves_) octave.add_to(values, k);
     return values;
   }
@@ -90,6 +94,21 @@ class ValueNoise {
     double amplitude = 0;
     std::array<bool, 3> vanishes_at_ends{};
     std::array<std::vector<NodeBlend>, 3> blends{};  ///< Each cell's place between the nodes, by axis.
+    std::vector<int> nodes_along_x{};                ///< The nodes that the blends along x refer to.
+
+    /// Renumbers the nodes along x, so that a rank evaluates only those around its own columns.
+    void keep_nodes_in_use() {
+      std::map<int, int> numbers;
+      const auto renumber = [&](int& node) {
+        const auto [entry, is_new] = numbers.try_emplace(node, static_cast<int>(numbers.size()));
+        if (is_new) nodes_along_x.push_back(node);
+        node = entry->second;
+      };
+      for (NodeBlend& blend : blends[0]) {
+        renumber(blend.low);
+        renumber(blend.high);
+      }
+    }
 
     double at_node(int i, int j, int k) const {
       if ((vanishes_at_ends[0] && i == 0) || (vanishes_at_ends[1] && j == 0) || (vanishes_at_ends[2] && k == 0))
@@ -101,12 +120,12 @@ class ValueNoise {
     /// of them.
     void add_to(std::vector<double>& values, Index k) const {
       const NodeBlend& along_z = blends[2][k];
-      std::vector rows(nodes[1], std::vector<double>(nodes[0]));
+      std::vector rows(nodes[1], std::vector<double>(nodes_along_x.size()));
       for (int j = 0; j < nodes[1]; ++j) {
-        for (int i = 0; i < nodes[0]; ++i)
-          rows[j][i] = along_z(at_node(i, j, along_z.low), at_node(i, j, along_z.high));
+        std::ranges::transform(nodes_along_x, rows[j].begin(),
+                               [&](int i) { return along_z(at_node(i, j, along_z.low), at_node(i, j, along_z.high)); });
       }
-      std::vector<double> row(nodes[0]);
+      std::vector<double> row(nodes_along_x.size());
       auto value = values.begin();
       for (const NodeBlend& along_y : blends[1]) {
         std::ranges::transform(rows[along_y.low], rows[along_y.high], row.begin(), along_y);
@@ -115,29 +134,29 @@ class ValueNoise {
     }
   };
 
-  const Grid& grid_;
+  Index plane_cells_;
   std::vector<Octave> octaves_;
 };
 
-/// The discrete curl in plane k. The potential is the same on opposite faces of the domain, periodic or not, so every
-/// index wraps around.
-std::vector<std::vector<double>> curl_in_plane(const Grid& grid, const std::array<ValueNoise, 3>& potential, Index k) {
+/// The discrete curl in `nx` columns of plane k, from a potential that has one column more. It is the same on opposite
+/// faces of the domain, periodic or not, so every index wraps around.
+std::vector<std::vector<double>> curl_in_plane(const Grid& grid, const std::array<ValueNoise, 3>& potential, Index nx,
+                                               Index k) {
   const Index above = (k + 1) % grid.z.cells();
   const std::array a{potential[0].plane(k), potential[1].plane(k), potential[2].plane(k)};
   const std::array a_above{potential[0].plane(above), potential[1].plane(above)};
   const std::array per_width{1 / grid.x.width(0), 1 / grid.y.width(0), 1 / grid.z.width(k)};
-  const Index nx = grid.x.cells();
   const Index ny = grid.y.cells();
   std::vector curl(3, std::vector<double>(nx * ny));
   for (Index j = 0; j < ny; ++j) {
     for (Index i = 0; i < nx; ++i) {
-      const Index n = j * nx + i;
-      const auto d_dx = [&](int m) { return (a[m][i + 1 < nx ? n + 1 : n - i] - a[m][n]) * per_width[0]; };
-      const auto d_dy = [&](int m) { return (a[m][j + 1 < ny ? n + nx : i] - a[m][n]) * per_width[1]; };
+      const Index n = j * (nx + 1) + i;
+      const auto d_dx = [&](int m) { return (a[m][n + 1] - a[m][n]) * per_width[0]; };
+      const auto d_dy = [&](int m) { return (a[m][j + 1 < ny ? n + nx + 1 : i] - a[m][n]) * per_width[1]; };
       const auto d_dz = [&](int m) { return (a_above[m][n] - a[m][n]) * per_width[2]; };
-      curl[0][n] = d_dy(2) - d_dz(1);
-      curl[1][n] = d_dz(0) - d_dx(2);
-      curl[2][n] = d_dx(1) - d_dy(0);
+      curl[0][j * nx + i] = d_dy(2) - d_dz(1);
+      curl[1][j * nx + i] = d_dz(0) - d_dx(2);
+      curl[2][j * nx + i] = d_dx(1) - d_dy(0);
     }
   }
   return curl;
@@ -145,7 +164,7 @@ std::vector<std::vector<double>> curl_in_plane(const Grid& grid, const std::arra
 
 void add_scaled_noise(const PlaneSource& noise, double mean, double scale,
                       std::span<const io::DistributedArray> arrays) {
-  for (Index k = arrays[0].rows.begin; k < arrays[0].rows.end; ++k) {
+  for (Index k = arrays[0].box.rows().begin; k < arrays[0].box.rows().end; ++k) {
     const std::vector<std::vector<double>> added = noise(k);
     std::vector<std::vector<double>> sums = plane_source(arrays)(k);
     for (std::size_t field = 0; field < arrays.size(); ++field) {
@@ -163,17 +182,20 @@ Index seed_of_generation(Index seed, Index generation) {
 
 void add_velocity_noise(const comm::Communicator& ranks, const Grid& grid, double rms, Index seed,
                         std::span<const io::DistributedArray> velocity) {
-  const std::array<ValueNoise, 3> potential{{{grid, seed, 0}, {grid, seed, 1}, {grid, seed, 2}}};
-  const PlaneSource noise = [&](Index k) { return curl_in_plane(grid, potential, k); };
-  const double mean_square = volume_means(ranks, grid, velocity[0].rows, noise).of_square / grid.dimensions();
+  const io::Box& cells = velocity[0].box;
+  const Range columns{cells[2].begin, cells[2].end + 1};
+  const std::array<ValueNoise, 3> potential{
+      {{grid, columns, seed, 0}, {grid, columns, seed, 1}, {grid, columns, seed, 2}}};
+  const PlaneSource noise = [&](Index k) { return curl_in_plane(grid, potential, cells[2].size(), k); };
+  const double mean_square = volume_means(ranks, grid, cells, noise).of_square / grid.dimensions();
   add_scaled_noise(noise, 0, rms / std::sqrt(mean_square), velocity);
 }
 
 void add_scalar_noise(const comm::Communicator& ranks, const Grid& grid, double rms, Index seed, int field,
                       const io::DistributedArray& scalar) {
-  const ValueNoise values(grid, seed, field);
+  const ValueNoise values(grid, scalar.box[2], seed, field);
   const PlaneSource noise = [&](Index k) { return std::vector<std::vector<double>>(1, values.plane(k)); };
-  const VolumeMeans means = volume_means(ranks, grid, scalar.rows, noise);
+  const VolumeMeans means = volume_means(ranks, grid, scalar.box, noise);
   add_scaled_noise(noise, means.of_field[0], rms / std::sqrt(means.variance()), {&scalar, 1});
 }
 

@@ -16,8 +16,8 @@ int highest_wavenumber(const Axis& axis, double shortest) {
   return std::min(static_cast<int>(std::clamp(axis.length() / shortest, 1.0, 32.0)), axis.cells() / 4);
 }
 
-std::complex<double> phase(int wavenumber, int cell, const Axis& axis, bool on_faces) {
-  return std::polar(1.0, 2 * pi * wavenumber * (cell + (on_faces ? 0 : 0.5)) / axis.cells());
+std::complex<double> phase(int wavenumber, Index cell, const Axis& axis, bool on_faces) {
+  return std::polar(1.0, 2 * pi * wavenumber * (static_cast<double>(cell) + (on_faces ? 0 : 0.5)) / axis.cells());
 }
 
 }  // namespace
@@ -76,8 +76,8 @@ double TurbulentChannel::mean_flow(int component, double height) const {
   return std::lerp(low.u, high.u, height) + bulk_velocity_ * blunt;
 }
 
-void TurbulentChannel::fill(int component, double z, std::span<double> plane) const {
-  const int nx = grid_.x.cells();
+void TurbulentChannel::fill(int component, double z, Range columns, std::span<double> plane) const {
+  const Index nx = columns.size();
   const double height = z / grid_.z.length();
   std::ranges::fill(plane, mean_flow(component, height));
 
@@ -93,9 +93,9 @@ void TurbulentChannel::fill(int component, double z, std::span<double> plane) co
       for (int j = 0; j < grid_.y.cells(); ++j)
         of_row[j] += amplitude * phase(wave.along_y, j, grid_.y, component == 1);
     }
-    for (int i = 0; i < nx; ++i) along_row[i] = phase(along_x, i, grid_.x, component == 0);
+    for (Index i = 0; i < nx; ++i) along_row[i] = phase(along_x, columns.begin + i, grid_.x, component == 0);
     for (Index j = 0; j < grid_.y.cells(); ++j) {
-      for (int i = 0; i < nx; ++i) {
+      for (Index i = 0; i < nx; ++i) {
         plane[j * nx + i] += of_row[j].real() * along_row[i].real() - of_row[j].imag() * along_row[i].imag();
       }
     }

@@ -33,8 +33,8 @@ class TurbulentChannel {
  public:
   TurbulentChannel(const Grid& grid, const Physics& physics, Index seed);
 
-  /// Fills the plane at height z with one component of the velocity.
-  void fill(int component, double z, std::span<double> plane) const;
+  /// Fills some columns of the plane at height z with one component of the velocity.
+  void fill(int component, double z, Range columns, std::span<double> plane) const;
 
  private:
   using Complex = std::complex<double>;

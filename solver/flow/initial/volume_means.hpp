@@ -7,7 +7,7 @@
 
 namespace a2::flow {
 
-/// A function that gives plane k of one scalar, or of u, v and w.
+/// A function that gives this rank's part of plane k of one scalar, or of u, v and w.
 using PlaneSource = std::function<std::vector<std::vector<double>>(Index k)>;
 
 PlaneSource plane_source(std::span<const io::DistributedArray> arrays);
@@ -20,7 +20,8 @@ struct VolumeMeans {
   double variance() const;
 };
 
-/// The means over the whole domain, with the same bits on any ranks. `planes` are this rank's. Collective.
-VolumeMeans volume_means(const comm::Communicator& ranks, const Grid& grid, Range planes, const PlaneSource& source);
+/// The means over the whole domain, with the same bits on any ranks. `cells` are this rank's. Collective.
+VolumeMeans volume_means(const comm::Communicator& ranks, const Grid& grid, const io::Box& cells,
+                         const PlaneSource& source);
 
 }  // namespace a2::flow

@@ -30,7 +30,7 @@ class BinnedFields {
     };
     io::Shape shape = shape_;
     if (components > 1) shape.push_back(components);
-    return {name, shape, rows_, get, nullptr, io::Precision::single};
+    return {name, shape, io::Box::of_rows(shape, rows_), get, nullptr, io::Precision::single};
   }
 
  private:

@@ -39,7 +39,7 @@ void get_centred_velocity(const Grid& grid, const DistributedFields& state, Rang
 std::vector<io::DistributedArray> centred_fields(const FlowModel& flow, const DistributedFields& state) {
   io::DistributedArray pressure = state.pressure;
   pressure.name = "pressure";
-  io::DistributedArray velocity{"velocity", pressure.shape, pressure.rows, nullptr, nullptr};
+  io::DistributedArray velocity{"velocity", pressure.shape, pressure.box.with_last({0, 3}), nullptr, nullptr};
   velocity.shape.push_back(3);
   velocity.get = [&flow, state](Range planes, std::span<double> values) {
     get_centred_velocity(flow.grid, state, planes, values);

@@ -20,7 +20,7 @@ io::DistributedArray view_of(Device& device, const std::string& name, const io::
       device.copy_rows({on_device(planes.begin + n), pitch, &values[n * plane], dense, dense, lines});
     device.wait();
   };
-  return {name, shape, rows, get, put};
+  return {name, shape, io::Box::of_rows(shape, rows), get, put};
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ io::DistributedArray distributed_sums(Device& device, const std::string& name, c
   };
   return {.name = "statistics." + name,
           .shape = {all_planes, plane},
-          .rows = planes,
+          .box = {planes, {0, plane}},
           .get = get,
           .put = put,
           .is_exported = false};

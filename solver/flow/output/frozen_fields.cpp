@@ -16,8 +16,8 @@ struct HostCopy {
 }  // namespace
 
 io::DistributedArray frozen(io::DistributedArray array, Index rows_above) {
-  const Range held{array.rows.begin, array.rows.end + rows_above};
-  const Index row = io::row_size(array.shape);
+  const Range held{array.box.rows().begin, array.box.rows().end + rows_above};
+  const Index row = io::row_size(array.box.shape());
   const auto copy = std::make_shared<HostCopy>(held.size() * row);
   array.get(held, copy->values.span());
   array.get = [=](Range rows, std::span<double> values) {

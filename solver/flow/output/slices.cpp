@@ -69,8 +69,9 @@ void SliceSeries::open(const Path& folder, std::optional<Index> resumed_at) {
 void SliceSeries::write_due(io::AsyncWriter& writer) {
   const Clock& clock = solver_.clock();
   if (clock.step % slice_.every != 0 || clock.step == resumed_at_) return;
-  const io::Snapshot frame{clock.step, clock.time, slice_.axis == 0 ? 0 : drift(), fields(),
-                           context_.ranks().all_gather(own_rows())};
+  const std::vector<io::DistributedArray> arrays = fields();
+  const io::Snapshot frame{clock.step, clock.time, slice_.axis == 0 ? 0 : drift(), arrays,
+                           context_.ranks().all_gather(arrays.back().box)};
   writer.write([this, frame, &writer] { series_->add(frame, context_.rank(), writer); });
 }
 

@@ -125,7 +125,7 @@ void LocalMeans::write_fields(const Path& folder, std::vector<double> own_means,
   }
   const Clock& clock = solver_.clock();
   const io::Snapshot mean{clock.step, clock.time, flow_.physics.frame_velocity * clock.time, fields,
-                          context_.ranks().all_gather(solver_.planes())};
+                          context_.ranks().all_gather(solver_.fields().pressure.box)};
   writer.write([this, folder, mean, &writer] {
     io::SnapshotSeries(folder, faces_of(flow_.grid)).add(mean, context_.rank(), writer);
   });

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "solver/flow/stepping/step_limits.hpp"
 
 namespace a2::flow {
@@ -10,18 +12,26 @@ namespace {
 /// The largest component of the velocity, and where it is.
 struct Peak {
   double speed = -1;
-  Index cell = 0;  ///< The cell's number in the whole grid.
   char component = 'u';
+  Index cell = 0;  ///< The cell's number in the whole grid.
+
+  /// Of equal peaks the first counts, so that the message is the same on any ranks.
+  bool operator<(const Peak& other) const {
+    return std::tie(speed, other.component, other.cell) < std::tie(other.speed, component, cell);
+  }
 };
 
 Peak own_peak(const FlowSolver& solver) {
   Peak peak;
   for (const io::DistributedArray& array : solver.fields().velocity) {
-    io::for_each_piece(array.shape, array.rows, [&](Range piece, std::span<double> values) {
+    const Range columns = array.box[2];
+    io::for_each_piece(array.box, [&](Range piece, std::span<double> values) {
       array.get(piece, values);
       for (Index n = 0; n < std::ssize(values); ++n) {
         const double speed = std::isnan(values[n]) ? std::numeric_limits<double>::infinity() : std::abs(values[n]);
-        if (speed > peak.speed) peak = {speed, piece.begin * io::row_size(array.shape) + n, array.name.front()};
+        if (speed <= peak.speed) continue;
+        const Index line = piece.begin * array.shape[1] + n / columns.size();
+        peak = {speed, array.name.front(), line * array.shape[2] + columns.begin + n % columns.size()};
       }
     });
   }
@@ -55,7 +65,7 @@ std::string likely_cause(const FlowCase& flow) {
 }  // namespace
 
 std::string describe_blow_up(const comm::ParallelContext& context, const FlowCase& flow, const FlowSolver& solver) {
-  const Peak peak = std::ranges::max(context.ranks().all_gather(own_peak(solver)), {}, &Peak::speed);
+  const Peak peak = std::ranges::max(context.ranks().all_gather(own_peak(solver)), std::less());
   const Grid& grid = flow.grid;
   const Index i = peak.cell % grid.x.cells();
   const Index j = peak.cell % grid.plane_cells() / grid.x.cells();

@@ -123,8 +123,7 @@ void FlowSolver::start() {
 
   // The projection's potential is not a pressure, so the run starts with none.
   const io::DistributedArray& pressure = fields_.pressure;
-  io::for_each_piece(pressure.shape, planes_,
-                     [&](Range piece, std::span<double> zeros) { pressure.put(piece, zeros); });
+  io::for_each_piece(pressure.box, [&](Range piece, std::span<double> zeros) { pressure.put(piece, zeros); });
   fill_ghosts();
   record_step();
 }

@@ -125,7 +125,7 @@ io::DistributedArray TimeOrigins::array() {
   const Index tracers = std::reduce(count_by_type_.begin(), count_by_type_.end());
   return {.name = "time_origins",
           .shape = {tracers, capacity, 3},
-          .rows = rows_,
+          .box = {rows_, {0, capacity}, {0, 3}},
           .get = get,
           .put = put,
           .is_exported = false};

@@ -154,7 +154,7 @@ io::DistributedArray StoredAtoms::vectors(const std::string& name, Vector Atom::
     for (Index n = 0; n < 3 * rows.size(); ++n) at(rows, n) = static_cast<Number>(values[n]);
   };
   const io::Precision precision = std::is_integral_v<Number> ? io::Precision::integer : io::Precision::full;
-  return {name, {md_.system.count(), 3}, share_, get, put, precision};
+  return {name, {md_.system.count(), 3}, {share_, {0, 3}}, get, put, precision};
 }
 
 io::DistributedArray StoredAtoms::labels(const std::string& name, io::Precision precision,
@@ -162,7 +162,7 @@ io::DistributedArray StoredAtoms::labels(const std::string& name, io::Precision 
   const auto get = [label](Range rows, std::span<double> values) {
     for (Index n = 0; n < rows.size(); ++n) values[n] = label(rows.begin + n);
   };
-  return {name, {md_.system.count()}, share_, get, [](Range, std::span<const double>) {}, precision};
+  return {name, {md_.system.count()}, {share_}, get, [](Range, std::span<const double>) {}, precision};
 }
 
 std::vector<io::DistributedArray> StoredAtoms::arrays() {

@@ -66,15 +66,27 @@ void Checkpointer::end_phase(io::AsyncWriter& writer) {
     last_seconds_ = since_begun_.seconds();
     return;
   }
-  const std::vector<Range> rows = ranks_.all_gather(own_shard_.rows);
-  const std::vector<Index> bytes = ranks_.all_gather(own_shard_.bytes);
-  const std::vector<std::string> checksums = ranks_.all_gather_text(own_shard_.checksum);
-  for (int rank = 0; rank < ranks_.size(); ++rank) {
-    manifest_->shards.push_back({io::Checkpoint::shard_name(rank), rows[rank], bytes[rank], checksums[rank]});
-  }
+  gather_shards();
   if (!ranks_.is_root()) return;
   own_part_is_done_ = false;
   writer.after_drain([this] { commit(); });
+}
+
+/// Lists every rank's shard in the manifest.
+void Checkpointer::gather_shards() {
+  std::vector<io::Box> own_boxes;
+  for (const auto& [name, layout] : manifest_->arrays) own_boxes.push_back(own_shard_.box_of(name));
+  const std::vector<io::Box> boxes = ranks_.all_gather_v<io::Box>(own_boxes);
+  const std::vector<Index> bytes = ranks_.all_gather(own_shard_.bytes);
+  const std::vector<std::string> checksums = ranks_.all_gather_text(own_shard_.checksum);
+  auto next_box = boxes.begin();
+  for (int rank = 0; rank < ranks_.size(); ++rank) {
+    io::Shard shard{io::Checkpoint::shard_name(rank), {}, bytes[rank], checksums[rank]};
+    for (const auto& [name, layout] : manifest_->arrays) {
+      if (const io::Box& box = *next_box++; !box.empty()) shard.boxes[name] = box;
+    }
+    manifest_->shards.push_back(std::move(shard));
+  }
 }
 
 void Checkpointer::commit() {

@@ -34,6 +34,7 @@ class Checkpointer {
 
  private:
   void write_own_shard(const std::vector<io::DistributedArray>& arrays, io::AsyncWriter& writer);
+  void gather_shards();
   void commit();
 
   comm::Communicator ranks_;

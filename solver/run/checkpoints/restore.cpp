@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "io/state/checkpoint_reader.hpp"
 #include "solver/run/checkpoints/key_changes.hpp"
 
 namespace a2::run {
@@ -22,7 +23,7 @@ std::string try_to_restore(const comm::Communicator& ranks, const Path& run_fold
       refuse_other_case(resumption.changes, run_folder);
       method.check_input(manifest.state);
       for (const io::Shard& shard : manifest.shards) {
-        if (!overlap(shard.rows, arrays.front().rows).empty()) checkpoint.verify(shard);
+        if (shard.overlaps(arrays)) checkpoint.verify(shard);
       }
     } catch (const io::DamagedCheckpoint& error) {
       damage = error.what();
@@ -30,7 +31,8 @@ std::string try_to_restore(const comm::Communicator& ranks, const Path& run_fold
   });
   damage = ranks.first_text(damage);
   if (damage.empty()) {
-    checkpoint.load(manifest, arrays, arrays.front().rows);
+    io::CheckpointReader reader(checkpoint, manifest);
+    for (const io::DistributedArray& array : arrays) reader.load(array);
     method.resume(manifest.state);
   }
   return damage;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "solver/method/gather_box.hpp"
 #include "solver/run/folder/recorder.hpp"
 #include "tests/parallel/flow/simulation.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -41,9 +42,7 @@ class Restoring : public OnDevice {
     std::erase_if(state, [](const auto& table) { return table.first.starts_with("trail."); });
     for (const io::DistributedArray& array : method.arrays()) {
       if (!array.is_exported || array.name == "force") continue;
-      std::vector<double> own(array.rows.size() * io::row_size(array.shape));
-      array.get(array.rows, own);
-      state[array.name] = context.ranks().all_gather_v<double>(own);
+      state[array.name] = method::gather_whole(context.ranks(), array);
     }
     return state;
   }

@@ -2,6 +2,7 @@
 
 #include "solver/flow/initial/initial_field.hpp"
 #include "solver/flow/stepping/step_limits.hpp"
+#include "solver/method/gather_box.hpp"
 #include "solver/run/schedule.hpp"
 
 namespace a2::test {
@@ -26,7 +27,7 @@ Simulation::Simulation(comm::ParallelContext& context, std::string_view text, Si
                        const std::vector<std::string>& overrides)
     : context_(context), flow_(read(text, overrides)), solver_(context, flow_) {
   for (std::size_t n = 0; const io::DistributedArray& array : arrays_) {
-    io::for_each_piece(array.shape, array.rows, [&](Range piece, std::span<double> values) {
+    io::for_each_piece(array.box, [&](Range piece, std::span<double> values) {
       earlier.arrays_[n].get(piece, values);
       array.put(piece, values);
     });
@@ -46,23 +47,18 @@ void Simulation::run_to(double time) {
     take_steps(flow::steps_before_passing(time, solver_.clock(), solver_.limits(), 100));
 }
 
-std::vector<double> Simulation::gather(const io::DistributedArray& array) {
-  std::vector<double> own(array.rows.size() * io::row_size(array.shape));
-  array.get(array.rows, own);
-  return context_.ranks().all_gather_v<double>(own);
-}
-
 std::vector<double> Simulation::array(const std::string& name) {
   const auto found = std::ranges::find(arrays_, name, &io::DistributedArray::name);
   if (found == arrays_.end()) return {};
-  return gather(*found);
+  return method::gather_whole(context_.ranks(), *found);
 }
 
 std::vector<double> Simulation::transported(int field) { return array(flow_.name_of(field)); }
 
 std::vector<double> Simulation::state() {
   std::vector<double> all{solver_.clock().time};
-  for (const io::DistributedArray& each : arrays_) std::ranges::copy(gather(each), std::back_inserter(all));
+  for (const io::DistributedArray& each : arrays_)
+    std::ranges::copy(method::gather_whole(context_.ranks(), each), std::back_inserter(all));
   return all;
 }
 

@@ -33,8 +33,6 @@ class Simulation {
   flow::Profiles profiles() { return {flow_, flow::Sampler(context_, flow_, solver_).measure()}; }
 
  private:
-  std::vector<double> gather(const io::DistributedArray& array);
-
   comm::ParallelContext& context_;
   flow::FlowCase flow_;
   flow::FlowSolver solver_;

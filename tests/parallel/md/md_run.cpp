@@ -4,6 +4,7 @@
 
 #include "base/ticker.hpp"
 #include "io/lammps/lammps_data_writer.hpp"
+#include "solver/method/gather_box.hpp"
 #include "tests/support/numbers.hpp"
 
 namespace a2::test {
@@ -66,9 +67,7 @@ std::vector<double> MdRun::array(std::string_view name) {
   const std::vector<io::DistributedArray> arrays = method_->arrays();
   const io::DistributedArray& shared =
       arrays.at(std::ranges::find(arrays, name, &io::DistributedArray::name) - arrays.begin());
-  std::vector<double> own(shared.rows.size() * io::row_size(shared.shape));
-  shared.get(shared.rows, own);
-  return context_.ranks().all_gather_v<double>(own);
+  return method::gather_whole(context_.ranks(), shared);
 }
 
 Xyz MdRun::box_length() const {
