@@ -20,6 +20,9 @@ struct DistributedArray {
 
   Precision precision = Precision::full;
   bool is_exported = true;  ///< Whether exports hold the array, or it serves only to resume.
+
+  /// `get` without the conversion, for an array that is floats in memory; otherwise null.
+  std::function<void(Range, std::span<float>)> get_floats = nullptr;
 };
 
 /// Calls `visit` with consecutive runs of a box's rows, and scratch space for each one's values.

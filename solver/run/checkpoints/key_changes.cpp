@@ -8,13 +8,13 @@ namespace a2::run {
 namespace {
 
 /// The keys that act on the steps to come.
-constexpr std::array keys_of_steps{"time",    "statistics",     "output",
-                                   "md.skin", "md.ghost_range", "thermostat.ramp_steps"};
+constexpr std::array keys_of_steps{"time",           "statistics",           "output", "flow.precision", "md.skin",
+                                   "md.ghost_range", "thermostat.ramp_steps"};
 
-/// The keys that bear on no result. An input may have moved: `Method::check_input` and `refuse_other_origin` look into
-/// that.
-constexpr std::array keys_of_invocation{"checkpoint",       "time.wall_limit", "time.hang_limit",
-                                        "system.data_file", "pair.file",       "initial.from"};
+/// The keys that bear on no result, or like the ranks only on its round-off. An input may have moved:
+/// `Method::check_input` and `refuse_other_origin` look into that.
+constexpr std::array keys_of_invocation{"checkpoint", "time.wall_limit", "time.hang_limit", "system.data_file",
+                                        "pair.file",  "initial.from",    "domain.cut"};
 
 constexpr std::array keys_of_ending{"time.end", "time.steps", "statistics.until", "statistics.precision"};
 
