@@ -1,12 +1,9 @@
 // PME's charge spreading and force interpolation on a CPU. A vector holds one atom's points along x.
-#include <hwy/highway.h>
-
+#include "kernels/device/lanes.hpp"
 #include "kernels/md/pme/local_grid.hpp"
 
 namespace a2::md {
 namespace {
-
-namespace simd = hwy::HWY_NAMESPACE;
 
 /// Loads a vector into a register. GCC would otherwise repeat the load in each instruction that uses it, and many of
 /// these loads straddle two cache lines.

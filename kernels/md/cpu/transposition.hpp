@@ -1,7 +1,7 @@
 // Turns records of four numbers, such as packed atoms, into a CPU's vectors of each member, and back.
 #pragma once
 
-#include "kernels/md/cpu/lanes.hpp"
+#include "kernels/md/cpu/table_rows.hpp"
 
 namespace a2::md {
 

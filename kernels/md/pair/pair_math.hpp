@@ -1,5 +1,5 @@
-// The functions that a pair evaluator may call, for single numbers. cpu/lanes.hpp has the same for a CPU's vectors, so
-// an evaluator that is a template on its number type V serves both processors.
+// The functions that a pair evaluator may call, for single numbers. device/lanes.hpp has the same for a CPU's vectors,
+// so an evaluator that is a template on its number type V serves both processors.
 #pragma once
 
 #include <array>

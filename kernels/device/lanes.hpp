@@ -1,19 +1,25 @@
-// The CPU's widest SIMD vector, from Highway, with the operators and functions of a number, so that the pair evaluators
-// accept it. pair/pair_math.hpp has the same functions for single numbers. A block is 16 bytes of a vector.
+// The CPU's widest SIMD vector, from Highway, with the operators and functions of a number, so that a formula that is a
+// template on its number type accepts it. A block is 16 bytes of a vector.
 #pragma once
 
+// The build is for one processor, and its vectors need no cryptographic instructions.
+#define HWY_COMPILE_ONLY_STATIC
+#define HWY_DISABLE_PCLMUL_AES
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <array>
-#include <bit>
+#include <cstdint>
 
-#include "kernels/md/pair/pair_math.hpp"
+#include "kernels/device/portable.hpp"
 
-namespace a2::md {
+namespace a2 {
 
 namespace simd = hwy::HWY_NAMESPACE;
-static_assert(HWY_TARGET != HWY_SCALAR, "The pair kernels need vectors: on x86, an A2SOLVE_CPU with SSSE3 or later");
+static_assert(HWY_TARGET != HWY_SCALAR, "The CPU kernels need vectors: on x86, an A2SOLVE_CPU with SSSE3 or later");
+
+/// Asks for the cache line at an address, which need not be valid, to be brought to the L2 cache.
+A2_FORMULA void prefetch_line(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 /// The same pointer, which the compiler must read through afresh. It would otherwise extract lanes from a vector, or
 /// spill what it has read before.
@@ -157,9 +163,11 @@ struct Lanes {
     return totals;
   }
 
+  friend A2_FORMULA Lanes operator-(Lanes a) { return simd::Neg(a.raw); }
   friend A2_FORMULA Lanes operator+(Lanes a, Lanes b) { return simd::Add(a.raw, b.raw); }
   friend A2_FORMULA Lanes operator-(Lanes a, Lanes b) { return simd::Sub(a.raw, b.raw); }
   friend A2_FORMULA Lanes operator*(Lanes a, Lanes b) { return simd::Mul(a.raw, b.raw); }
+  friend A2_FORMULA Lanes& operator+=(Lanes& a, Lanes b) { return a = a + b; }
   friend A2_FORMULA Mask operator<(Lanes a, Lanes b) { return simd::Lt(a.raw, b.raw); }
   friend A2_FORMULA Lanes reciprocal(Lanes x) { return simd::Div(Lanes(1).raw, x.raw); }
   friend A2_FORMULA Lanes square_root(Lanes x) { return simd::Sqrt(x.raw); }
@@ -177,37 +185,20 @@ struct Lanes {
     }
   }
 
-  /// The value for each lane's type, by permuting registers.
-  friend A2_FORMULA Lanes look_up(const ByFewTypes<Real>& values, Lanes type) {
+  /// The value at each lane's index in a short array, by permuting registers.
+  template <std::size_t size>
+  friend A2_FORMULA Lanes look_up(const std::array<Real, size>& values, Lanes index) {
+    static_assert(size % count == 0);
     using Integers = simd::RebindToSigned<Tag>;
-    const auto within = simd::And(simd::ConvertTo(Integers(), type.raw), simd::Set(Integers(), count - 1));
+    const auto within = simd::And(simd::ConvertTo(Integers(), index.raw), simd::Set(Integers(), count - 1));
     const auto from = [&](int first) -> Lanes {
       return simd::TableLookupLanes(load(&values[first]).raw, simd::IndicesFromVec(Tag(), within));
     };
     Lanes found = from(0);
-    for (int first = count; first < few_types; first += count)
-      found = found.where(type < static_cast<Real>(first), from(first));
+    for (int first = count; first < static_cast<int>(size); first += count)
+      found = found.where(index < static_cast<Real>(first), from(first));
     return found;
-  }
-
-  /// The row of a table at each lane's index, as a vector for each column.
-  template <std::size_t width>
-  friend A2_FORMULA std::array<Lanes, width> look_up(const TableRow<Real, width>* table, Lanes index) {
-    static_assert(width >= 4 && std::has_single_bit(width));
-    using Integers = simd::RebindToSigned<Tag>;
-    std::array<simd::TFromD<Integers>, count> starts;
-    simd::StoreU(simd::ShiftLeft<std::countr_zero(width)>(simd::ConvertTo(Integers(), index.raw)), Integers(),
-                 starts.data());
-    const auto* const stored = reloaded<count>(starts.data());
-    std::array<Lanes, width> columns;
-    A2_UNROLLED
-    for (std::size_t first = 0; first < width; first += 4) {
-      auto four = load_columns(Tag(), [&](int lane) { return &table->numbers[first] + stored[lane]; });
-      A2_UNROLLED
-      for (std::size_t n = 0; n < 4; ++n) columns[first + n] = four[n];
-    }
-    return columns;
   }
 };
 
-}  // namespace a2::md
+}  // namespace a2
