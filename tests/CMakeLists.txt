@@ -13,7 +13,7 @@ target_compile_definitions(a2_test_support PUBLIC A2SOLVE_CASES="${PROJECT_SOURC
 # Logic that needs neither MPI nor a GPU.
 add_executable(unit_tests readers/lammps_examples_test.cpp)
 add_folder_sources(unit_tests unit)
-target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main ZLIB::ZLIB)
+target_link_libraries(unit_tests PRIVATE a2_test_support GTest::gtest_main PkgConfig::highway ZLIB::ZLIB)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # The solver, inside mpirun.
