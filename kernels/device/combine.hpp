@@ -43,8 +43,9 @@ A2_FORMULA void combine_into(Combine how, DoublesOf<T>& total, const T& part) {
 }
 
 /// Turns NaN into the largest number, so that no maximum can drop it.
-A2_FORMULA double never_dropped(double value) {
-  constexpr double largest = std::numeric_limits<double>::max();
+template <class Real>
+A2_FORMULA Real never_dropped(Real value) {
+  constexpr Real largest = std::numeric_limits<Real>::max();
   return value < largest ? value : largest;
 }
 

@@ -11,6 +11,14 @@ namespace a2 {
 /// The bytes that a GPU's two queues hold from the start, for the partial results of reductions and scans.
 inline constexpr std::size_t gpu_scratch_bytes = 256 << 10;
 
+/// What the shapes of a GPU's launches follow from.
+struct GpuSize {
+  int multiprocessors;
+  Index l2_bytes;
+};
+
+inline constexpr GpuSize size_of_a100{.multiprocessors = 108, .l2_bytes = 40 << 20};
+
 /// A strided copy: equally spaced rows of bytes.
 struct RowCopy {
   void* to;

@@ -44,6 +44,7 @@ struct FlowModel {
   TermParameters term_parameters{};
   // NOLINTEND(readability-redundant-member-init)
   bool implicit_z = false;
+  bool single_precision = false;
   double net_inflow = 0;  ///< The volume flux through all inflows.
 
   /// The number of the velocity's components and the scalars together.
@@ -57,6 +58,14 @@ struct FlowModel {
   bool has_walls_in_z() const { return faces[2][0].type == FaceType::wall && faces[2][1].type == FaceType::wall; }
   bool is_buoyant() const { return std::ranges::any_of(scalars, &ScalarModel::is_buoyant); }
   bool models_walls() const { return les && les->matching_cell > 0; }
+
+  /// Calls `visit` with a zero of the fields' type, `float` or `double`.
+  template <class Visit>
+  auto with_real(const Visit& visit) const {
+    return single_precision ? visit(0.0F) : visit(0.0);
+  }
+
+  Index bytes_per_number() const { return single_precision ? sizeof(float) : sizeof(double); }
 
   /// The total area of the faces of this type.
   double area_of(FaceType type) const;

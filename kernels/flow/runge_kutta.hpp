@@ -35,6 +35,7 @@ inline constexpr double rk3_advective_limit = 1.7320508075688772;
 inline constexpr double rk3_viscous_limit = 1.6;
 
 /// A stage's update of a scalar or a vector, on every processor and in every kernel.
+template <class Real>
 class RkUpdate {
  public:
   A2_FORMULA RkUpdate(RkStage stage, double dt) : weight_(stage.gamma * dt), previous_weight_(stage.zeta * dt) {}
@@ -52,8 +53,8 @@ class RkUpdate {
   }
 
  private:
-  double weight_;
-  double previous_weight_;
+  Real weight_;
+  Real previous_weight_;
 };
 
 /// A field's predicted value in one cell, with the tendency that the next stage will read.

@@ -7,73 +7,89 @@
 namespace a2::flow {
 namespace {
 
-std::vector<PlaneMetrics> metrics_with_halos(const Axis& z, Range planes) {
-  std::vector<PlaneMetrics> metrics;
+template <class Real>
+std::vector<PlaneMetrics<Real>> metrics_with_halos(const Axis& z, Range planes) {
+  std::vector<PlaneMetrics<Real>> metrics;
   for (Index k = planes.begin - 1; k <= planes.end; ++k) {
-    metrics.push_back({.height = z.width(k),
-                       .inv_height = 1 / z.width(k),
-                       .inv_gap = 1 / z.gap(k),
-                       .height_over_gap = z.width(k) / z.gap(k),
-                       .wall_mask = z.is_boundary(k) ? 0.0 : 1.0});
+    metrics.push_back({.height = Real(z.width(k)),
+                       .inv_height = Real(1 / z.width(k)),
+                       .inv_gap = Real(1 / z.gap(k)),
+                       .height_over_gap = Real(z.width(k) / z.gap(k)),
+                       .wall_mask = Real(z.is_boundary(k) ? 0 : 1)});
   }
   return metrics;
 }
 
 /// A CPU's planes are padded. That keeps neighbouring planes in different cache sets, and gives a vector loop something
 /// to read just before and after them.
-Index plane_stride(const Allocator& allocator, const PlaneLayout& layout) {
-  return allocator.is_gpu() ? layout.size : round_up(layout.size, cache_line) + Index{5} * cache_line;
+Index plane_stride(const Allocator& allocator, const PlaneLayout& layout, Index line) {
+  return allocator.is_gpu() ? layout.size : round_up(layout.size, line) + 5 * line;
 }
 
 /// The address some way into an array. A tally's arrays are null, and so are its views.
-double* address_in(double* array, Index offset) { return array == nullptr ? nullptr : array + offset; }
+template <class Real>
+Real* address_in(Real* array, Index offset) {
+  return array == nullptr ? nullptr : array + offset;
+}
 
 }  // namespace
 
-PlaneLayout::PlaneLayout(const Grid& grid)
-    : row(grid.x.periodic() ? grid.x.cells() : static_cast<int>(round_up(grid.x.cells() + 2, cache_line))),
-      lead((grid.x.periodic() ? 0 : cache_line) + (grid.y.periodic() ? 0 : row)),
-      size(lead + Index{row} * (grid.y.cells() + (grid.y.periodic() ? 0 : 1))) {}
+SlabCells cells_of(const FlowModel& model, const Subdomain& part) {
+  const Grid& grid = model.grid;
+  return {.nx = static_cast<int>(part.x.size()),
+          .ny = grid.y.cells(),
+          .nz = static_cast<int>(part.z.size()),
+          .x_is_bounded = !grid.columns_of(part).periodic,
+          .y_is_bounded = !grid.y.periodic(),
+          .begins_at_cut = grid.is_cut(part, 0),
+          .ends_at_cut = grid.is_cut(part, 1),
+          .edge_depth = model.models_walls() ? 2 : 1};
+}
 
-SlabArrays::SlabArrays(Allocator& allocator, const FlowModel& model, Range planes)
+PlaneLayout::PlaneLayout(const SlabCells& slab, int numbers_in_cache_line)
+    : row(slab.x_is_bounded ? static_cast<int>(round_up(slab.nx + 2, numbers_in_cache_line)) : slab.nx),
+      lead((slab.x_is_bounded ? numbers_in_cache_line : 0) + (slab.y_is_bounded ? row : 0)),
+      size(lead + Index{row} * (slab.ny + (slab.y_is_bounded ? 1 : 0))) {}
+
+template <class Real>
+SlabArrays<Real>::SlabArrays(Allocator& allocator, const FlowModel& model, const Subdomain& part)
     : allocator_(allocator),
       model_(model),
-      planes_(planes),
-      layout_(model.grid),
-      strides_{layout_.row, plane_stride(allocator, layout_)} {
+      part_(part),
+      layout_(cells_of(model, part), cache_line<Real>),
+      strides_{layout_.row, plane_stride(allocator, layout_, cache_line<Real>)} {
   const Grid& grid = model.grid;
-  slab_.nx = grid.x.cells();
-  slab_.ny = grid.y.cells();
-  slab_.nz = static_cast<int>(planes.size());
-  slab_.x_is_bounded = !grid.x.periodic();
-  slab_.y_is_bounded = !grid.y.periodic();
+  const Range planes = part.z;
+  static_cast<SlabCells&>(slab_) = cells_of(model, part);
   slab_.inv_dx = grid.x.resolution();
   slab_.inv_dy = grid.y.resolution();
   slab_.inv_volume = 1 / (static_cast<double>(grid.plane_cells()) * grid.z.length());
   slab_.physics = model.physics;
   slab_.implicit_z = model.implicit_z;
 
-  const auto* metrics = add_uploaded<PlaneMetrics>("the grid", planes.size() + 2,
-                                                   [&grid, planes] { return metrics_with_halos(grid.z, planes); });
+  const auto* metrics = add_uploaded<PlaneMetrics<Real>>(
+      "the grid", planes.size() + 2, [&grid, planes] { return metrics_with_halos<Real>(grid.z, planes); });
   if (metrics != nullptr) slab_.metrics = metrics + 1;
   slab_.controls = allocate<Controls>("the clock", 1);
 
   const auto component = [&] { return add_transported("the velocity"); };
-  const auto [u, v, w] = Triple<Transported>{component(), component(), component()};
+  const auto [u, v, w] = Triple<Transported<Real>>{component(), component(), component()};
   slab_.velocity = {{u.now.values, v.now.values, w.now.values}, u.now.strides};
   slab_.predicted = {{u.predicted.values, v.predicted.values, w.predicted.values}, u.predicted.strides};
   slab_.tendency = {{u.tendency.values, v.tendency.values, w.tendency.values}, u.tendency.strides};
 }
 
-Field SlabArrays::allocate(std::string_view name, Range planes, Placement placement) {
-  auto* const array = allocate<double>(name, saturating_product(planes.size(), strides_.plane), placement);
-  const Index padding_in_front = allocator_.is_gpu() ? 0 : cache_line;
+template <class Real>
+Field<Real> SlabArrays<Real>::allocate(std::string_view name, Range planes, Placement placement) {
+  auto* const array = allocate<Real>(name, saturating_product(planes.size(), strides_.plane), placement);
+  const Index padding_in_front = allocator_.is_gpu() ? 0 : cache_line<Real>;
   return {address_in(array, padding_in_front + layout_.lead - planes.begin * strides_.plane), strides_over(planes)};
 }
 
 /// The strides of a view of these planes. Along x it always reaches one cell beyond the row, which a vector loop reads
 /// even where the row wraps.
-Strides SlabArrays::strides_over(Range planes) const {
+template <class Real>
+Strides SlabArrays<Real>::strides_over(Range planes) const {
   const int ghost_rows = slab_.y_is_bounded ? 1 : 0;
   return strides_.within({{-1, slab_.nx + 1}, {-ghost_rows, slab_.ny + ghost_rows}, planes});
 }
@@ -81,42 +97,65 @@ Strides SlabArrays::strides_over(Range planes) const {
 /// Adds a field with its prediction and its tendency.
 ///
 /// A CPU predicts in place. A plane's old values are dead once the plane above it is predicted, so the prediction is
-/// stored in the same array, two planes lower, and the correction, going down, moves it back. Only implicit diffusion
-/// needs the old values for longer.
-Transported SlabArrays::add_transported(std::string_view name) {
+/// stored in the same array, two planes lower, and the correction, going down, moves it back. Implicit diffusion needs
+/// the old values for longer, and so does a cut if the divergence has to wait for several outflows.
+///
+/// Otherwise the prediction follows the field in one array, at the same distance for all fields.
+template <class Real>
+Transported<Real> SlabArrays<Real>::add_transported(std::string_view name) {
   const Range with_halos{-1, slab_.nz + 1};
-  if (allocator_.is_gpu() || model_.implicit_z)
-    return {add_field_with_halos(name), allocate(name, with_halos, Placement::device), add_field(name)};
+  const Strides strides = strides_over(with_halos);
+  const bool is_cut = slab_.begins_at_cut || slab_.ends_at_cut;
+  if (allocator_.is_gpu() || model_.implicit_z || (is_cut && model_.outflows() > 1)) {
+    Real* const values = allocate(name, {-1, with_halos.end + with_halos.size()}, Placement::exchanged).values;
+    return {{values, strides}, {address_in(values, with_halos.size() * strides.plane), strides}, add_field(name)};
+  }
 
   constexpr int shift = 2;
-  double* const values = allocate(name, {with_halos.begin - shift, with_halos.end}, Placement::exchanged).values;
-  const Strides strides = strides_over(with_halos);
+  Real* const values = allocate(name, {with_halos.begin - shift, with_halos.end}, Placement::exchanged).values;
   return {{values, strides}, {address_in(values, -shift * strides.plane), strides}, add_field(name)};
 }
 
-Field SlabArrays::add_table(std::string_view name, const SpatialFunction& function, int field) {
+template <class Real>
+Field<Real> SlabArrays<Real>::add_table(std::string_view name, const SpatialFunction& function, int field) {
   const bool stores_y = function.varies_along[1];
   const bool stores_z = function.varies_along[2];
   const Index plane = Index{slab_.nx} * (stores_y ? slab_.ny : 1);
-  const auto compute = [&grid = model_.grid, planes = planes_, function, field] {
+  const auto compute = [&grid = model_.grid, part = part_, function, field] {
     constexpr std::array all_of_x{true, false, false};  // Rows are whole, so that a loop along x vectorises.
-    return tabulate(function, lattice_of(grid, field, planes), all_of_x).values;
+    return tabulate(function, lattice_of(grid, field, part), all_of_x).template values_as<Real>();
   };
-  return {add_uploaded<double>(name, saturating_product(plane, stores_z ? slab_.nz : 1), compute),
+  return {add_uploaded<Real>(name, saturating_product(plane, stores_z ? slab_.nz : 1), compute),
           Strides{stores_y ? slab_.nx : 0, stores_z ? plane : 0}.within(slab_.own_cells())};
 }
 
-void SlabArrays::add_scalars() {
+template <class Real>
+void SlabArrays<Real>::add_scalars() {
   for (const ScalarModel& scalar : model_.scalars) {
     scalars_.push_back({add_transported(scalar.name), add_table("a source", scalar.source, at_centres),
-                        scalar.diffusivity, scalar.buoyancy});
+                        Real(scalar.diffusivity), scalar.buoyancy.as<Real>()});
   }
-  slab_.scalars = add_uploaded<Scalar>("the scalars", std::ssize(scalars_), [this] { return scalars_; });
+  slab_.scalars = add_uploaded<Scalar<Real>>("the scalars", std::ssize(scalars_), [this] { return scalars_; });
+  swapped_scalars_ = add_uploaded<Scalar<Real>>("the scalars", std::ssize(scalars_), [swapped = scalars_]() mutable {
+    for (Scalar<Real>& scalar : swapped) std::swap(scalar.now, scalar.predicted);
+    return swapped;
+  });
   slab_.scalar_count = static_cast<int>(scalars_.size());
 }
 
-void SlabArrays::upload(Device& device) {
+template <class Real>
+void SlabArrays<Real>::swap_with_predictions() {
+  slab_.displacement += slab_.predicted.values.u - slab_.velocity.values.u;
+  std::swap(slab_.velocity, slab_.predicted);
+  std::swap(slab_.scalars, swapped_scalars_);
+}
+
+template <class Real>
+void SlabArrays<Real>::upload(Device& device) {
   for (const auto& upload_one : std::exchange(uploads_, {})) upload_one(device);
 }
+
+template class SlabArrays<float>;
+template class SlabArrays<double>;
 
 }  // namespace a2::flow

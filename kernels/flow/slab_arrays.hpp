@@ -9,37 +9,45 @@
 
 namespace a2::flow {
 
+SlabCells cells_of(const FlowModel& model, const Subdomain& part);
+
 /// Where a plane's cells and ghost cells lie in an array. Rows with ghost cells are padded to start on a cache line.
 struct PlaneLayout {
   int row;
   Index lead;  ///< The count of numbers before cell (0, 0).
   Index size;  ///< The count of numbers in the plane, the lead included.
 
-  explicit PlaneLayout(const Grid& grid);
+  PlaneLayout(const SlabCells& slab, int numbers_in_cache_line);
 };
 
 /// Owns the arrays that a `Slab` views. It starts with those of the velocity, and each term of the equations adds its
 /// own. Until `upload` it only allocates, so on a `MemoryTally` it gives `plan` the slab's memory.
+template <class Real>
 class SlabArrays {
  public:
   /// The model must stay valid until `upload`.
-  SlabArrays(Allocator& allocator, const FlowModel& model, Range planes);
+  SlabArrays(Allocator& allocator, const FlowModel& model, const Subdomain& part);
 
-  Slab& slab() { return slab_; }
-  const std::vector<Scalar>& scalars() const { return scalars_; }
+  Slab<Real>& slab() { return slab_; }
+  const std::vector<Scalar<Real>>& scalars() const { return scalars_; }
 
   /// Adds a field with the slab's own planes only.
-  Field add_field(std::string_view name) { return allocate(name, {0, slab_.nz}, Placement::device); }
+  Field<Real> add_field(std::string_view name) { return allocate(name, {0, slab_.nz}, Placement::device); }
 
   /// Adds a field with halo planes that the neighbouring slabs can fill.
-  Field add_field_with_halos(std::string_view name) { return allocate(name, {-1, slab_.nz + 1}, Placement::exchanged); }
+  Field<Real> add_field_with_halos(std::string_view name) {
+    return allocate(name, {-1, slab_.nz + 1}, Placement::exchanged);
+  }
 
   /// Adds a table of a function where the transported `field` lies. It stores y and z only if the function varies along
   /// them.
-  Field add_table(std::string_view name, const SpatialFunction& function, int field);
+  Field<Real> add_table(std::string_view name, const SpatialFunction& function, int field);
 
   /// Adds the model's scalars to the slab.
   void add_scalars();
+
+  /// On a GPU, lets each transported field trade places with its prediction. `scalars` stays as it is between steps.
+  void swap_with_predictions();
 
   /// Fills the tables. Throws `InputError` if a given value in this slab is not finite.
   void upload(Device& device);
@@ -62,17 +70,18 @@ class SlabArrays {
     return array;
   }
 
-  Field allocate(std::string_view name, Range planes, Placement placement);
-  Transported add_transported(std::string_view name);
+  Field<Real> allocate(std::string_view name, Range planes, Placement placement);
+  Transported<Real> add_transported(std::string_view name);
   Strides strides_over(Range planes) const;
 
   Allocator& allocator_;
   const FlowModel& model_;
-  Range planes_;
+  Subdomain part_;
   PlaneLayout layout_;
   Strides strides_;
-  Slab slab_{};
-  std::vector<Scalar> scalars_;
+  Slab<Real> slab_{};
+  std::vector<Scalar<Real>> scalars_;
+  const Scalar<Real>* swapped_scalars_ = nullptr;
   std::vector<Memory> memory_;
   std::vector<std::function<void(Device&)>> uploads_;
 };

@@ -14,7 +14,7 @@
 #include "solver/flow/output/output_series.hpp"
 #include "solver/flow/statistics/statistics.hpp"
 #include "solver/flow/stepping/blow_up.hpp"
-#include "solver/flow/stepping/slabs.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 #include "solver/flow/stepping/step_limits.hpp"
 
 namespace a2::flow {
@@ -252,7 +252,7 @@ class FlowProblem final : public method::Problem {
   int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
 
   double bytes_on_cpu(int rank, int ranks) const override {
-    const Range planes = planes_of(rank, ranks, flow_.grid.z.cells());
+    const Range planes = even_share(flow_.grid.z.cells(), ranks, rank);
     const double being_written = state_bytes(planes.size());
     return memory_bytes(MemoryTally::On::cpu, {ranks, ranks}, planes) + being_written;
   }
@@ -260,7 +260,7 @@ class FlowProblem final : public method::Problem {
   method::Workload workload(const method::Layout& layout) const override {
     method::Workload workload = flow_workload(flow_, layout);
     workload.memory_bytes =
-        memory_bytes(MemoryTally::On::gpu, layout, planes_of(0, layout.ranks, flow_.grid.z.cells()));
+        memory_bytes(MemoryTally::On::gpu, layout, even_share(flow_.grid.z.cells(), layout.ranks, 0));
     return workload;
   }
 
@@ -293,7 +293,9 @@ class FlowProblem final : public method::Problem {
   /// What the rank with these planes allocates on its device.
   double memory_bytes(MemoryTally::On processor, const method::Layout& layout, Range planes) const {
     MemoryTally tally(processor);
-    FlowSolver::count_memory(tally, flow_, layout, planes.size());
+    std::vector<Range> islands(layout.nodes());
+    for (int node = 0; node < layout.nodes(); ++node) islands[node] = layout.ranks_on(node);
+    FlowSolver::count_memory(tally, flow_, {flow_.grid, islands, flow_.cut.value_or(Cut::z)});
     Statistics::count_memory(tally, flow_, statistics_, planes);
     count_output_series_memory(tally, flow_, statistics_, planes.size());
     return tally.bytes();

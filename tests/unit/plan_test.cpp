@@ -12,7 +12,7 @@
 #include "io/state/summary.hpp"
 #include "solver/comm/topology.hpp"
 #include "solver/flow/pressure/levels.hpp"
-#include "solver/flow/stepping/slabs.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 #include "solver/plan/prediction.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/scratch_folder.hpp"

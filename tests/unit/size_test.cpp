@@ -3,8 +3,9 @@
 #include <sys/mman.h>
 
 #include "kernels/fft/work_area.hpp"
+#include "kernels/flow/cpu/cpu_factors.hpp"
+#include "kernels/flow/cuda/poisson/line_solver.hpp"
 #include "kernels/flow/cuda/tiling.hpp"
-#include "kernels/flow/poisson/line_solver.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 
 namespace a2::test {
@@ -29,9 +30,10 @@ TEST(LargeGrids, AStencilFindsItsNeighboursInTheFarCorner) {
   q[8'589'932'544] = 10;     // East of it, across the periodic boundary.
   q[8'585'742'335] = 100;    // North, likewise.
   q[8'594'128'895] = 1'000;  // Above, in the halo.
-  const flow::VectorField velocity{{q, q, q}, {side, plane}};
-  EXPECT_EQ(flow::divergence_times_height(velocity.around({last, last, last, last - 1, 0, last - 1, 0}), 1, 1, 1),
-            9 + 99 + 999);
+  const flow::VectorField<double> velocity{{q, q, q}, {side, plane}};
+  EXPECT_EQ(
+      flow::divergence_times_height<double>(velocity.around({last, last, last, last - 1, 0, last - 1, 0}), 1, 1, 1),
+      9 + 99 + 999);
   EXPECT_EQ(velocity.plane(last).u - q, 8'585'740'288);
 }
 
@@ -43,26 +45,26 @@ TEST(LargeGrids, TheWorkAreaIsASmallPartOfALargeSlab) {
 
 TEST(LargeGrids, ThePressureSolverFindsItsLastMode) {
   const flow::Grid grid{flow::Axis(side, 1), flow::Axis(side, 1), flow::Axis(side, 1)};
-  const flow::Modes modes = flow::gpu_modes(grid);
+  const flow::Modes modes = flow::gpu_modes(grid, grid.whole());
   EXPECT_EQ(grid.cells(), 8'589'934'592);
   ASSERT_EQ(modes.lines(), 4'198'400);
 
   const Memory memory = reserve(side * modes.lines());
   auto* const values = static_cast<double*>(memory.get());
-  const flow::SlabSpectrum spectrum{values, modes.lines(), side};
-  EXPECT_EQ(&spectrum(last, modes.lines() - 1) - values, 8'598'323'199);
-  flow::PivotTable table(modes);
-  table.pivots = static_cast<const flow::Pivot*>(memory.get());
+  const flow::SlabSpectra<double> spectra{values, values, modes.lines(), side};
+  EXPECT_EQ(spectra.place(last, modes.lines() - 1), 8'598'323'199);
+  flow::PivotTable<double> table(modes);
+  table.pivots = static_cast<const flow::Pivot<double>*>(memory.get());
   EXPECT_EQ(table.row(last, last) - table.pivots, 2047 * Index{1025} * 1025 + 1025);
 }
 
 TEST(LargeGrids, TheLastGpuThreadHasTheLastCell) {
-  const flow::Tiling tiling = flow::tile_planes(side, side, {0, side}, 108);
-  const flow::Column column =
-      tiling.column(tiling.tiles - 1, static_cast<int>(tiling.runs() - 1), flow::tile_threads - 1);
-  EXPECT_EQ(column.i, last);
-  EXPECT_EQ(column.j, last);
-  EXPECT_EQ(column.end_plane, side);
+  flow::Tiling tiling;
+  tiling.add(flow::tile_box({{0, side}, {0, side}, {0, side}}, size_of_a100));
+  const flow::Tile tile = tiling.tile(static_cast<int>(tiling.blocks() - 1));
+  EXPECT_EQ(tile.i + 32, side);
+  EXPECT_EQ(tile.j + 8, side);
+  EXPECT_EQ(tile.end_plane, side);
 }
 
 TEST(LargeGrids, MemoryStaysWithin105BytesACell) {
@@ -70,7 +72,7 @@ TEST(LargeGrids, MemoryStaysWithin105BytesACell) {
     const flow::Grid grid{flow::Axis(cells, 1), flow::Axis(cells, 1), flow::Axis(cells, 1)};
     for (const MemoryTally::On processor : {MemoryTally::On::cpu, MemoryTally::On::gpu}) {
       MemoryTally tally(processor);
-      flow::FlowSolver::count_memory(tally, {grid}, {}, cells);
+      flow::FlowSolver::count_memory(tally, {grid}, {grid, std::array{Range{0, 1}}, flow::Cut::z});
       const double per_cell = tally.bytes() / static_cast<double>(grid.cells());
       EXPECT_GT(per_cell, 7 * sizeof(double));  // Velocity, tendency and pressure.
       EXPECT_LT(per_cell, 105);

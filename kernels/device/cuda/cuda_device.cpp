@@ -53,7 +53,7 @@ CudaDevice::CudaDevice(int ordinal) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "asking what the GPU is");
   model_ = properties.name;
-  multiprocessors_ = properties.multiProcessorCount;
+  size_ = {properties.multiProcessorCount, properties.l2CacheSize};
   main_.stream = make_stream();
   side_.stream = make_urgent_stream();  // A chain of short kernels would otherwise wait behind one long one.
   fork_join_.emplace(side_.stream.get());

@@ -32,7 +32,8 @@ class CudaDevice final : public Device {
 
   /// The stream that work is queued on now.
   cudaStream_t stream() const { return queue_->stream.get(); }
-  int multiprocessors() const { return multiprocessors_; }
+  GpuSize size() const { return size_; }
+  int multiprocessors() const { return size_.multiprocessors; }
 
   /// Room for the work that is queued next, which the next call may reuse. While recording, ask for 64 KiB at most.
   void* scratch(std::size_t bytes);
@@ -49,7 +50,7 @@ class CudaDevice final : public Device {
   Memory share_a_block(std::size_t bytes);
 
   std::string model_;
-  int multiprocessors_ = 0;
+  GpuSize size_{};
   std::unique_ptr<PhaseTimer> phases_;
   std::map<char*, std::size_t> exchanged_blocks_;
   std::shared_ptr<void> shared_block_;

@@ -8,7 +8,7 @@ namespace a2 {
 
 struct LaunchShape {
   dim3 blocks;
-  int threads;
+  dim3 threads;
   int shared_bytes = 0;
 };
 

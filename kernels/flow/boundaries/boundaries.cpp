@@ -1,6 +1,7 @@
 #include "kernels/flow/boundaries/boundaries.hpp"
 
 #include "kernels/device/reduce.hpp"
+#include "kernels/flow/boundaries/cuts.hpp"
 
 namespace a2::flow {
 namespace {
@@ -18,32 +19,40 @@ std::array<bool, 3> stored_axes(const Face& face, const GhostRule& rule) {
   return face.is_open() ? std::array{true, true, true} : rule.values.varies_along;
 }
 
-Buffer<double> allocate_values(Allocator& allocator, const FlowModel& model, const GhostRule& rule, int axis, int side,
-                               Index planes) {
-  const std::array<Index, 3> cells{model.grid.x.cells(), model.grid.y.cells(), planes};
+template <class Real>
+Buffer<Real> allocate_values(Allocator& allocator, const FlowModel& model, const GhostRule& rule, int axis, int side,
+                             const Subdomain& part) {
+  const std::array<Index, 3> cells{part.x.size(), model.grid.y.cells(), part.z.size()};
   const std::array<bool, 3> is_stored = stored_axes(model.faces[axis][side], rule);
   const auto [a, b] = other_axes[axis];
   return {allocator, "a boundary's values", (is_stored[a] ? cells[a] : 1) * (is_stored[b] ? cells[b] : 1)};
 }
 
+template <class Real>
+Buffer<Real> allocate_change_at_cut(Allocator& allocator, const Grid& grid, const Subdomain& part) {
+  return {allocator, "the velocity at a cut", part.x.size() < grid.x.cells() ? part.z.size() * grid.y.cells() : 0};
+}
+
 }  // namespace
 
-Boundaries::Boundaries(Device& device, const FlowModel& model, Range planes, const Slab& slab,
-                       std::span<const Transported> fields)
+template <class Real>
+Boundaries<Real>::Boundaries(Device& device, const FlowModel& model, const Subdomain& part, const Slab<Real>& slab,
+                             std::span<const Transported<Real>> fields)
     : device_(device),
       slab_(slab),
-      planes_(planes),
+      part_(part),
       net_inflow_(model.net_inflow),
-      outflow_area_(model.area_of(FaceType::outflow)) {
+      outflow_area_(model.area_of(FaceType::outflow)),
+      change_at_cut_(allocate_change_at_cut<Real>(device, model.grid, part)) {
   PatchesByGroup groups;
-  std::vector<OutflowFace> outflow_faces;
+  std::vector<OutflowFace<Real>> outflow_faces;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2 && !model.grid.axis(axis).periodic(); ++side) {
       const Face& face = model.faces[axis][side];
-      const bool is_reached = model.grid.reaches(planes, axis, side);
+      const bool is_reached = model.grid.reaches(part, axis, side);
       if (axis == 2) has_end_[side] = is_reached;
-      const std::vector<Patch> patches =
-          is_reached ? add_face(model, fields, axis, side, groups) : std::vector<Patch>();
+      const std::vector<Patch<Real>> patches =
+          is_reached ? add_face(model, fields, axis, side, groups) : std::vector<Patch<Real>>();
       if (!face.is_open()) continue;
       const bool is_outflow = face.type == FaceType::outflow;
       if (is_reached && is_outflow) outflow_faces.push_back(add_outflow(model, patches, axis, side));
@@ -51,32 +60,35 @@ Boundaries::Boundaries(Device& device, const FlowModel& model, Range planes, con
         open_values_.push_back({axis, side, field, is_reached ? patches[field].values : nullptr});
     }
   }
-  outflow_faces_ = Buffer<OutflowFace>(device, "the outflows", outflow_faces);
-  for (int n = 0; n < Group::count; ++n) patches_[n] = Buffer<Patch>(device, "the boundaries", groups[n]);
+  outflow_faces_ = Buffer<OutflowFace<Real>>(device, "the outflows", outflow_faces);
+  for (int n = 0; n < Group::count; ++n) patches_[n] = Buffer<Patch<Real>>(device, "the boundaries", groups[n]);
 }
 
-void Boundaries::count_memory(MemoryTally& tally, const FlowModel& model, Index planes) {
+template <class Real>
+void Boundaries<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Subdomain& part) {
+  allocate_change_at_cut<Real>(tally, model.grid, part);
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2 && !model.grid.axis(axis).periodic(); ++side) {
       for (int field = 0; field < model.transported_fields(); ++field)
-        allocate_values(tally, model, ghost_rule(model, field, axis, side), axis, side, planes);
-      if (model.les) allocate_values(tally, model, eddy_viscosity_rule(), axis, side, planes);
+        allocate_values<Real>(tally, model, ghost_rule(model, field, axis, side), axis, side, part);
+      if (model.les) allocate_values<Real>(tally, model, eddy_viscosity_rule(), axis, side, part);
     }
   }
 }
 
-Boundaries::Faces Boundaries::faces_with(int axis, int side) {
+template <class Real>
+auto Boundaries<Real>::faces_with(int axis, int side) -> Faces {
   if (axis == 2) return side == 0 ? Faces::z_low : Faces::z_high;
   return axis == 0 ? Faces::both_x : Faces::both_y;
 }
 
-Patch Boundaries::make_patch(const FlowModel& model, const GhostRule& rule, int field, Field array, int axis,
-                             int side) {
-  const Buffer<double>& values =
-      values_.emplace_back(allocate_values(device_, model, rule, axis, side, planes_.size()));
-  const Table table = tabulate(rule.values, lattice_on_face(model.grid, field, planes_, axis, side),
+template <class Real>
+Patch<Real> Boundaries<Real>::make_patch(const FlowModel& model, const GhostRule& rule, int field, Field<Real> array,
+                                         int axis, int side) {
+  const Buffer<Real>& values = values_.emplace_back(allocate_values<Real>(device_, model, rule, axis, side, part_));
+  const Table table = tabulate(rule.values, lattice_on_face(model.grid, field, part_, axis, side),
                                stored_axes(model.faces[axis][side], rule));
-  upload(device_, values, table.values);
+  upload(device_, values, table.values_as<Real>());
 
   const std::array<Index, 3> strides{1, array.strides.row, array.strides.plane};
   const std::array counts{slab_.nx, slab_.ny, slab_.nz};
@@ -91,47 +103,50 @@ Patch Boundaries::make_patch(const FlowModel& model, const GhostRule& rule, int 
           .values_along_b = table.strides[b],
           .count_a = counts[a],
           .count_b = counts[b],
-          .inner_weight = rule.inner,
-          .next_weight = rule.next,
-          .value_weight = rule.given};
+          .inner_weight = Real(rule.inner),
+          .next_weight = Real(rule.next),
+          .value_weight = Real(rule.given)};
 }
 
 /// Adds a face's patches to their groups, and returns the patch of each field's state.
-std::vector<Patch> Boundaries::add_face(const FlowModel& model, std::span<const Transported> fields, int axis, int side,
-                                        PatchesByGroup& groups) {
-  const auto add = [&](Of what, Layer layer, const Patch& patch) {
+template <class Real>
+std::vector<Patch<Real>> Boundaries<Real>::add_face(const FlowModel& model, std::span<const Transported<Real>> fields,
+                                                    int axis, int side, PatchesByGroup& groups) {
+  const auto add = [&](GhostsOf what, Layer layer, const Patch<Real>& patch) {
     groups[Group{what, layer, faces_with(axis, side)}.index()].push_back(patch);
   };
-  std::vector<Patch> patches;
+  std::vector<Patch<Real>> patches;
   for (int field = 0; field < std::ssize(fields); ++field) {
-    Patch patch = make_patch(model, ghost_rule(model, field, axis, side), field, fields[field].now, axis, side);
+    Patch<Real> patch = make_patch(model, ghost_rule(model, field, axis, side), field, fields[field].now, axis, side);
     patches.push_back(patch);
     if (field != axis) {
-      add(Of::state, Layer::ghost_cells, patch);
+      add(GhostsOf::state, Layer::ghost_cells, patch);
       continue;
     }
     // The formulas leave w at zero on a closed z face, which spares a plain channel the work.
     if (axis == 2 && !model.faces[axis][side].is_open()) continue;
-    add(Of::state, Layer::on_face, patch);
+    add(GhostsOf::state, Layer::on_face, patch);
     patch.ghosts = fields[field].predicted.values + (patch.ghosts - fields[field].now.values);
-    add(Of::prediction, Layer::on_face, patch);
+    add(GhostsOf::prediction, Layer::on_face, patch);
     if (axis < 2 || side == 1) continue;
     patch.ghosts -= patch.inward;  // With the same flux below it, the low interface gets no right-hand side.
-    add(Of::prediction, Layer::on_face, patch);
+    add(GhostsOf::prediction, Layer::on_face, patch);
   }
   if (model.les) {
-    add(Of::eddy_viscosity, Layer::ghost_cells,
+    add(GhostsOf::eddy_viscosity, Layer::ghost_cells,
         make_patch(model, eddy_viscosity_rule(), at_centres, slab_.eddy_viscosity, axis, side));
   }
   return patches;
 }
 
-OutflowFace Boundaries::add_outflow(const FlowModel& model, std::span<const Patch> patches, int axis, int side) {
+template <class Real>
+OutflowFace<Real> Boundaries<Real>::add_outflow(const FlowModel& model, std::span<const Patch<Real>> patches, int axis,
+                                                int side) {
   const Grid& grid = model.grid;
-  const Patch& normal = patches[axis];
+  const Patch<Real>& normal = patches[axis];
   const double width = grid.axis(axis).width(side == 0 ? 0 : grid.axis(axis).cells() - 1);
   const double outwards = side == 0 ? -1 : 1;
-  outflows_.push_back({.patches = Buffer<Patch>(device_, "an outflow", patches),
+  outflows_.push_back({.patches = Buffer<Patch<Real>>(device_, "an outflow", patches),
                        .box = {normal.count_a, normal.count_b, static_cast<int>(patches.size())},
                        .axis = axis,
                        .speed_over_width = model.outflow_speed() / width,
@@ -148,52 +163,73 @@ OutflowFace Boundaries::add_outflow(const FlowModel& model, std::span<const Patc
           .metrics = axis == 2 ? nullptr : slab_.metrics};
 }
 
-void Boundaries::fill(Group group, Range along_a, Range along_b) const {
-  const Buffer<Patch>& patches = patches_[group.index()];
+template <class Real>
+void Boundaries<Real>::fill(Group group, Range along_a, Range along_b) const {
+  const Buffer<Patch<Real>>& patches = patches_[group.index()];
   if (along_b.empty() || patches.size() == 0) return;
   const auto narrow = [](Index n) { return static_cast<int>(n); };
+  const Index displacement = group.what == GhostsOf::prediction ? -slab_.displacement : slab_.displacement;
   for_each_in(device_, {narrow(along_a.size()), narrow(along_b.size()), narrow(patches.size())},
-              FillGhosts{patches.data(), narrow(along_a.begin), narrow(along_b.begin)});
+              FillGhosts<Real>{patches.data(), narrow(along_a.begin), narrow(along_b.begin), displacement});
 }
 
-void Boundaries::fill_sides(Of what, Range planes) const {
+template <class Real>
+void Boundaries<Real>::fill_sides(GhostsOf what, Range planes) const {
   // A component's ghost cells run along its own axis up to its last face, so the faces come first.
   fill({what, Layer::on_face, Faces::both_x}, {0, slab_.ny}, planes);
   fill({what, Layer::on_face, Faces::both_y}, {0, slab_.nx}, planes);
   fill_side_ghosts(what, planes);
+  if (what != GhostsOf::prediction || change_at_cut_.size() == 0) return;
+  for_each_in(device_, {slab_.ny, static_cast<int>(planes.size()), 1},
+              HoldCuts<Real>{slab_, slab_.velocity[0], slab_.predicted[0], change_at_cut_.data(),
+                             static_cast<int>(planes.begin)});
 }
 
-void Boundaries::fill_side_ghosts(Of what, Range planes) const {
+template <class Real>
+void Boundaries<Real>::release_cut() const {
+  if (!slab_.begins_at_cut) return;
+  for_each_in(device_, {slab_.ny, slab_.nz, 1}, ReleaseCut<Real>{slab_.predicted[0], change_at_cut_.data(), slab_.ny});
+}
+
+template <class Real>
+void Boundaries<Real>::fill_side_ghosts(GhostsOf what, Range planes) const {
   fill({what, Layer::ghost_cells, Faces::both_x}, {0, with_ghosts(slab_.ny, slab_.y_is_bounded).end}, planes);
   fill({what, Layer::ghost_cells, Faces::both_y}, with_ghosts(slab_.nx, slab_.x_is_bounded), planes);
 }
 
-void Boundaries::fill_end(Of what, int side) const {
+template <class Real>
+void Boundaries<Real>::fill_end(GhostsOf what, int side) const {
   if (!has_end_[side]) return;
   const Index face = side == 0 ? 0 : slab_.nz;
   fill({what, Layer::on_face, faces_with(2, side)}, {0, slab_.nx}, {0, slab_.ny});
-  if (what == Of::state) fill_side_ghosts(what, {face, face + 1});
+  if (what == GhostsOf::state) fill_side_ghosts(what, {face, face + 1});
   fill({what, Layer::ghost_cells, faces_with(2, side)}, with_ghosts(slab_.nx, slab_.x_is_bounded),
        with_ghosts(slab_.ny, slab_.y_is_bounded));
 }
 
-void Boundaries::convect_out(RkStage stage) const {
+template <class Real>
+void Boundaries<Real>::convect_out(RkStage stage) const {
   device_.phases().enter("outflow");
   for (const Outflow& face : outflows_) {
     for_each_in(device_, face.box,
-                ConvectiveOutflow{face.patches.data(), face.axis, face.speed_over_width, face.outwards_over_width,
-                                  face.opens_onto_ambient, slab_.controls, stage});
+                ConvectiveOutflow<Real>{face.patches.data(), face.axis, face.speed_over_width, face.outwards_over_width,
+                                        face.opens_onto_ambient, slab_.controls, stage, slab_.displacement});
   }
 }
 
-void Boundaries::sum_outflow() const {
-  reduce(device_, outflow_points_, SumOutflow{outflow_faces_.data()}, &slab_.controls->outflow);
+template <class Real>
+void Boundaries<Real>::sum_outflow() const {
+  reduce(device_, outflow_points_, SumOutflow<Real>{outflow_faces_.data()}, &slab_.controls->outflow);
 }
 
-void Boundaries::balance() const {
+template <class Real>
+void Boundaries<Real>::balance() const {
   device_.phases().enter("outflow");
   for_each(device_, outflow_points_,
-           BalanceOutflow{outflow_faces_.data(), &slab_.controls->outflow, net_inflow_, outflow_area_});
+           BalanceOutflow<Real>{outflow_faces_.data(), &slab_.controls->outflow, net_inflow_, outflow_area_});
 }
+
+template class Boundaries<float>;
+template class Boundaries<double>;
 
 }  // namespace a2::flow

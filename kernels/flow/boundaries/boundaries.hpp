@@ -9,34 +9,41 @@
 
 namespace a2::flow {
 
+/// Whose boundary values to fill.
+enum class GhostsOf : std::uint8_t {
+  state,           ///< The ghost cells of the velocity and the scalars, and the normal velocity on the faces.
+  prediction,      ///< The predicted normal velocity on the faces, and on the cuts as `HoldCuts` has it.
+  eddy_viscosity,  ///< The eddy viscosity's ghost cells.
+};
+
 /// The boundary conditions on a slab's part of the domain's faces. Its methods only queue work.
+template <class Real>
 class Boundaries {
  public:
-  /// Whose boundary values to fill.
-  enum class Of : std::uint8_t {
-    state,           ///< The ghost cells of the velocity and the scalars, and the normal velocity on the faces.
-    prediction,      ///< The predicted normal velocity on the faces.
-    eddy_viscosity,  ///< The eddy viscosity's ghost cells.
-  };
-
   /// One field's values on an inflow or an outflow, without gaps. They are null on a slab that does not reach the face.
   struct OpenValues {
     int axis, side, field;
-    double* values;
+    Real* values;
   };
 
   /// `fields` are the velocity's components, then the scalars.
-  Boundaries(Device& device, const FlowModel& model, Range planes, const Slab& slab,
-             std::span<const Transported> fields);
+  Boundaries(Device& device, const FlowModel& model, const Subdomain& part, const Slab<Real>& slab,
+             std::span<const Transported<Real>> fields);
 
-  /// Adds to a tally the boundary values of a slab of this many planes that reaches every face.
-  static void count_memory(MemoryTally& tally, const FlowModel& model, Index planes);
+  /// Adds to a tally the boundary values of a slab of this size that reaches every face.
+  static void count_memory(MemoryTally& tally, const FlowModel& model, const Subdomain& part);
 
   /// Fills the x and y faces in these planes.
-  void fill_sides(Of what, Range planes) const;
+  void fill_sides(GhostsOf what, Range planes) const;
 
   /// Fills the z face on this side, if the slab reaches it. Call it after `fill_sides`: it covers the edges too.
-  void fill_end(Of what, int side) const;
+  void fill_end(GhostsOf what, int side) const;
+
+  /// Undoes `HoldCuts`, once the pressure is solved for.
+  void release_cut() const;
+
+  /// How the prediction changes the velocity through the low cut, as [plane][row].
+  const Real* predicted_change_at_cut() const { return change_at_cut_.data(); }
 
   /// Advances the values on the outflows by one stage of the convective condition.
   void convect_out(RkStage stage) const;
@@ -56,18 +63,18 @@ class Boundaries {
 
   /// The patches that one launch fills.
   struct Group {
-    Of what;
+    GhostsOf what;
     Layer layer;
     Faces faces;
 
     static constexpr int count = 3 * 2 * 4;
     int index() const { return (static_cast<int>(what) * 2 + static_cast<int>(layer)) * 4 + static_cast<int>(faces); }
   };
-  using PatchesByGroup = std::array<std::vector<Patch>, Group::count>;
+  using PatchesByGroup = std::array<std::vector<Patch<Real>>, Group::count>;
 
   /// An outflow's patches, one for each field, and the constants of its `ConvectiveOutflow`.
   struct Outflow {
-    Buffer<Patch> patches;
+    Buffer<Patch<Real>> patches;
     std::array<int, 3> box;
     int axis;
     double speed_over_width;
@@ -76,25 +83,27 @@ class Boundaries {
   };
 
   static Faces faces_with(int axis, int side);
-  Patch make_patch(const FlowModel& model, const GhostRule& rule, int field, Field array, int axis, int side);
-  std::vector<Patch> add_face(const FlowModel& model, std::span<const Transported> fields, int axis, int side,
-                              PatchesByGroup& groups);
-  OutflowFace add_outflow(const FlowModel& model, std::span<const Patch> patches, int axis, int side);
+  Patch<Real> make_patch(const FlowModel& model, const GhostRule& rule, int field, Field<Real> array, int axis,
+                         int side);
+  std::vector<Patch<Real>> add_face(const FlowModel& model, std::span<const Transported<Real>> fields, int axis,
+                                    int side, PatchesByGroup& groups);
+  OutflowFace<Real> add_outflow(const FlowModel& model, std::span<const Patch<Real>> patches, int axis, int side);
   void fill(Group group, Range along_a, Range along_b) const;
-  void fill_side_ghosts(Of what, Range planes) const;
+  void fill_side_ghosts(GhostsOf what, Range planes) const;
 
   Device& device_;
-  const Slab& slab_;
-  Range planes_;
+  const Slab<Real>& slab_;
+  Subdomain part_;
   std::array<bool, 2> has_end_{};
   double net_inflow_;
   double outflow_area_;
-  std::vector<Buffer<double>> values_;
+  std::vector<Buffer<Real>> values_;
   std::vector<OpenValues> open_values_;
-  std::array<Buffer<Patch>, Group::count> patches_;
+  std::array<Buffer<Patch<Real>>, Group::count> patches_;
   std::vector<Outflow> outflows_;
-  Buffer<OutflowFace> outflow_faces_;
+  Buffer<OutflowFace<Real>> outflow_faces_;
   Index outflow_points_ = 0;
+  Buffer<Real> change_at_cut_;
 };
 
 }  // namespace a2::flow

@@ -39,10 +39,11 @@ struct GreenFunctions {
 
 /// A reduction that gives each face's integral over the volume. `lanes` items share each row of cells, so that a GPU's
 /// reads coalesce.
+template <class Real>
 struct SumOverVolume {
   static constexpr Combine how = Combine::sum;
 
-  Slab slab;
+  Slab<Real> slab;
   GreenFunctions green;
   double dx, dy;
   int lanes;
@@ -73,8 +74,9 @@ struct SumOverVolume {
 };
 
 /// A slab's part of an inflow or an outflow. The points of all open faces are numbered in one sequence.
+template <class Real>
 struct OpenFace {
-  double* velocity;  ///< The normal velocity, with the first of the face's other axes fastest.
+  Real* velocity;  ///< The normal velocity, with the first of the face's other axes fastest.
   Index first_point, points;
   int axis, side;
   double inv_area;  ///< 1 / the whole face's area; 0 for an inflow.
@@ -83,24 +85,25 @@ struct OpenFace {
   A2_FORMULA int number() const { return face_number(axis, side); }
   A2_FORMULA double outwards() const { return side == 0 ? -1 : 1; }
 
-  A2_FORMULA static const OpenFace& of_point(const OpenFace* face, Index point) {
+  A2_FORMULA static const OpenFace<Real>& of_point(const OpenFace<Real>* face, Index point) {
     while (point >= face->first_point + face->points) ++face;
     return *face;
   }
 };
 
 /// A reduction that gives each face's integral over the open faces, and the net volume that leaves in unit time.
+template <class Real>
 struct SumOverOpenFaces {
   static constexpr Combine how = Combine::sum;
 
-  Slab slab;
+  Slab<Real> slab;
   GreenFunctions green;
   double dx, dy;
-  const OpenFace* faces;
+  const OpenFace<Real>* faces;
   RkStage stage;
 
   A2_FORMULA FaceAndNetValues operator()(Index point) const {
-    const OpenFace& face = OpenFace::of_point(faces, point);
+    const OpenFace<Real>& face = OpenFace<Real>::of_point(faces, point);
     const Index n = point - face.first_point;
     const int row = face.axis == 0 ? slab.ny : slab.nx;
     const auto a = static_cast<int>(n % row);
@@ -125,10 +128,10 @@ struct SumOverOpenFaces {
   /// The part of the pressure that the projection does not solve for. Fluid that enters by an outflow was at rest
   /// outside, so its total pressure counts: with its static pressure alone, the kinetic energy that it brings could
   /// feed the backflow.
-  A2_FORMULA double known_pressure(const OpenFace& face, const Cell& cell, double speed) const {
+  A2_FORMULA double known_pressure(const OpenFace<Real>& face, const Cell& cell, double speed) const {
     const double dynamic = speed < 0 ? speed * speed / 2 : 0;
     if (!slab.implicit_z) return dynamic;
-    const Stencil p = slab.pressure.around(cell);
+    const Stencil<Real> p = slab.pressure.around(cell);
     const int inwards = face.side == 0 ? 1 : -1;
     const auto along = [&](int axis) { return axis == face.axis ? inwards : 0; };
     return dynamic + p() + face.reach * (p() - p(along(0), along(1), along(2)));
@@ -145,13 +148,14 @@ struct OutflowSums {
 using OutflowResponse = std::array<FaceAndNetValues, face_count>;
 
 /// A functor for each point of the open faces, which adds its face's uniform velocity.
+template <class Real>
 struct SplitOutflow {
-  const OpenFace* faces;
+  const OpenFace<Real>* faces;
   const OutflowSums* sums;
   const OutflowResponse* response;
 
   A2_FORMULA void operator()(Index point) const {
-    const OpenFace& face = OpenFace::of_point(faces, point);
+    const OpenFace<Real>& face = OpenFace<Real>::of_point(faces, point);
     const FaceAndNetValues& weights = (*response)[face.number()];
     double gain = weights.of_net_outflow * sums->over_open_faces.of_net_outflow;
     for (int m = 0; m < face_count; ++m)

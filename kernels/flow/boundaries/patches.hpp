@@ -10,18 +10,19 @@
 namespace a2::flow {
 
 /// One field on this slab's part of one face. The weights are those of a `GhostRule`.
+template <class Real>
 struct Patch {
-  double* ghosts;
+  Real* ghosts;
   Index inward, along_a, along_b;  ///< The field's strides.
-  double* values;                  ///< The boundary values. Along an axis on which they are uniform, the stride is 0.
+  Real* values;                    ///< The boundary values. Along an axis on which they are uniform, the stride is 0.
   Index values_along_a, values_along_b;
   int count_a, count_b;
-  double inner_weight, next_weight, value_weight;
+  Real inner_weight, next_weight, value_weight;
 
-  A2_FORMULA double* ghost(int a, int b) const { return ghosts + a * along_a + b * along_b; }
+  A2_FORMULA Real* ghost(int a, int b) const { return ghosts + a * along_a + b * along_b; }
 
   /// The boundary value at a point, or the nearest one for a point beyond the face's edges.
-  A2_FORMULA double& value(int a, int b) const {
+  A2_FORMULA Real& value(int a, int b) const {
     return values[within(a, count_a) * values_along_a + within(b, count_b) * values_along_b];
   }
 
@@ -30,14 +31,16 @@ struct Patch {
 };
 
 /// A functor for each point of each patch, which applies its `GhostRule`.
+template <class Real>
 struct FillGhosts {
-  const Patch* patches;
+  const Patch<Real>* patches;
   int first_a, first_b;
+  Index displacement;  ///< From the patches' arrays to those that are filled.
 
   A2_FORMULA void operator()(int a, int b, int n) const {
-    const Patch& patch = patches[n];
-    double* const ghost = patch.ghost(first_a + a, first_b + b);
-    double value = patch.value_weight * patch.value(first_a + a, first_b + b);
+    const Patch<Real>& patch = patches[n];
+    Real* const ghost = patch.ghost(first_a + a, first_b + b) + displacement;
+    Real value = patch.value_weight * patch.value(first_a + a, first_b + b);
     if (patch.inner_weight != 0) value += patch.inner_weight * ghost[patch.inward];
     if (patch.next_weight != 0) value += patch.next_weight * ghost[2 * patch.inward];
     *ghost = value;
@@ -50,20 +53,22 @@ struct FillGhosts {
 ///
 /// A single outflow cuts across a stream that goes on, so its backflow is what has just left. Several open onto ambient
 /// fluid, which enters with no scalar, and a draught may leave through one much faster than U.
+template <class Real>
 struct ConvectiveOutflow {
-  const Patch* patches;
+  const Patch<Real>* patches;
   int normal;  ///< The normal velocity's patch. It lies a whole cell from the value inside, and the others half a cell.
   double speed_over_width;
   double outwards_over_width;
   bool opens_onto_ambient;
   const Controls* controls;
   RkStage stage;
+  Index displacement;  ///< That of the `Slab`.
 
   A2_FORMULA void operator()(int a, int b, int n) const {
-    const Patch& patch = patches[n];
+    const Patch<Real>& patch = patches[n];
     double rate = speed_over_width;
     if (opens_onto_ambient && n >= first_scalar) {
-      const double local_rate = outwards_over_width * *patches[normal].ghost(a, b);
+      const double local_rate = outwards_over_width * patches[normal].ghost(a, b)[displacement];
       if (local_rate < 0) {
         patch.value(a, b) = 0;
         return;
@@ -72,27 +77,29 @@ struct ConvectiveOutflow {
     }
     const double courant = (n == normal ? 1 : 2) * rate * stage.stage_dt(controls->next.dt);
     const double share = stage.is_bare_projection() ? 1 : courant / (1 + courant);
-    patch.value(a, b) += share * (patch.ghost(a, b)[patch.inward] - patch.value(a, b));
+    patch.value(a, b) += share * (patch.ghost(a, b)[displacement + patch.inward] - patch.value(a, b));
   }
 };
 
 /// The normal velocity on a slab's part of an outflow. The points of all outflows are numbered in one sequence.
+template <class Real>
 struct OutflowFace {
-  double* velocity;
+  Real* velocity;
   Index first_point, points;
   int count_a;
   double outwards;  ///< 1 or -1.
   double area;      ///< A point's area, over its plane's height if there are `metrics`.
-  const PlaneMetrics* metrics;
+  const PlaneMetrics<Real>* metrics;
 };
 
 /// A point of any outflow, found by its number.
+template <class Real>
 struct OutflowPoint {
-  double& velocity;
+  Real& velocity;
   double outwards;
   double area;
 
-  A2_FORMULA static OutflowPoint find(const OutflowFace* face, Index point) {
+  A2_FORMULA static OutflowPoint<Real> find(const OutflowFace<Real>* face, Index point) {
     while (point >= face->first_point + face->points) ++face;
     const Index n = point - face->first_point;
     return {face->velocity[n], face->outwards,
@@ -101,27 +108,29 @@ struct OutflowPoint {
 };
 
 /// A functor for each point of the outflows: the volume that leaves through it in unit time.
+template <class Real>
 struct SumOutflow {
   static constexpr Combine how = Combine::sum;
 
-  const OutflowFace* faces;
+  const OutflowFace<Real>* faces;
 
   A2_FORMULA double operator()(Index n) const {
-    const OutflowPoint point = OutflowPoint::find(faces, n);
+    const OutflowPoint<Real> point = OutflowPoint<Real>::find(faces, n);
     return point.outwards * point.velocity * point.area;
   }
 };
 
 /// A functor for each point of the outflows. It adds the uniform velocity with which as much leaves as enters, which is
 /// the compatibility condition of the pressure's Neumann problem.
+template <class Real>
 struct BalanceOutflow {
-  const OutflowFace* faces;
+  const OutflowFace<Real>* faces;
   const double* outflow;
   double inflow;
   double area;
 
   A2_FORMULA void operator()(Index n) const {
-    const OutflowPoint point = OutflowPoint::find(faces, n);
+    const OutflowPoint<Real> point = OutflowPoint<Real>::find(faces, n);
     point.velocity += point.outwards * (inflow - *outflow) / area;
   }
 };

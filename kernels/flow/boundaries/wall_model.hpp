@@ -28,9 +28,10 @@ struct CellOffset {
 
 /// A functor for each point of a wall, for one tangential component. It sets the ghost cell so that the viscous stress
 /// on the wall is the model's.
+template <class Real>
 struct ImposeWallStress {
-  Slab slab;
-  Field own, other;                   ///< This tangential component, and the other.
+  Slab<Real> slab;
+  Field<Real> own, other;             ///< This tangential component, and the other.
   CellOffset along_own, along_other;  ///< Their directions.
   double own_speed, other_speed;      ///< The wall's velocity along each.
   CellOffset first_matching;          ///< The matching cell of the functor's first point.
@@ -41,10 +42,10 @@ struct ImposeWallStress {
   A2_FORMULA void operator()(int i, int j, int k) const {
     constexpr double least_reynolds = 1e-6;
     const Cell cell = slab.cell(first_matching.i + i, first_matching.j + j, first_matching.k + k);
-    Stencil q = other.around(cell);
+    Stencil<Real> q = other.around(cell);
     const CellOffset a = along_own;
     const CellOffset b = along_other;
-    double* const matching = &own.around(cell)();
+    Real* const matching = &own.around(cell)();
     const double slip = *matching - own_speed;
     const double cross_slip =
         0.25 * (q() + q(-a.i, -a.j, -a.k) + q(b.i, b.j, b.k) + q(b.i - a.i, b.j - a.j, b.k - a.k)) - other_speed;

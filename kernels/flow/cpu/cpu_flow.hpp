@@ -7,6 +7,7 @@
 
 namespace a2::flow {
 
-std::unique_ptr<FlowBackend> make_cpu_flow(Device& cpu, const FlowModel& model, Range planes);
+template <class Real>
+std::unique_ptr<FlowBackend<Real>> make_cpu_flow(Device& cpu, const FlowModel& model, const Subdomain& part);
 
 }  // namespace a2::flow

@@ -1,6 +1,7 @@
 // A slab's part of the Poisson solve on a CPU: FFTW's transforms and the Thomas algorithm, one plane at a time.
 #pragma once
 
+#include "kernels/flow/cpu/cpu_factors.hpp"
 #include "kernels/flow/cpu/cpu_transform.hpp"
 #include "kernels/flow/grid/field.hpp"
 #include "kernels/flow/poisson/slab_poisson.hpp"
@@ -9,14 +10,15 @@ namespace a2::flow {
 
 /// A CPU's `SlabPoisson`. Only its spectra cover the slab. The right-hand side and the solution pass through scratch
 /// planes, which stay in the cache between the solver and the stencils on either side of it.
-class CpuPoisson final : public SlabPoisson {
+template <class Real>
+class CpuPoisson final : public SlabPoisson<Real> {
  public:
-  CpuPoisson(Device& cpu, const Grid& grid, Range planes);
+  CpuPoisson(Device& cpu, const Grid& grid, const Subdomain& part);
 
-  static void count_memory(MemoryTally& tally, const Grid& grid, Index planes);
+  static void count_memory(MemoryTally& tally, const Grid& grid, const Subdomain& part);
 
   /// Where the caller writes the next plane's right-hand side. Every plane of the view is that one.
-  Field rhs() const { return scratch_plane(buffers_.rhs.data()); }
+  Field<Real> rhs() const { return scratch_plane(buffers_.rhs.data()); }
 
   /// Transforms and eliminates `rhs` as plane k. Planes go up from -1, and the top one is left for the solve.
   void push_plane(int k) {
@@ -32,30 +34,36 @@ class CpuPoisson final : public SlabPoisson {
   }
 
   /// The solution in plane k, which must be one of the last two found. Every plane of the view is that one.
-  Field solution(int k) const;
+  Field<Real> solution(int k) const;
 
   /// Room for a field in the spectra's memory. Each plane is free from when its solution is found until the next solve.
-  Field spent_spectra() const;
+  Field<Real> spent_spectra() const;
 
   void transform() override { transform_plane(top_); }
-  void eliminate() override { eliminate_plane(top_); }
+  void eliminate() override;
   void back_substitute() override { back_substitute_plane(top_); }
   void inverse_transform() override { inverse_transform_plane(top_); }
+  bool solves_whole_lines() const override { return false; }
+
+  void solve_for_ends(const EndColumns<Real>& pressures) override;
+  void eliminate_with_loads(const EndColumns<Real>& loads) override;
+  void extend_across_cut(const Real* jumps) override { jumps_at_cut_ = jumps; }
 
   Modes modes() const override { return modes_; }
-  Interfaces interfaces() const override { return {spectrum(-1), spectrum(top_)}; }
+  Interfaces<Real> interfaces() const override { return {spectrum(-1), spectrum(top_)}; }
   std::string description() const override { return "FFTW, Thomas algorithm"; }
 
  private:
   struct Buffers {
-    Buffers(Allocator& allocator, const Grid& grid, Index planes);
+    Buffers(Allocator& allocator, const Grid& grid, const Subdomain& part);
 
     Strides scratch_strides;
     Index spectrum_stride;
-    Buffer<double> spectra;           ///< The spectra of the planes from -1.
-    Buffer<double> scratch_spectrum;  ///< A right-hand side on the way up, and the last solution on the way down.
-    Buffer<double> rhs;
-    Buffer<double> solutions;  ///< Two planes, which take turns.
+    Buffer<Real> spectra;           ///< The spectra of the planes from -1.
+    Buffer<Real> scratch_spectrum;  ///< A right-hand side on the way up, and the last solution on the way down.
+    Buffer<Real> rhs;
+    Buffer<Real> solutions;      ///< Two planes, which take turns.
+    Buffer<Real> interface_rhs;  ///< Between cuts, what `eliminate` left on the interfaces.
   };
 
   void transform_plane(int k);
@@ -63,16 +71,17 @@ class CpuPoisson final : public SlabPoisson {
   void back_substitute_plane(int k);
   void inverse_transform_plane(int k);
 
-  double* spectrum(int k) const { return buffers_.spectra.data() + (k + 1) * buffers_.spectrum_stride; }
-  Field scratch_plane(double* values) const;
+  Real* spectrum(int k) const { return buffers_.spectra.data() + (k + 1) * buffers_.spectrum_stride; }
+  Field<Real> scratch_plane(Real* values) const;
 
   PhaseTimer& phases_;
   Modes modes_;
   int nx_, ny_, top_;
   std::vector<TridiagonalRow> rows_;
-  SlabFactors factors_;
-  CpuTransform transform_;
+  SlabFactors<Real> factors_;
+  CpuTransform<Real> transform_;
   Buffers buffers_;
+  const Real* jumps_at_cut_ = nullptr;
 };
 
 }  // namespace a2::flow

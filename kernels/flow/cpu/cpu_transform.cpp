@@ -4,7 +4,8 @@
 
 namespace a2::flow {
 
-CpuTransform::Scratch::Scratch(Allocator& allocator, const Modes& modes)
+template <class Real>
+CpuTransform<Real>::Scratch::Scratch(Allocator& allocator, const Modes& modes)
     : pairs(ceil_div(modes.full.cells, 2)),
       paired_pitch(row_pitch(modes.full.cells)),
       separate_pitch(row_pitch(static_cast<int>(4 * pairs))),
@@ -15,7 +16,8 @@ CpuTransform::Scratch::Scratch(Allocator& allocator, const Modes& modes)
   fourier = {allocator, "a transform's scratch plane", std::max(paired.size(), modes.lines())};
 }
 
-CpuTransform::CpuTransform(Device& cpu, const Modes& modes)
+template <class Real>
+CpuTransform<Real>::CpuTransform(Device& cpu, const Modes& modes)
     : modes_(modes),
       nx_(modes.full.cells),
       ny_(modes.halved.cells),
@@ -26,19 +28,22 @@ CpuTransform::CpuTransform(Device& cpu, const Modes& modes)
       inverse_x_(plan_along_x(fft::Kind::complex_backward)),
       inverse_y_(plan_along_y(fft::Kind::complex_backward)) {}
 
-void CpuTransform::count_memory(MemoryTally& tally, const Modes& modes) {
+template <class Real>
+void CpuTransform<Real>::count_memory(MemoryTally& tally, const Modes& modes) {
   const Scratch scratch(tally, modes);
-  Cosines::count_memory(tally, modes);
+  Cosines<Real>::count_memory(tally, modes);
 }
 
 /// Plans the transform between a plane and `Scratch::paired`, which have the same layout.
-fft::FftwPlan<double> CpuTransform::plan_along_y(fft::Kind kind) const {
+template <class Real>
+fft::FftwPlan<Real> CpuTransform<Real>::plan_along_y(fft::Kind kind) const {
   const fft::LineLayout columns{.stride = scratch_.paired_pitch / 2, .distance = 1};
   return {kind, {ny_, scratch_.pairs, columns, columns}, scratch_.separate.data(), scratch_.paired.data()};
 }
 
 /// Plans the transform between `Scratch::separate` and a spectrum, which is transposed.
-fft::FftwPlan<double> CpuTransform::plan_along_x(fft::Kind kind) const {
+template <class Real>
+fft::FftwPlan<Real> CpuTransform<Real>::plan_along_x(fft::Kind kind) const {
   const fft::LineLayout separate{.stride = 1, .distance = scratch_.separate_pitch / 2};
   const fft::LineLayout spectrum{.stride = modes_.columns(), .distance = 1};
   fft::LineBatch batch{nx_, modes_.columns(), separate, spectrum};
@@ -46,8 +51,9 @@ fft::FftwPlan<double> CpuTransform::plan_along_x(fft::Kind kind) const {
   return {kind, batch, scratch_.separate.data(), scratch_.paired.data()};
 }
 
+template <class Real>
 template <class Visit>
-void CpuTransform::for_each_permuted(const Visit& visit) const {
+void CpuTransform<Real>::for_each_permuted(const Visit& visit) const {
   const Index nx = nx_;
   for (int j = 0; j < ny_; ++j) {
     const Index row = j * scratch_.paired_pitch;
@@ -66,8 +72,9 @@ void CpuTransform::for_each_permuted(const Visit& visit) const {
   }
 }
 
-void CpuTransform::forward(const double* plane, double* spectrum) {
-  double* const permuted = scratch_.permuted.data();
+template <class Real>
+void CpuTransform<Real>::forward(const Real* plane, Real* spectrum) {
+  Real* const permuted = scratch_.permuted.data();
   if (modes_.has_cosines()) for_each_permuted([=](Index n, Index place) { permuted[place] = plane[n]; });
   forward_y_.run(modes_.has_cosines() ? permuted : plane, scratch_.paired.data());
   separate_columns();
@@ -75,8 +82,9 @@ void CpuTransform::forward(const double* plane, double* spectrum) {
   cosines_.from_fourier(spectrum, 1);
 }
 
-void CpuTransform::inverse(const double* spectrum, double* plane) {
-  double* const fourier = scratch_.fourier.data();
+template <class Real>
+void CpuTransform<Real>::inverse(const Real* spectrum, Real* plane) {
+  Real* const fourier = scratch_.fourier.data();
   if (modes_.has_cosines()) {
     std::copy_n(spectrum, modes_.lines(), fourier);
     cosines_.to_fourier(fourier, 1);
@@ -90,38 +98,40 @@ void CpuTransform::inverse(const double* spectrum, double* plane) {
 
 /// Splits Z = A + iB, where A and B are transforms of real columns: A(m) = (Z(m) + conj Z(-m)) / 2, and
 /// B(m) = (Z(m) - conj Z(-m)) / 2i.
-void CpuTransform::separate_columns() {
+template <class Real>
+void CpuTransform<Real>::separate_columns() {
   for (int m = 0; m <= ny_ / 2; ++m) {
-    const double* z = scratch_.paired.data() + m * scratch_.paired_pitch;
-    const double* opposite = scratch_.paired.data() + (ny_ - m) % ny_ * scratch_.paired_pitch;
-    double* ab = scratch_.separate.data() + m * scratch_.separate_pitch;
+    const Real* z = scratch_.paired.data() + m * scratch_.paired_pitch;
+    const Real* opposite = scratch_.paired.data() + (ny_ - m) % ny_ * scratch_.paired_pitch;
+    Real* ab = scratch_.separate.data() + m * scratch_.separate_pitch;
     A2_INDEPENDENT
     for (Index p = 0; p < scratch_.pairs; ++p) {
-      const double re = z[2 * p];
-      const double im = z[2 * p + 1];
-      const double opposite_re = opposite[2 * p];
-      const double opposite_im = opposite[2 * p + 1];
-      ab[4 * p] = 0.5 * (re + opposite_re);
-      ab[4 * p + 1] = 0.5 * (im - opposite_im);
-      ab[4 * p + 2] = 0.5 * (im + opposite_im);
-      ab[4 * p + 3] = 0.5 * (opposite_re - re);
+      const Real re = z[2 * p];
+      const Real im = z[2 * p + 1];
+      const Real opposite_re = opposite[2 * p];
+      const Real opposite_im = opposite[2 * p + 1];
+      ab[4 * p] = (re + opposite_re) / 2;
+      ab[4 * p + 1] = (im - opposite_im) / 2;
+      ab[4 * p + 2] = (im + opposite_im) / 2;
+      ab[4 * p + 3] = (opposite_re - re) / 2;
     }
   }
 }
 
 /// Undoes `separate_columns`: Z(m) = A(m) + iB(m), and Z(-m) = conj A(m) + i conj B(m).
-void CpuTransform::pair_columns() {
+template <class Real>
+void CpuTransform<Real>::pair_columns() {
   for (int m = 0; m <= ny_ / 2; ++m) {
-    double* z = scratch_.paired.data() + m * scratch_.paired_pitch;
-    double* opposite = scratch_.paired.data() + (ny_ - m) % ny_ * scratch_.paired_pitch;
-    double* ab = scratch_.separate.data() + m * scratch_.separate_pitch;
-    std::fill(ab + Index{2} * nx_, ab + 4 * scratch_.pairs, 0.0);  // The partner of an odd last column.
+    Real* z = scratch_.paired.data() + m * scratch_.paired_pitch;
+    Real* opposite = scratch_.paired.data() + (ny_ - m) % ny_ * scratch_.paired_pitch;
+    Real* ab = scratch_.separate.data() + m * scratch_.separate_pitch;
+    std::fill(ab + Index{2} * nx_, ab + 4 * scratch_.pairs, Real{0});  // The partner of an odd last column.
     A2_INDEPENDENT
     for (Index p = 0; p < scratch_.pairs; ++p) {
-      const double a_re = ab[4 * p];
-      const double a_im = ab[4 * p + 1];
-      const double b_re = ab[4 * p + 2];
-      const double b_im = ab[4 * p + 3];
+      const Real a_re = ab[4 * p];
+      const Real a_im = ab[4 * p + 1];
+      const Real b_re = ab[4 * p + 2];
+      const Real b_im = ab[4 * p + 3];
       opposite[2 * p] = a_re + b_im;
       opposite[2 * p + 1] = b_re - a_im;
       z[2 * p] = a_re - b_im;
@@ -129,5 +139,8 @@ void CpuTransform::pair_columns() {
     }
   }
 }
+
+template class CpuTransform<float>;
+template class CpuTransform<double>;
 
 }  // namespace a2::flow

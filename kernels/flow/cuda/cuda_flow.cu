@@ -1,64 +1,13 @@
 #include "kernels/flow/cuda/cuda_flow.hpp"
 
-#include "kernels/device/cuda/combine.cuh"
-#include "kernels/flow/cuda/cuda_momentum.hpp"
-#include "kernels/flow/cuda/march.cuh"
+#include "kernels/flow/cuda/projection.cuh"
 
 namespace a2::flow {
 namespace {
 
-/// Where this thread's column lies in the Poisson solver's planes. Beyond a boundary is the cell itself, which is the
-/// pressure's homogeneous Neumann condition.
-__device__ __forceinline__ Cell column_in_transform(const Slab& slab, const Tiling& tiling) {
-  const Column column = own_column(tiling);
-  const Cell cell = slab.cell(column.i, column.j, 0);
-  const auto x = [&](int i) { return slab.x_is_bounded ? permuted_index(max(i, 0), slab.nx) : i; };
-  const auto y = [&](int j) { return slab.y_is_bounded ? permuted_index(max(j, 0), slab.ny) : j; };
-  return {.i = x(cell.i), .j = y(cell.j), .k = 0, .west = x(cell.west), .east = 0, .south = y(cell.south), .north = 0};
-}
-
-/// Writes the Poisson equation's right-hand side. It also sums the flow rate, since it reads u anyway.
-__global__ __launch_bounds__(tile_threads) void find_poisson_rhs(Slab slab, Tiling tiling, RkStage stage, Field rhs,
-                                                                 double* partials) {
-  const double scale = PoissonRhs::scale(slab, stage.stage_dt(slab.controls->next.dt));
-  Cell in_transform = column_in_transform(slab, tiling);
-  double flow_rate = 0;
-  march(slab, tiling, [&](const Cell& cell) {
-    const PoissonRhs formula(slab, scale, rhs, cell.k);
-    in_transform.k = cell.k;
-    flow_rate += slab.predicted.around(cell).u() * slab.metrics[cell.k].height;
-    formula.store(in_transform, formula(cell));
-  });
-  if (slab.physics.holds_bulk_velocity)
-    leave_partial<tile_threads>(Combine::sum, flow_rate * slab.inv_volume, partials);
-}
-
-/// Subtracts the gradient of the Poisson solver's solution. It can also keep that as the pressure, and find the largest
-/// CFL rate of the new velocity.
-template <bool finds_cfl_rate>
-__global__ __launch_bounds__(tile_threads) void correct_velocity(Slab slab, Tiling tiling, RkStage stage, Field solved,
-                                                                 bool keeps_pressure, double* partials) {
-  const double stage_dt = stage.stage_dt(slab.controls->next.dt);
-  const Field below{solved.plane(-1), solved.strides};
-  Cell in_transform = column_in_transform(slab, tiling);
-  double largest = 0;
-  march(slab, tiling, [&](const Cell& cell) {
-    const Corrector corrector(slab, stage_dt, solved, below, cell.k);
-    const CflRate rate(slab, cell.k);
-    in_transform.k = cell.k;
-    const Vector velocity = corrector(cell, in_transform);
-    corrector.store(cell, velocity);
-    if (keeps_pressure) {
-      double& pressure = slab.pressure.around(cell)();
-      pressure = updated_pressure(slab.implicit_z, pressure, solved.around(in_transform)());
-    }
-    if (finds_cfl_rate) largest = combine(Combine::maximum, largest, rate(velocity.u, velocity.v, velocity.w));
-  });
-  if (finds_cfl_rate) leave_partial<tile_threads>(Combine::maximum, largest, partials);
-}
-
 /// Sums the moments over parts of planes: blockIdx.x is the plane, and blockIdx.y the part.
-__global__ __launch_bounds__(tile_threads) void sum_moments_in_parts(Slab slab, PlaneMoments* parts) {
+template <class Real>
+__global__ __launch_bounds__(tile_threads) void sum_moments_in_parts(Slab<Real> slab, PlaneMoments* parts) {
   const int k = blockIdx.x;
   const unsigned cells = slab.nx * slab.ny;
   PlaneMoments total{};
@@ -70,55 +19,79 @@ __global__ __launch_bounds__(tile_threads) void sum_moments_in_parts(Slab slab, 
   if (threadIdx.x == 0) parts[Index{k} * gridDim.y + blockIdx.y] = total;
 }
 
-class CudaFlow final : public FlowBackend {
+/// The stage before one of `wray_rk3`'s, or itself if there is none.
+RkStage stage_before(RkStage stage) { return stage.reads_previous() ? wray_rk3[stage.is_last ? 1 : 0] : stage; }
+RkStage stage_after(RkStage stage) { return wray_rk3[stage.reads_previous() ? 2 : 1]; }
+
+template <class Real>
+class CudaFlow final : public FlowBackend<Real> {
+  using FlowBackend<Real>::device_;
+  using FlowBackend<Real>::slab_;
+
  public:
-  CudaFlow(Device& gpu, const FlowModel& model, Range planes)
-      : FlowBackend(gpu, model, planes),
+  CudaFlow(Device& gpu, const FlowModel& model, const Subdomain& part)
+      : FlowBackend<Real>(gpu, model, part),
         stream_(as_cuda(gpu).stream()),
-        work_(gpu, model, arrays_, as_cuda(gpu).multiprocessors()),
-        poisson_(gpu, model.grid, planes, poisson_output(model)) {
-    if (!model.implicit_z) slab_.pressure = work_.pressure.value_or(poisson_.solution());
-    if (fuses_stages(model)) fused_.emplace(gpu, model.grid, slab_, poisson_.solution(), poisson_.rhs());
+        adjusts_prediction_(adjusts_prediction(model)),
+        defers_correction_(defers_correction(model)),
+        work_(gpu, model, slab_, as_cuda(gpu).size()),
+        poisson_(gpu, model.grid, part),
+        prediction_(gpu, slab_, this->terms(), work_.prediction.width) {
+    // Between steps the right-hand side's array is free, to hold the pressure if the solution's cells are out of order.
+    if (!model.implicit_z) slab_.pressure = poisson_.modes().has_cosines() ? poisson_.rhs() : poisson_.solution();
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const int side : {0, 1}) {
+        const bool is_open = model.faces[axis][side].is_open() && model.grid.reaches(part, axis, side);
+        if (is_open || (axis == 0 && model.grid.is_cut(part, side))) crossed_faces_.emplace_back(axis, side);
+      }
+    }
   }
 
-  void predict_momentum(RkStage stage) override {
-    if (is_fused(stage)) return fused_->finish_prediction(stage);
-    device_.phases().enter("momentum");
-    predict_velocity_on_gpu(device_, slab_, terms(), work_.all_planes, stage);
+  void predict(RkStage stage) override {
+    if (!stage.reads_previous()) predict_ahead(stage);  // No earlier stage has started it.
+    queue_prediction(stage, work_.prediction.outer, work_.prediction.ahead.blocks());
   }
-
-  void predict_scalars(RkStage stage) override { predict_scalars_in({0, slab_.nz}, stage); }
 
   void find_divergence(RkStage stage) override {
-    if (is_fused(stage)) return sum_bulk_velocity(fused_->flow_rates());
     device_.phases().enter("divergence");
-    boundaries().fill_sides(Boundaries::Of::prediction, {0, slab_.nz});
-    for (const int side : {0, 1}) boundaries().fill_end(Boundaries::Of::prediction, side);
-    const Tiling& tiling = work_.rhs_planes;
-    launch(find_poisson_rhs, shape_of(tiling), stream_, slab_, tiling, stage, poisson_.rhs(), work_.partials.data());
-    sum_bulk_velocity(work_.partials.span().first(tiling.blocks()));
+    Index blocks = work_.prediction.ahead.blocks() + work_.prediction.outer.blocks();
+    if (adjusts_prediction_) {
+      launch(find_poisson_rhs<Real>, shape_of(work_.all), stream_, slab_, work_.all, stage, poisson_.rhs(),
+             work_.partials.data());
+      blocks = work_.all.blocks();
+    }
+    if (slab_.physics.holds_bulk_velocity)
+      combine_partials(stream_, Combine::sum, work_.partials.data(), blocks, &slab_.controls->bulk_velocity);
+
+    this->boundaries().fill_sides(GhostsOf::prediction, {0, slab_.nz});
+    for (const int side : {0, 1}) this->boundaries().fill_end(GhostsOf::prediction, side);
+    for (const auto& [axis, side] : crossed_faces_) {
+      std::array cells{slab_.nx, slab_.ny, slab_.nz};
+      cells[axis] = 1;
+      for_each_in(device_, cells, AddFaceFlux<Real>{slab_, poisson_.rhs(), stage, axis, side});
+    }
   }
 
-  void correct_edge_planes(RkStage stage) override {
-    correct(stage, work_.edge_planes, work_.partials.data());
-    complete_planes({0, 1});
-    complete_planes({std::max(1, slab_.nz - 1), slab_.nz});
+  void correct_edges(RkStage stage) override {
+    device_.phases().enter("correction");
+    this->boundaries().release_cut();
+    if (is_deferred(stage)) this->arrays_.swap_with_predictions();
+    correct(stage, work_.edges, 0);
+    this->boundaries().fill_sides(GhostsOf::state, {0, slab_.nz});
   }
 
   void correct_interior(RkStage stage) override {
-    if (is_fused(stage) && !stage.is_last) return fused_->start_prediction_after(stage);
-    const Index edge_blocks = work_.edge_planes.blocks();
-    correct(stage, work_.interior, work_.partials.data() + edge_blocks);
-    complete_planes({1, slab_.nz - 1});
-    if (stage.is_last) {
-      combine_partials(stream_, Combine::maximum, work_.partials.data(), edge_blocks + work_.interior.blocks(),
-                       &slab_.controls->clock.rates.cfl);
-    }
+    if (is_deferred(stage)) return predict_ahead(stage_after(stage));
+    device_.phases().enter("correction");
+    correct(stage, work_.interior, work_.edges.blocks());
+    if (!stage.is_last) return;
+    combine_partials(stream_, Combine::maximum, work_.partials.data(), work_.edges.blocks() + work_.interior.blocks(),
+                     &slab_.controls->clock.rates.cfl);
   }
 
   std::vector<PlaneMoments> sum_moments() override {
     const Index parts = work_.parts_per_plane;
-    launch(sum_moments_in_parts, {dim3(slab_.nz, parts), tile_threads}, stream_, slab_, work_.moments.data());
+    launch(sum_moments_in_parts<Real>, {dim3(slab_.nz, parts), tile_threads}, stream_, slab_, work_.moments.data());
     device_.copy(work_.moments_on_host.data(), work_.moments.data(), work_.moments.bytes());
     device_.wait();
     std::vector<PlaneMoments> planes(slab_.nz);
@@ -126,36 +99,56 @@ class CudaFlow final : public FlowBackend {
     return planes;
   }
 
-  SlabPoisson& poisson() override { return poisson_; }
+  SlabPoisson<Real>& poisson() override { return poisson_; }
 
- private:
-  bool is_fused(RkStage stage) const { return fused_ && !stage.is_bare_projection(); }
-
-  void sum_bulk_velocity(std::span<const double> partials) const {
-    if (!slab_.physics.holds_bulk_velocity) return;
-    combine_partials(stream_, Combine::sum, partials.data(), std::ssize(partials), &slab_.controls->bulk_velocity);
+  std::vector<Index> displacements() const override {
+    if (!defers_correction_) return {0};
+    return {0, slab_.predicted.values.u - slab_.velocity.values.u};
   }
 
-  void correct(RkStage stage, const Tiling& tiling, double* partials) const {
-    Slab slab = slab_;
-    if (is_fused(stage)) slab.predicted = FusedStages::prediction_of(slab_, stage);
-    const Field solution = poisson_.solution();
+ private:
+  bool is_deferred(RkStage stage) const { return defers_correction_ && !stage.is_last; }
+
+  void predict_ahead(RkStage stage) const { queue_prediction(stage, work_.prediction.ahead, 0); }
+
+  void queue_prediction(RkStage stage, const Tiling& tiling, Index first_partial) const {
+    device_.phases().enter("momentum");
+    prediction_.queue(slab_, tiling,
+                      {.stage = stage,
+                       .previous = stage_before(stage),
+                       .finds_divergence = !adjusts_prediction_,
+                       .starts_from_base = !adjusts_prediction_ && stage.reads_previous(),
+                       .corrects_interior = defers_correction_ && stage.reads_previous(),
+                       .pressure = poisson_.solution(),
+                       .rhs = poisson_.rhs(),
+                       .flow_rates = work_.partials.data() + first_partial});
+  }
+
+  void correct(RkStage stage, const Tiling& tiling, Index first_partial) const {
+    Slab<Real> slab = slab_;
+    if (is_deferred(stage)) slab.predicted = slab.velocity;
+    const Field<Real> solution = poisson_.solution();
     const bool keeps_pressure = slab.pressure.values != solution.values && (stage.is_last || slab.implicit_z);
-    const auto kernel = stage.is_last ? correct_velocity<true> : correct_velocity<false>;
-    device_.phases().enter("correction");
-    launch(kernel, shape_of(tiling), stream_, slab, tiling, stage, solution, keeps_pressure, partials);
+    launch(correct_velocity<Real>, shape_of(tiling), stream_, slab, tiling, stage, solution, keeps_pressure,
+           work_.partials.data() + first_partial);
   }
 
   cudaStream_t stream_;
+  bool adjusts_prediction_, defers_correction_;
   CudaFlowWorkspace work_;
-  CudaPoisson poisson_;
-  std::optional<FusedStages> fused_;
+  CudaPoisson<Real> poisson_;
+  PredictionKernel<Real> prediction_;
+  std::vector<std::pair<int, int>> crossed_faces_;  ///< The axis and the side of each open face and each cut.
 };
 
 }  // namespace
 
-std::unique_ptr<FlowBackend> make_cuda_flow(Device& gpu, const FlowModel& model, Range planes) {
-  return std::make_unique<CudaFlow>(gpu, model, planes);
+template <class Real>
+std::unique_ptr<FlowBackend<Real>> make_cuda_flow(Device& gpu, const FlowModel& model, const Subdomain& part) {
+  return std::make_unique<CudaFlow<Real>>(gpu, model, part);
 }
+
+template std::unique_ptr<FlowBackend<float>> make_cuda_flow(Device&, const FlowModel&, const Subdomain&);
+template std::unique_ptr<FlowBackend<double>> make_cuda_flow(Device&, const FlowModel&, const Subdomain&);
 
 }  // namespace a2::flow

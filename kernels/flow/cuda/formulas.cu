@@ -3,29 +3,38 @@
 #include "kernels/flow/cuda/march.cuh"
 #include "kernels/flow/operators/eddy_viscosity.hpp"
 #include "kernels/flow/operators/implicit_diffusion.hpp"
-#include "kernels/flow/operators/scalar.hpp"
 #include "kernels/flow/terms/buoyancy.hpp"
 
 namespace a2::flow {
 
-template void for_each_cell_on_gpu<ScalarPredictor<EddyDiffusion::off>>(Device&, const Slab&, Range,
-                                                                        const ScalarStage&);
-template void for_each_cell_on_gpu<ScalarPredictor<EddyDiffusion::on>>(Device&, const Slab&, Range, const ScalarStage&);
-
-template void for_each_cell_on_gpu<EddyViscosity<Vreman>>(Device&, const Slab&, Range, const EddyInputs&);
-template void for_each_cell_on_gpu<EddyViscosity<Wale>>(Device&, const Slab&, Range, const EddyInputs&);
-
-template void for_each_cell_on_gpu<DiffuseUpwards>(Device&, const Slab&, Range, const DiffusionSweep&);
-template void for_each_cell_on_gpu<DiffuseDownwards>(Device&, const Slab&, Range, const DiffusionSweep&);
+template void for_each_cell_on_gpu<EddyViscosity<float, Vreman>>(Device&, const Slab<float>&, Cells,
+                                                                 const EddyInputs<float>&);
+template void for_each_cell_on_gpu<EddyViscosity<float, Wale>>(Device&, const Slab<float>&, Cells,
+                                                               const EddyInputs<float>&);
+template void for_each_cell_on_gpu<DiffuseUpwards<float>>(Device&, const Slab<float>&, Cells,
+                                                          const DiffusionSweep<float>&);
+template void for_each_cell_on_gpu<DiffuseDownwards<float>>(Device&, const Slab<float>&, Cells,
+                                                            const DiffusionSweep<float>&);
+template void for_each_cell_on_gpu<EddyViscosity<double, Vreman>>(Device&, const Slab<double>&, Cells,
+                                                                  const EddyInputs<double>&);
+template void for_each_cell_on_gpu<EddyViscosity<double, Wale>>(Device&, const Slab<double>&, Cells,
+                                                                const EddyInputs<double>&);
+template void for_each_cell_on_gpu<DiffuseUpwards<double>>(Device&, const Slab<double>&, Cells,
+                                                           const DiffusionSweep<double>&);
+template void for_each_cell_on_gpu<DiffuseDownwards<double>>(Device&, const Slab<double>&, Cells,
+                                                             const DiffusionSweep<double>&);
 
 }  // namespace a2::flow
 
 namespace a2 {
 
-template void reduce_on_gpu(Device&, Index, const flow::BuoyancyFrequencySquared&, double*);
-template void reduce_on_gpu(Device&, Index, const flow::EddyDiffusionRate&, double*);
-template void for_each_on_gpu(Device&, Index, const flow::FactorReducedSystem<flow::DiffusionSystem>&);
-template void for_each_on_gpu(Device&, Index, const flow::FactorCyclicClosure<flow::DiffusionSystem>&);
+template void reduce_on_gpu(Device&, Index, const flow::BuoyancyFrequencySquared<float>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::EddyDiffusionRate<float>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::BuoyancyFrequencySquared<double>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::EddyDiffusionRate<double>&, double*);
+template void for_each_on_gpu(Device&, Index, const flow::ReduceGroups&);
+template void for_each_on_gpu(Device&, Index, const flow::FactorGroups&);
+template void for_each_on_gpu(Device&, Index, const flow::FactorReducedSystem<flow::PlaneGroups>&);
 template void for_each_on_gpu(Device&, Index, const flow::KeepDrivingForce&);
 template void for_each_on_gpu(Device&, Index, const flow::Tick&);
 

@@ -1,45 +1,54 @@
-// The loop of the flow's stencil kernels, in which each thread marches along z through its column of a `Tiling`.
+// The loop of the flow's plain stencil kernels, in which each thread marches along z through its column of a `Tiling`.
 #pragma once
 
 #include "kernels/device/cuda/launch.cuh"
 #include "kernels/flow/cuda/tiling.hpp"
-#include "kernels/flow/grid/for_each_cell.hpp"
 
 namespace a2::flow {
 
-inline LaunchShape shape_of(const Tiling& tiling) { return {dim3(tiling.tiles, tiling.runs()), tile_threads}; }
+inline LaunchShape shape_of(const Tiling& tiling) { return {dim3(tiling.blocks()), tile_threads}; }
 
-__device__ __forceinline__ Column own_column(const Tiling& tiling) {
-  return tiling.column(blockIdx.x, blockIdx.y, threadIdx.x);
-}
+/// The cells of one thread.
+class Column {
+ public:
+  __device__ Column(const SlabCells& slab, const Tiling& tiling) {
+    const Tile tile = tiling.tile(blockIdx.x);
+    const int i = tile.i + (threadIdx.x & ((1 << tile.log2_width) - 1));
+    const int j = tile.j + (threadIdx.x >> tile.log2_width);
+    first_ = slab.cell(i, j, tile.first_plane);
+    end_plane_ = i >= tile.begin_i && i < tile.end_i && j < tile.end_j ? tile.end_plane : tile.first_plane;
+  }
 
-/// Calls `visit` for each cell of this thread's column.
-template <PlaneOrder order = PlaneOrder::any, class Visit>
-__device__ __forceinline__ void march(const Slab& slab, const Tiling& tiling, Visit visit) {
-  constexpr bool downwards = order == PlaneOrder::downwards;
-  const Column column = own_column(tiling);
-  if (column.i >= slab.nx || column.j >= slab.ny) return;
-  Cell cell = slab.cell(column.i, column.j, downwards ? column.end_plane - 1 : column.first_plane);
+  __device__ const Cell& first() const { return first_; }
+
+  /// Calls `visit` for each cell.
+  template <PlaneOrder order = PlaneOrder::any, class Visit>
+  __device__ __forceinline__ void march(Visit visit) const {
+    constexpr bool downwards = order == PlaneOrder::downwards;
+    Cell cell = first_;
+    if (downwards) cell.k = end_plane_ - 1;
 #pragma unroll 1
-  for (; downwards ? cell.k >= column.first_plane : cell.k < column.end_plane; cell.k += downwards ? -1 : 1)
-    visit(cell);
-}
+    for (; downwards ? cell.k >= first_.k : cell.k < end_plane_; cell.k += downwards ? -1 : 1) visit(cell);
+  }
 
-template <class Formula>
-__global__ __launch_bounds__(tile_threads) void apply_to_cells(Slab slab, Tiling tiling,
+ private:
+  Cell first_;
+  int end_plane_;
+};
+
+template <class Formula, class Real>
+__global__ __launch_bounds__(tile_threads) void apply_to_cells(Slab<Real> slab, const __grid_constant__ Tiling tiling,
                                                                typename Formula::Inputs inputs) {
-  march<Formula::order>(slab, tiling, [&](const Cell& cell) {
+  Column(slab, tiling).march<Formula::order>([&](const Cell& cell) {
     const Formula formula(slab, inputs, cell.k);
     formula.store(cell, formula(cell));
   });
 }
 
-template <class Formula>
-void for_each_cell_on_gpu(Device& device, const Slab& slab, Range planes, const typename Formula::Inputs& inputs) {
-  if (planes.empty()) return;
-  Tiling tiling = tile_planes(slab.nx, slab.ny, planes, as_cuda(device).multiprocessors());
-  if (Formula::order != PlaneOrder::any) tiling.run_length = tiling.run_spacing = static_cast<int>(planes.size());
-  launch(apply_to_cells<Formula>, shape_of(tiling), as_cuda(device).stream(), slab, tiling, inputs);
+template <class Formula, class Real>
+void for_each_cell_on_gpu(Device& device, const Slab<Real>& slab, Cells cells, const typename Formula::Inputs& inputs) {
+  const Tiling tiling = tile_cells(slab, cells, as_cuda(device).size(), Formula::order);
+  launch(apply_to_cells<Formula, Real>, shape_of(tiling), as_cuda(device).stream(), slab, tiling, inputs);
 }
 
 }  // namespace a2::flow

@@ -3,43 +3,69 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "kernels/flow/cuda/tiling.hpp"
-#include "kernels/flow/grid/slab.hpp"
+#include "kernels/device/cuda/combine.cuh"
+#include "kernels/flow/cuda/poisson/transform_order.hpp"
+#include "kernels/flow/cuda/prediction.hpp"
+#include "kernels/flow/operators/projection.hpp"
 
 namespace a2::flow {
 
+/// The cells of a tile and its margin. A tile that is one cell thick lies across a flat axis, and has no margin there.
+template <int cells_along_x>
+struct TileShape {
+  static constexpr int width = cells_along_x;
+  static constexpr int height = tile_threads / width;
+
+  /// Predictions reach one cell past the tile's high sides, and read velocities one cell around. Correcting those reads
+  /// pressures one further down.
+  static constexpr int margin_x = width > 1 ? 2 : 0;
+  static constexpr int margin_y = height > 1 ? 2 : 0;
+  static constexpr int row = width + 2 * margin_x;
+  static constexpr int cells = row * (height + 2 * margin_y);
+
+  /// The steps to a cell's neighbours.
+  static constexpr int east = width > 1 ? 1 : 0;
+  static constexpr int north = height > 1 ? row : 0;
+
+  /// A thread for each cell of the tile, and one for each face on its north and east sides, which the divergence needs.
+  static constexpr int north_faces = height > 1 ? width : 0;
+  static constexpr int east_faces = width > 1 ? height : 0;
+  static constexpr int threads = round_up(tile_threads + north_faces + east_faces, warp_size);
+
+  /// The place in a plane of the cell that lies this far from the tile's corner.
+  A2_FORMULA static constexpr int place_of(int di, int dj) { return (dj + margin_y) * row + di + margin_x; }
+};
+
+/// The index of cell n along an axis, where n may be up to two cells beyond either end.
+__device__ inline int index_in_slab(int n, int count, bool is_bounded) {
+  return is_bounded ? min(max(n, -1), count) : (n + 2 * count) % count;
+}
+
+template <class Real, class Shape>
 class SharedTile {
  public:
-  static constexpr int tile_x = tile_threads / tile_rows;
-  static constexpr int tile_y = tile_rows;
-
-  /// The cells around the tile. Predictions reach one cell past its high sides, and read velocities one cell around.
-  /// Correcting those reads pressures one further down.
-  static constexpr int margin = 2;
-  static constexpr int row = tile_x + 2 * margin;
-  static constexpr int cells = row * (tile_y + 2 * margin);
-
   /// The planes that are held: three are being read, while the next is corrected and the one after that arrives.
   static constexpr int planes = 5;
-  enum Component : int { u, v, w, p, components };
-  static constexpr int doubles = planes * components * cells;
+
+  /// The last component is the pressure, or in an LES the eddy viscosity.
+  enum Component : int { u, v, w, centred, components };
+  static constexpr int numbers = planes * components * Shape::cells;
 
   /// One component as seen from one cell, which reads like a `Stencil`.
   struct View {
-    double *below, *own, *above;
+    Real *below, *own, *above;
 
-    __device__ double& operator()(int di = 0, int dj = 0, int dk = 0) const {
-      return (dk == 0 ? own : (dk < 0 ? below : above))[dj * row + di];
+    __device__ Real& operator()(int di = 0, int dj = 0, int dk = 0) const {
+      return (dk == 0 ? own : (dk < 0 ? below : above))[dj * Shape::north + di * Shape::east];
     }
   };
 
-  __device__ explicit SharedTile(double* shared) : values_(shared) {}
-
-  /// The place in a plane of the cell that lies this far from the tile's corner.
-  __device__ static int place_of(int di, int dj) { return (dj + margin) * row + di + margin; }
+  __device__ explicit SharedTile(Real* shared) : values_(shared) {}
 
   __device__ View around(Component component, int place, int k) const {
-    const auto in_plane = [&](unsigned plane) { return values_ + (plane % planes * components + component) * cells; };
+    const auto in_plane = [&](unsigned plane) {
+      return values_ + (plane % planes * components + component) * Shape::cells;
+    };
     return {in_plane(k + planes - 1) + place, in_plane(k + planes) + place, in_plane(k + planes + 1) + place};
   }
 
@@ -48,8 +74,8 @@ class SharedTile {
   }
 
   /// Starts an asynchronous copy, which takes no register and holds up no thread.
-  __device__ void fetch(Component component, int place, int k, const double* from) const {
-    __pipeline_memcpy_async(&around(component, place, k)(), from, sizeof(double));
+  __device__ void fetch(Component component, int place, int k, const Real* from) const {
+    __pipeline_memcpy_async(&around(component, place, k)(), from, sizeof(Real));
   }
 
   /// Waits until all copies have arrived and all stores are seen. Every thread of the block must call it.
@@ -60,7 +86,93 @@ class SharedTile {
   }
 
  private:
-  double* values_;
+  Real* values_;
+};
+
+/// Brings planes into a shared tile, and corrects them there if the previous stage has left that undone.
+template <class Real, class Shape, bool holds_eddy_viscosity>
+class TileLoader {
+  using Shared = SharedTile<Real, Shape>;
+
+ public:
+  __device__ TileLoader(const Slab<Real>& slab, const StageInputs<Real>& in, const Shared& shared, const Tile& tile)
+      : slab_(slab), in_(in), shared_(shared), stage_dt_(in.previous.stage_dt(slab.controls->next.dt)) {
+#pragma unroll
+    for (int n = 0; n < rounds; ++n) {
+      const int di = place(n) % Shape::row - Shape::margin_x;
+      const int dj = place(n) / Shape::row - Shape::margin_y;
+      const int i = index_in_slab(tile.i + di, slab.nx, slab.x_is_bounded);
+      const int j = index_in_slab(tile.j + dj, slab.ny, slab.y_is_bounded);
+      Source& source = sources_[n];
+      source.in_velocity = slab.velocity.strides.in_plane(i, j);
+      source.in_pressure = in.pressure.strides.in_plane(column_in_transform(slab, i), row_in_transform(slab, j));
+      source.has_pressure = place(n) < Shape::cells && tile.i + di <= slab.nx + 1 && tile.j + dj <= slab.ny + 1;
+      source.has_v = source.has_pressure && di >= -1 && dj >= -1;
+      source.has_all = source.has_v && dj <= Shape::height;
+      source.is_interior = source.has_v && (!slab.x_is_bounded || (i > 0 && i < slab.nx - 1)) &&
+                           (!slab.y_is_bounded || (j > 0 && j < slab.ny - 1));
+    }
+  }
+
+  __device__ void fetch_velocity(int k) const {
+    const Triple<Real*> plane = slab_.velocity.plane(k);
+#pragma unroll
+    for (int n = 0; n < rounds; ++n) {
+      const int offset = sources_[n].in_velocity;
+      if (sources_[n].has_v) shared_.fetch(Shared::v, place(n), k, plane.v + offset);
+      if (!sources_[n].has_all) continue;
+      shared_.fetch(Shared::u, place(n), k, plane.u + offset);
+      shared_.fetch(Shared::w, place(n), k, plane.w + offset);
+      if (holds_eddy_viscosity) shared_.fetch(Shared::centred, place(n), k, slab_.eddy_viscosity.plane(k) + offset);
+    }
+  }
+
+  __device__ void fetch_pressure(int k) const {
+    if (!in_.starts_from_base || k < -1 || k >= slab_.nz) return;
+#pragma unroll
+    for (int n = 0; n < rounds; ++n) {
+      if (sources_[n].has_pressure)
+        shared_.fetch(Shared::centred, place(n), k, in_.pressure.plane(k) + sources_[n].in_pressure);
+    }
+  }
+
+  /// Corrects the plane's `Cells::interior`. The edges were corrected in place, for the ghost cells and the halos.
+  __device__ void correct(int k) const {
+    if (!in_.corrects_interior || k < 1 || k >= slab_.nz - 1) return;
+#pragma unroll
+    for (int n = 0; n < rounds; ++n) {
+      if (!sources_[n].is_interior) continue;
+      const auto [u, v, w] = shared_.velocity(place(n), k);
+      const Triple<Real> velocity = corrected({u(), v(), w()}, shared_.around(Shared::centred, place(n), k), k);
+      u() = velocity.u;
+      v() = velocity.v;
+      w() = velocity.w;
+    }
+  }
+
+  /// Subtracts the gradient of the previous stage's pressure.
+  template <class Values>
+  __device__ Triple<Real> corrected(const Triple<Real>& predicted, const Values& p, int k) const {
+    return Correction<Real>(slab_, stage_dt_, k)(predicted, p, p(0, 0, -1));
+  }
+
+ private:
+  static constexpr int rounds = ceil_div(Shape::cells, Shape::threads);
+
+  /// Where a place of the tile lies in the slab's planes, and what it needs from there. Of the last row, the north
+  /// faces read only v.
+  struct Source {
+    int in_velocity, in_pressure;
+    bool has_pressure, has_v, has_all, is_interior;
+  };
+
+  __device__ static int place(int round) { return threadIdx.x + round * Shape::threads; }
+
+  const Slab<Real>& slab_;
+  const StageInputs<Real>& in_;
+  const Shared& shared_;
+  Real stage_dt_;
+  Source sources_[rounds];
 };
 
 }  // namespace a2::flow

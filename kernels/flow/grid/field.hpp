@@ -8,8 +8,9 @@
 
 namespace a2::flow {
 
-/// The length of a cache line, in doubles.
-inline constexpr int cache_line = 8;
+/// The length of a cache line, in numbers.
+template <class Real>
+inline constexpr int cache_line = 64 / sizeof(Real);
 
 /// A cell of the slab, with the indices of its neighbours in the plane.
 struct Cell {
@@ -17,7 +18,7 @@ struct Cell {
   int west, east, south, north;
 };
 
-/// The cells that a view may touch. A build with `A2SOLVE_CHECKED` holds every access on the host to them.
+/// A box of a slab's cells. A build with `A2SOLVE_CHECKED` holds every access on the host to that of its view.
 struct Extent {
   static constexpr Range any{std::numeric_limits<int>::min(), std::numeric_limits<int>::max()};
   Range i = any, j = any, k = any;
@@ -59,31 +60,35 @@ struct Strides {
   }
 };
 
+/// One of three values, by the sign of a step.
+A2_FORMULA int pick(int step, int before, int here, int after) {
+  if (step == 0) return here;
+  return step < 0 ? before : after;
+}
+
 /// An array as seen from one cell: `q(1, 0, 0)` is its value in the next cell along x. Offsets along x and y must
 /// be -1, 0 or 1: only their sign counts.
+template <class Real>
 struct Stencil {
-  double* values;
+  Real* values;
   Strides strides;
   Cell cell;
 
-  A2_FORMULA double& operator()(int di = 0, int dj = 0, int dk = 0) const {
+  A2_FORMULA Real& operator()(int di = 0, int dj = 0, int dk = 0) const {
     return values[strides.offset(pick(di, cell.west, cell.i, cell.east), pick(dj, cell.south, cell.j, cell.north),
                                  cell.k + dk)];
   }
-
-  A2_FORMULA static int pick(int step, int before, int here, int after) {
-    if (step == 0) return here;
-    return step < 0 ? before : after;
-  }
 };
 
-/// A view of one value for each cell.
+/// A view of one value for each cell. `Real`, here and in all that follows from it, is the run's `float` or `double`.
+template <class Real>
 struct Field {
-  double* values;  ///< The address of cell (0, 0, 0).
+  Real* values;  ///< The address of cell (0, 0, 0).
   Strides strides;
 
-  A2_FORMULA Stencil around(const Cell& cell) const { return {values, strides, cell}; }
-  A2_FORMULA double* plane(int k) const { return values + strides.offset(0, 0, k); }
+  A2_FORMULA Stencil<Real> around(const Cell& cell) const { return {values, strides, cell}; }
+  A2_FORMULA Real& at(int i, int j, int k) const { return values[strides.offset(i, j, k)]; }
+  A2_FORMULA Real* plane(int k) const { return values + strides.offset(0, 0, k); }
 };
 
 /// One of something for each component of the velocity.
@@ -96,43 +101,63 @@ struct Triple {
     if (axis == 0) return u;
     return axis == 1 ? v : w;
   }
+
+  template <class Real>
+  A2_FORMULA Triple<Real> as() const {
+    return {static_cast<Real>(u), static_cast<Real>(v), static_cast<Real>(w)};
+  }
 };
 
 using Vector = Triple<double>;
 
 inline double squared_norm(const Vector& a) { return a.u * a.u + a.v * a.v + a.w * a.w; }
-A2_FORMULA bool is_zero(const Vector& a) { return a.u == 0 && a.v == 0 && a.w == 0; }
 
-A2_FORMULA Vector operator+(const Vector& a, const Vector& b) { return {a.u + b.u, a.v + b.v, a.w + b.w}; }
+template <class Real>
+A2_FORMULA bool is_zero(const Triple<Real>& a) {
+  return a.u == 0 && a.v == 0 && a.w == 0;
+}
+
+template <class Real>
+A2_FORMULA Triple<Real> operator+(const Triple<Real>& a, const Triple<Real>& b) {
+  return {a.u + b.u, a.v + b.v, a.w + b.w};
+}
 
 /// a + weight b
-A2_FORMULA double add_scaled(double a, double weight, double b) { return a + weight * b; }
-A2_FORMULA Vector add_scaled(const Vector& a, double weight, const Vector& b) {
+template <class Real>
+A2_FORMULA Real add_scaled(Real a, Real weight, Real b) {
+  return a + weight * b;
+}
+
+template <class Real>
+A2_FORMULA Triple<Real> add_scaled(const Triple<Real>& a, Real weight, const Triple<Real>& b) {
   return {a.u + weight * b.u, a.v + weight * b.v, a.w + weight * b.w};
 }
 
 /// A view of a staggered vector field: each component lies on its cell's low face.
+template <class Real>
 struct VectorField {
-  Triple<double*> values;
+  Triple<Real*> values;
   Strides strides;
 
-  A2_FORMULA Triple<Stencil> around(const Cell& cell) const {
+  A2_FORMULA Field<Real> operator[](int axis) const { return {values[axis], strides}; }
+
+  A2_FORMULA Triple<Stencil<Real>> around(const Cell& cell) const {
     return {{values.u, strides, cell}, {values.v, strides, cell}, {values.w, strides, cell}};
   }
 
-  A2_FORMULA Vector load(const Cell& cell) const {
+  A2_FORMULA Triple<Real> load(const Cell& cell) const {
     auto [u, v, w] = around(cell);
     return {u(), v(), w()};
   }
 
-  A2_FORMULA void store(const Cell& cell, const Vector& value) const {
+  A2_FORMULA void store(const Cell& cell, const Triple<Real>& value) const {
     auto [u, v, w] = around(cell);
     u() = value.u;
     v() = value.v;
     w() = value.w;
   }
 
-  A2_FORMULA Triple<double*> plane(int k) const {
+  A2_FORMULA Triple<Real*> plane(int k) const {
     const Index shift = strides.offset(0, 0, k);
     return {values.u + shift, values.v + shift, values.w + shift};
   }

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "kernels/flow/poisson/factors.hpp"
+#include "kernels/flow/poisson/poisson_system.hpp"
 
 namespace a2::flow {
 
@@ -46,6 +46,13 @@ class Axis {
   bool periodic_;
 };
 
+/// The cells of the grid that a rank owns: some columns of some planes, and all of y.
+struct Subdomain {
+  Subdomain(Range columns, Range planes) : x(columns), z(planes) {}
+
+  Range x, z;
+};
+
 struct Grid {
   Axis x;
   Axis y;
@@ -59,9 +66,24 @@ struct Grid {
   /// The number of axes that have more than one cell.
   int dimensions() const { return (x.cells() > 1 ? 1 : 0) + (y.cells() > 1 ? 1 : 0) + (z.cells() > 1 ? 1 : 0); }
 
-  /// Whether these planes touch the domain's low or high face along an axis.
-  bool reaches(Range planes, int axis, int side) const {
-    return axis < 2 || planes.contains(side == 0 ? 0 : z.cells() - 1);
+  Subdomain whole() const { return {{0, x.cells()}, {0, z.cells()}}; }
+
+  /// A subdomain's cells along an axis.
+  Range cells_along(const Subdomain& part, int n) const { return std::array{part.x, Range{0, y.cells()}, part.z}[n]; }
+
+  /// Whether a subdomain touches the domain's low or high face along an axis.
+  bool reaches(const Subdomain& part, int n, int side) const {
+    return cells_along(part, n).contains(side == 0 ? 0 : axis(n).cells() - 1);
+  }
+
+  /// Whether a subdomain's low or high x face adjoins another block.
+  bool is_cut(const Subdomain& part, int side) const {
+    return part.x.size() < x.cells() && (x.periodic() || !reaches(part, 0, side));
+  }
+
+  /// A subdomain's columns as the Poisson solver's transforms see them. A cut bounds them as a wall does.
+  PlaneAxis columns_of(const Subdomain& part) const {
+    return {static_cast<int>(part.x.size()), x.width(0), x.periodic() && part.x.size() == x.cells()};
   }
 
   /// The Poisson equation's coefficients along z, for these planes.

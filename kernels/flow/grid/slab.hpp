@@ -23,55 +23,48 @@ struct Physics {
 };
 
 /// The grid's spacing along z, for a plane of cells and the face below it.
+template <class Real>
 struct PlaneMetrics {
-  double height;
-  double inv_height;
-  double inv_gap;          ///< 1 / the distance from this plane's centres to those below.
-  double height_over_gap;  ///< Twice this plane's share of the volume between those centres.
-  double wall_mask;        ///< 0 if the face is the domain's boundary, else 1.
+  Real height;
+  Real inv_height;
+  Real inv_gap;          ///< 1 / the distance from this plane's centres to those below.
+  Real height_over_gap;  ///< Twice this plane's share of the volume between those centres.
+  Real wall_mask;        ///< 0 if the face is the domain's boundary, else 1.
 };
 
 /// Transported fields are numbered from 0: the velocity's components by their axes, and then the scalars.
 inline constexpr int first_scalar = 3;
 
 /// A field that the flow carries: a scalar, or one component of the velocity.
+template <class Real>
 struct Transported {
-  Field now;        ///< The present values, with ghost cells and halo planes.
-  Field predicted;  ///< The present stage's prediction.
-  Field tendency;   ///< The previous stage's tendency.
+  Field<Real> now;        ///< The present values, with ghost cells and halo planes.
+  Field<Real> predicted;  ///< The present stage's prediction.
+  Field<Real> tendency;   ///< What the next stage needs of this one's tendency.
 };
 
-struct Scalar : Transported {
-  Field source;
-  double diffusivity;
-  Vector buoyancy;
+template <class Real>
+struct Scalar : Transported<Real> {
+  Field<Real> source;
+  Real diffusivity;
+  Triple<Real> buoyancy;
 };
 
-/// Views of a rank's whole x-y planes, with all that a formula needs to know of them. Kernels take it by value.
-struct Slab {
+/// The flow around a cell, as the terms of the equations read it. `Values` is a `Stencil`, or reads like one.
+template <class Values>
+struct Neighbourhood {
+  Cell cell;
+  Triple<Values> velocity;
+  Values eddy_viscosity;
+};
+
+/// The cells of a slab, which are the same in either precision.
+struct SlabCells {
   int nx, ny, nz;
-  bool x_is_bounded, y_is_bounded;  ///< A bounded axis has a ghost cell at either end.
-  double inv_dx, inv_dy;            ///< 1 / the cells' widths, or 0 along a flat axis.
-  double inv_volume;                ///< 1 / (nx ny Lz), which makes a sum weighted by height a mean over the domain.
-  const PlaneMetrics* metrics;      ///< The spacing of the planes from -1 to nz.
-  Physics physics;
-  bool implicit_z;  ///< Whether the tendencies leave out diffusion along z, and the projection is incremental.
-  Controls* controls;
+  bool x_is_bounded, y_is_bounded;  ///< A bounded axis ends in ghost cells, at a boundary or a cut. Another wraps.
+  bool begins_at_cut, ends_at_cut;  ///< Whether the low and the high x face adjoin another block.
+  int edge_depth;                   ///< The layers of cells inside a face, from which its ghost cells follow.
 
-  // Within a step, `FusedStages` puts these three to other uses.
-  VectorField velocity;   ///< The present velocity, with ghost cells and halo planes.
-  VectorField predicted;  ///< The velocity before the projection. Its halo planes read as zero.
-  VectorField tendency;   ///< The previous stage's tendency.
-
-  Field pressure;  ///< The kinematic pressure. It has halo planes only with `implicit_z`.
-
-  // What a case lacks is null.
-  Field eddy_viscosity;
-  double inv_eddy_prandtl;
-  const Scalar* scalars;
-  int scalar_count;
-
-  A2_FORMULA bool has_eddy_viscosity() const { return eddy_viscosity.values != nullptr; }
   Extent own_cells() const { return {{0, nx}, {0, ny}, {0, nz}}; }
 
   A2_FORMULA Cell cell(int i, int j, int k) const {
@@ -82,6 +75,39 @@ struct Slab {
             i + 1 < nx || x_is_bounded ? i + 1 : 0,
             j > 0 || y_is_bounded ? j - 1 : ny - 1,
             j + 1 < ny || y_is_bounded ? j + 1 : 0};
+  }
+};
+
+/// Views of a rank's planes, with all that a formula needs to know of them. Kernels take it by value.
+template <class Real>
+struct Slab : SlabCells {
+  Real inv_dx, inv_dy;                ///< 1 / the cells' widths, or 0 along a flat axis.
+  double inv_volume;                  ///< 1 / (the whole grid's nx ny Lz), which makes a sum weighted by height a mean.
+  const PlaneMetrics<Real>* metrics;  ///< The spacing of the planes from -1 to nz.
+  Physics physics;
+  bool implicit_z;  ///< Whether the tendencies leave out diffusion along z, and the projection is incremental.
+  Controls* controls;
+
+  VectorField<Real> velocity;   ///< The present velocity, with ghost cells and halo planes.
+  VectorField<Real> predicted;  ///< The velocity before the projection.
+  VectorField<Real> tendency;   ///< What the next stage needs of this one's tendency.
+
+  /// How far the transported fields now lie from where they were allocated. Within a step, a GPU lets each trade places
+  /// with its prediction. Between steps this is zero.
+  Index displacement;
+
+  Field<Real> pressure;  ///< The kinematic pressure. It has ghost cells and halo planes only with `implicit_z`.
+
+  // What a case lacks is null.
+  Field<Real> eddy_viscosity;
+  Real inv_eddy_prandtl;
+  const Scalar<Real>* scalars;
+  int scalar_count;
+
+  A2_FORMULA bool has_eddy_viscosity() const { return eddy_viscosity.values != nullptr; }
+
+  A2_FORMULA Neighbourhood<Stencil<Real>> around(const Cell& cell) const {
+    return {cell, velocity.around(cell), eddy_viscosity.around(cell)};
   }
 };
 

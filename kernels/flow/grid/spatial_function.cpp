@@ -6,17 +6,17 @@
 
 namespace a2::flow {
 
-Lattice lattice_of(const Grid& grid, int field, Range planes) {
+Lattice lattice_of(const Grid& grid, int field, const Subdomain& part) {
   Lattice lattice;
   for (int axis = 0; axis < 3; ++axis) {
-    const Range cells = axis == 2 ? planes : Range{0, grid.axis(axis).cells()};
+    const Range cells = grid.cells_along(part, axis);
     for (Index n = cells.begin; n < cells.end; ++n) lattice[axis].push_back(grid.axis(axis).position(n, field == axis));
   }
   return lattice;
 }
 
-Lattice lattice_on_face(const Grid& grid, int field, Range planes, int axis, int side) {
-  Lattice lattice = lattice_of(grid, field, planes);
+Lattice lattice_on_face(const Grid& grid, int field, const Subdomain& part, int axis, int side) {
+  Lattice lattice = lattice_of(grid, field, part);
   lattice[axis].assign(1, side * grid.axis(axis).length());
   return lattice;
 }

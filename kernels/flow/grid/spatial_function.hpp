@@ -24,16 +24,21 @@ using Lattice = std::array<std::vector<double>, 3>;
 /// Stands for any field that lies at the cells' centres.
 inline constexpr int at_centres = -1;
 
-/// Where a field lies in these planes: 0 to 2 are the components of the velocity, and any other is at the centres.
-Lattice lattice_of(const Grid& grid, int field, Range planes);
+/// Where a field lies in a subdomain: 0 to 2 are the components of the velocity, and any other is at the centres.
+Lattice lattice_of(const Grid& grid, int field, const Subdomain& part);
 
-/// Where a field's values lie on one face of the domain, beside these planes.
-Lattice lattice_on_face(const Grid& grid, int field, Range planes, int axis, int side);
+/// Where a field's values lie on one face of the domain, beside a subdomain.
+Lattice lattice_on_face(const Grid& grid, int field, const Subdomain& part, int axis, int side);
 
 /// Values on a lattice, with x fastest. An axis along which they cannot differ takes no room: its stride is zero.
 struct Table {
   std::vector<double> values;
   std::array<Index, 3> strides;
+
+  template <class Real>
+  std::vector<Real> values_as() const {
+    return {values.begin(), values.end()};
+  }
 };
 
 /// Evaluates a function on a lattice. The axes `in_full` are stored even if it does not vary along them.

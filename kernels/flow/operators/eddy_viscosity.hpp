@@ -10,94 +10,125 @@
 namespace a2::flow {
 
 /// The filter's width in one plane, which is that of its cells.
+template <class Real>
 struct FilterSize {
-  Vector along;         ///< The width along each axis, or 0 along a flat one.
-  double mean_squared;  ///< The square of the geometric mean over the axes that are not flat.
-  double stiffness;     ///< The fastest decay that a unit diffusivity brings about.
+  Triple<Real> aspect;  ///< The width along each axis over their geometric mean, or 0 along a flat axis.
+  Real mean_squared;    ///< The square of the geometric mean over the axes that are not flat.
+  Real stiffness;       ///< The fastest decay that a unit diffusivity brings about.
 };
 
-A2_FORMULA double dot(const Vector& a, const Vector& b) { return a.u * b.u + a.v * b.v + a.w * b.w; }
-A2_FORMULA double norm_squared(const Gradient& t) { return dot(t.u, t.u) + dot(t.v, t.v) + dot(t.w, t.w); }
+template <class Real>
+A2_FORMULA Real dot(const Triple<Real>& a, const Triple<Real>& b) {
+  return a.u * b.u + a.v * b.v + a.w * b.w;
+}
 
-/// A term that keeps 0 / 0 at zero in a fluid at rest.
-inline constexpr double least_denominator = 1e-300;
+template <class Real>
+A2_FORMULA Triple<Real> scaled(const Triple<Real>& a, Real factor) {
+  return {a.u * factor, a.v * factor, a.w * factor};
+}
+
+template <class Real>
+A2_FORMULA Real norm_squared(const Gradient<Real>& t) {
+  return dot(t.u, t.u) + dot(t.v, t.v) + dot(t.w, t.w);
+}
+
+/// A velocity gradient as its norm and a tensor of norm 1, or zero in a fluid at rest. The models are of degree one in
+/// the gradient, but pass through its sixth power, which single precision could not hold in every system of units.
+template <class Real>
+struct NormalisedGradient {
+  Real norm;
+  Gradient<Real> unit;
+
+  A2_FORMULA explicit NormalisedGradient(const Gradient<Real>& g) : norm(std::sqrt(norm_squared(g))) {
+    const Real factor = 1 / (norm + std::sqrt(std::numeric_limits<Real>::min()));
+    unit = {scaled(g.u, factor), scaled(g.v, factor), scaled(g.w, factor)};
+  }
+};
 
 /// Vreman's model: sqrt(B / |g|^2), where B is the second invariant of h h^T, and h the change of the velocity across a
 /// cell. B is also the sum of h's squared minors, which cannot come out negative.
+template <class Real>
 struct Vreman {
-  A2_FORMULA static double viscosity(const Gradient& g, const FilterSize& size, double constant) {
-    const Vector& d = size.along;
-    const double invariant = minors(g.u, g.v, d) + minors(g.v, g.w, d) + minors(g.w, g.u, d);
-    return constant * std::sqrt(invariant / (norm_squared(g) + least_denominator));
+  /// The viscosity for a gradient of norm 1, over the square of the filter's width.
+  A2_FORMULA static Real of_unit(const Gradient<Real>& g, const Triple<Real>& aspect, Real constant) {
+    return constant * std::sqrt(minors(g.u, g.v, aspect) + minors(g.v, g.w, aspect) + minors(g.w, g.u, aspect));
   }
 
  private:
-  A2_FORMULA static double minors(const Vector& a, const Vector& b, const Vector& d) {
-    Vector cross{(a.v * b.w - a.w * b.v) * (d.v * d.w), (a.w * b.u - a.u * b.w) * (d.w * d.u),
-                 (a.u * b.v - a.v * b.u) * (d.u * d.v)};
+  A2_FORMULA static Real minors(const Triple<Real>& a, const Triple<Real>& b, const Triple<Real>& d) {
+    Triple<Real> cross{(a.v * b.w - a.w * b.v) * (d.v * d.w), (a.w * b.u - a.u * b.w) * (d.w * d.u),
+                       (a.u * b.v - a.v * b.u) * (d.u * d.v)};
     return dot(cross, cross);
   }
 };
 
 /// The WALE model: |D|^3 / (|S|^5 + |D|^(5/2)), where S is the symmetric part of g, and D the symmetric and
 /// traceless part of g g.
+template <class Real>
 struct Wale {
-  A2_FORMULA static double viscosity(const Gradient& g, const FilterSize& size, double constant) {
-    Gradient square{times(g.u, g), times(g.v, g), times(g.w, g)};
-    const double s2 = symmetric_norm_squared(g, 0);
-    const double d2 = symmetric_norm_squared(square, (square.u.u + square.v.v + square.w.w) * (1.0 / 3));
-    const double d = std::sqrt(d2);
-    return constant * constant * size.mean_squared * d2 * d /
-           (s2 * s2 * std::sqrt(s2) + d2 * std::sqrt(d) + least_denominator);
+  /// The viscosity for a gradient of norm 1, over the square of the filter's width.
+  A2_FORMULA static Real of_unit(const Gradient<Real>& g, const Triple<Real>& /*aspect*/, Real constant) {
+    Gradient<Real> square{times(g.u, g), times(g.v, g), times(g.w, g)};
+    const Real s2 = symmetric_norm_squared(g, 0);
+    const Real d2 = symmetric_norm_squared(square, (square.u.u + square.v.v + square.w.w) * Real(1.0 / 3));
+    const Real d = std::sqrt(d2);
+    return constant * constant * d2 * d /
+           (s2 * s2 * std::sqrt(s2) + d2 * std::sqrt(d) + std::numeric_limits<Real>::min());
   }
 
  private:
-  A2_FORMULA static Vector times(const Vector& row, const Gradient& t) {
+  A2_FORMULA static Triple<Real> times(const Triple<Real>& row, const Gradient<Real>& t) {
     return {dot(row, {t.u.u, t.v.u, t.w.u}), dot(row, {t.u.v, t.v.v, t.w.v}), dot(row, {t.u.w, t.v.w, t.w.w})};
   }
 
-  A2_FORMULA static double symmetric_norm_squared(const Gradient& t, double isotropic_part) {
-    Vector normal{t.u.u - isotropic_part, t.v.v - isotropic_part, t.w.w - isotropic_part};
-    Vector shear{t.u.v + t.v.u, t.u.w + t.w.u, t.v.w + t.w.v};
-    return dot(normal, normal) + 0.5 * dot(shear, shear);
+  A2_FORMULA static Real symmetric_norm_squared(const Gradient<Real>& t, Real isotropic_part) {
+    Triple<Real> normal{t.u.u - isotropic_part, t.v.v - isotropic_part, t.w.w - isotropic_part};
+    Triple<Real> shear{t.u.v + t.v.u, t.u.w + t.w.u, t.v.w + t.w.v};
+    return dot(normal, normal) + dot(shear, shear) / 2;
   }
 };
 
+template <class Real>
 struct EddyInputs {
-  const FilterSize* sizes;  ///< The filter in each plane.
-  double constant;
+  const FilterSize<Real>* sizes;  ///< The filter in each plane.
+  Real constant;
 };
 
 /// Finds the eddy viscosity at the centres of one plane.
-template <class Model>
+template <class Real, template <class> class Model>
 class EddyViscosity {
  public:
-  using Inputs = EddyInputs;
+  using Inputs = EddyInputs<Real>;
   static constexpr PlaneOrder order = PlaneOrder::any;
 
-  A2_FORMULA EddyViscosity(const Slab& slab, const Inputs& inputs, int k)
+  A2_FORMULA EddyViscosity(const Slab<Real>& slab, const Inputs& inputs, int k)
       : gradient_(slab, k), viscosity_(slab.eddy_viscosity), size_(inputs.sizes[k]), constant_(inputs.constant) {}
 
-  A2_FORMULA double operator()(const Cell& cell) const { return Model::viscosity(gradient_(cell), size_, constant_); }
-  A2_FORMULA void store(const Cell& cell, double viscosity) const { viscosity_.around(cell)() = viscosity; }
+  A2_FORMULA Real operator()(const Cell& cell) const {
+    NormalisedGradient<Real> gradient(gradient_(cell));
+    return size_.mean_squared * gradient.norm * Model<Real>::of_unit(gradient.unit, size_.aspect, constant_);
+  }
+
+  A2_FORMULA void store(const Cell& cell, Real viscosity) const { viscosity_.around(cell)() = viscosity; }
 
  private:
-  VelocityGradient gradient_;
-  Field viscosity_;
-  FilterSize size_;
-  double constant_;
+  VelocityGradient<Real> gradient_;
+  Field<Real> viscosity_;
+  FilterSize<Real> size_;
+  Real constant_;
 };
 
 /// A functor for each column of cells: the fastest decay that the eddy viscosity brings about in it.
+template <class Real>
 struct EddyDiffusionRate {
   static constexpr Combine how = Combine::maximum;
 
-  Field viscosity;
-  const FilterSize* sizes;
+  Field<Real> viscosity;
+  const FilterSize<Real>* sizes;
   int nx, nz;
 
   A2_FORMULA double operator()(Index column) const {
-    const double* values =
+    const Real* values =
         viscosity.values + viscosity.strides.in_plane(static_cast<int>(column % nx), static_cast<int>(column / nx));
     double rate = 0;
     for (int k = 0; k < nz; ++k) rate = combine(how, values[k * viscosity.strides.plane] * sizes[k].stiffness, rate);

@@ -6,12 +6,14 @@
 namespace a2::flow {
 
 /// A velocity gradient, by component and then by axis: `gradient.v.u` is dv/dx.
-using Gradient = Triple<Vector>;
+template <class Real>
+using Gradient = Triple<Triple<Real>>;
 
 /// The velocity gradient at the centres of one plane. Reads one ghost or halo on each side, edges included.
+template <class Real>
 class VelocityGradient {
  public:
-  A2_FORMULA VelocityGradient(const Slab& slab, int k)
+  A2_FORMULA VelocityGradient(const Slab<Real>& slab, int k)
       : velocity_(slab.velocity),
         inv_dx_(slab.inv_dx),
         inv_dy_(slab.inv_dy),
@@ -19,29 +21,31 @@ class VelocityGradient {
         inv_gap_(slab.metrics[k].inv_gap),
         inv_gap_above_(slab.metrics[k + 1].inv_gap) {}
 
-  A2_FORMULA Gradient operator()(const Cell& cell) const {
+  A2_FORMULA Gradient<Real> operator()(const Cell& cell) const {
     auto [u, v, w] = velocity_.around(cell);
     // clang-format off
     return {{(u(1, 0, 0) - u()) * inv_dx_,
-             0.25 * (u(0, 1, 0) + u(1, 1, 0) - u(0, -1, 0) - u(1, -1, 0)) * inv_dy_,
+             quarter * (u(0, 1, 0) + u(1, 1, 0) - u(0, -1, 0) - u(1, -1, 0)) * inv_dy_,
              along_z(u(0, 0, -1) + u(1, 0, -1), u() + u(1, 0, 0), u(0, 0, 1) + u(1, 0, 1))},
-            {0.25 * (v(1, 0, 0) + v(1, 1, 0) - v(-1, 0, 0) - v(-1, 1, 0)) * inv_dx_,
+            {quarter * (v(1, 0, 0) + v(1, 1, 0) - v(-1, 0, 0) - v(-1, 1, 0)) * inv_dx_,
              (v(0, 1, 0) - v()) * inv_dy_,
              along_z(v(0, 0, -1) + v(0, 1, -1), v() + v(0, 1, 0), v(0, 0, 1) + v(0, 1, 1))},
-            {0.25 * (w(1, 0, 0) + w(1, 0, 1) - w(-1, 0, 0) - w(-1, 0, 1)) * inv_dx_,
-             0.25 * (w(0, 1, 0) + w(0, 1, 1) - w(0, -1, 0) - w(0, -1, 1)) * inv_dy_,
+            {quarter * (w(1, 0, 0) + w(1, 0, 1) - w(-1, 0, 0) - w(-1, 0, 1)) * inv_dx_,
+             quarter * (w(0, 1, 0) + w(0, 1, 1) - w(0, -1, 0) - w(0, -1, 1)) * inv_dy_,
              (w(0, 0, 1) - w()) * inv_height_}};
     // clang-format on
   }
 
  private:
+  static constexpr Real quarter = 0.25;
+
   /// The derivative along z, from twice the values at three centres.
-  A2_FORMULA double along_z(double below, double here, double above) const {
-    return 0.25 * ((here - below) * inv_gap_ + (above - here) * inv_gap_above_);
+  A2_FORMULA Real along_z(Real below, Real here, Real above) const {
+    return quarter * ((here - below) * inv_gap_ + (above - here) * inv_gap_above_);
   }
 
-  VectorField velocity_;
-  double inv_dx_, inv_dy_, inv_height_, inv_gap_, inv_gap_above_;
+  VectorField<Real> velocity_;
+  Real inv_dx_, inv_dy_, inv_height_, inv_gap_, inv_gap_above_;
 };
 
 }  // namespace a2::flow

@@ -34,42 +34,84 @@ struct DiffusionSystem {
   }
 };
 
+/// The planes in groups, as a `System` with a row for each group. Factoring is a chain of dependent divisions, and the
+/// groups cut its length from the number of planes to about the root of that.
+struct PlaneGroups {
+  const Index* cuts;  ///< Group n has the planes from cuts[n] up to cuts[n + 1].
+  Index count;
+  SchurComplement* complements;  ///< [field][group]
+
+  A2_FORMULA SchurComplement& operator()(Index group, Index field) const { return complements[field * count + group]; }
+};
+
+/// A functor for each group of each field, which finds its Schur complement.
+struct ReduceGroups {
+  DiffusionSystem system;
+  PlaneGroups groups;
+
+  A2_FORMULA void operator()(Index n) const {
+    const Index group = n % groups.count;
+    groups.complements[n] = schur_complement(system, {groups.cuts[group], groups.cuts[group + 1]}, n / groups.count);
+  }
+};
+
+/// A functor for each of a slab's groups in each field, which fills in the factors of that group's planes.
+struct FactorGroups {
+  DiffusionSystem system;
+  PlaneGroups groups;
+  Range own;               ///< The slab's groups.
+  ReducedFactors factors;  ///< The slab's factors, with a partition for each plane.
+
+  A2_FORMULA void operator()(Index n) const {
+    const Index group = own.begin + n % own.size();
+    const Index field = n / own.size();
+    SchurComplement below = group > own.begin ? schur_complement(groups, {own.begin, group}, field) : SchurComplement{};
+    for (Index k = groups.cuts[group]; k < groups.cuts[group + 1]; ++k)
+      factors.append(k - groups.cuts[own.begin], field, system(k, field), below);
+  }
+};
+
 /// One field's columns in a slab. A sweep carries its values from plane to plane in the high interface.
+template <class Real>
 struct DiffusionSweep {
-  Transported field;
+  Transported<Real> field;
   Index which;  ///< The field's number, which is also its matrix's.
   DiffusionSystem system;
   ReducedFactors factors;  ///< The slab's factors, with a partition for each plane.
-  Field low, high;         ///< The slab's interfaces. Every plane of each view is the same one.
+  Field<Real> low, high;   ///< The slab's interfaces. Every plane of each view is the same one.
 };
 
 /// The Thomas algorithm's forward substitution in one plane. The interfaces must be zero before the first. The top
 /// plane is the high interface, and is not eliminated.
+template <class Real>
 class DiffuseUpwards {
  public:
-  using Inputs = DiffusionSweep;
+  using Inputs = DiffusionSweep<Real>;
   static constexpr PlaneOrder order = PlaneOrder::upwards;
 
   struct Result {
-    double partial;
-    double low_rhs;
+    Real partial;
+    Real low_rhs;
   };
 
-  A2_FORMULA DiffuseUpwards(const Slab& slab, const Inputs& sweep, int k)
+  A2_FORMULA DiffuseUpwards(const Slab<Real>& slab, const Inputs& sweep, int k)
       : field_(sweep.field),
         low_(sweep.low),
         high_(sweep.high),
-        row_(sweep.system.row(sweep.factors.cuts[k], sweep.which)),
-        pivot_(k + 1 < slab.nz ? sweep.factors.pivot(k, sweep.which) : Pivot{1, 0}),
-        off_diagonal_(sweep.factors.off_diagonal(k, sweep.which)),
-        stage_dt_(sweep.system.stage_dt()) {}
+        off_diagonal_(sweep.factors.off_diagonal(k, sweep.which)) {
+    const DiffusionRow& row = sweep.system.row(sweep.factors.cuts[k], sweep.which);
+    height_ = row.height;
+    below_ = sweep.system.stage_dt() * row.below;
+    above_ = sweep.system.stage_dt() * row.above;
+    if (k + 1 < slab.nz) pivot_ = rounded<Real>(sweep.factors.pivot(k, sweep.which));
+  }
 
   A2_FORMULA Result operator()(const Cell& cell) const {
-    Stencil q = field_.now.around(cell);
-    const double rhs = row_.height * (field_.predicted.around(cell)() - q()) +
-                       stage_dt_ * (row_.below * (q(0, 0, -1) - q()) + row_.above * (q(0, 0, 1) - q()));
-    double low_rhs = low_.around(cell)();
-    const double partial = forward_substitute(pivot_, rhs, off_diagonal_ * high_.around(cell)(), low_rhs);
+    Stencil<Real> q = field_.now.around(cell);
+    const Real rhs = height_ * (field_.predicted.around(cell)() - q()) +
+                     (below_ * (q(0, 0, -1) - q()) + above_ * (q(0, 0, 1) - q()));
+    Real low_rhs = low_.around(cell)();
+    const Real partial = forward_substitute(pivot_, rhs, off_diagonal_ * high_.around(cell)(), low_rhs);
     return {partial, low_rhs};
   }
 
@@ -79,44 +121,44 @@ class DiffuseUpwards {
   }
 
  private:
-  Transported field_;
-  Field low_, high_;
-  DiffusionRow row_;
-  Pivot pivot_;
-  double off_diagonal_, stage_dt_;
+  Transported<Real> field_;
+  Field<Real> low_, high_;
+  Real off_diagonal_, height_, below_, above_;
+  Pivot<Real> pivot_{1, 0};
 };
 
 /// The Thomas algorithm's back substitution in one plane, which completes its prediction. The interfaces must hold
 /// their increments before the first, and the top plane takes the high one's as it is.
+template <class Real>
 class DiffuseDownwards {
  public:
-  using Inputs = DiffusionSweep;
+  using Inputs = DiffusionSweep<Real>;
   static constexpr PlaneOrder order = PlaneOrder::downwards;
 
-  A2_FORMULA DiffuseDownwards(const Slab& slab, const Inputs& sweep, int k)
+  A2_FORMULA DiffuseDownwards(const Slab<Real>& slab, const Inputs& sweep, int k)
       : field_(sweep.field), low_(sweep.low), high_(sweep.high) {
     if (k + 1 == slab.nz) return;
-    pivot_ = sweep.factors.pivot(k, sweep.which);
+    pivot_ = rounded<Real>(sweep.factors.pivot(k, sweep.which));
     off_diagonal_ = sweep.factors.off_diagonal(k + 1, sweep.which);
     is_interior_ = 1;
   }
 
-  A2_FORMULA double operator()(const Cell& cell) const {
+  A2_FORMULA Real operator()(const Cell& cell) const {
     return back_substitute(pivot_, is_interior_ * field_.predicted.around(cell)(), off_diagonal_ * high_.around(cell)(),
                            low_.around(cell)());
   }
 
-  A2_FORMULA void store(const Cell& cell, double increment) const {
+  A2_FORMULA void store(const Cell& cell, Real increment) const {
     field_.predicted.around(cell)() = field_.now.around(cell)() + increment;
     high_.around(cell)() = increment;
   }
 
  private:
-  Transported field_;
-  Field low_, high_;
-  Pivot pivot_{1, 0};
-  double off_diagonal_ = 1;
-  double is_interior_ = 0;
+  Transported<Real> field_;
+  Field<Real> low_, high_;
+  Pivot<Real> pivot_{1, 0};
+  Real off_diagonal_ = 1;
+  Real is_interior_ = 0;
 };
 
 /// A functor for one thread, after a projection: what held the flow rate in this stage is the next one's first guess.

@@ -30,22 +30,23 @@ struct PlaneMoments {
 };
 
 /// One cell's moments. Cross products are interpolated as the momentum fluxes are, so stress balances close exactly.
-A2_FORMULA PlaneMoments moments_at(const Slab& slab, const PlaneMetrics& plane, const Cell& cell) {
-  Triple<Stencil> velocity = slab.velocity.around(cell);
-  const auto& [u, v, w] = velocity;
+template <class Real>
+A2_FORMULA PlaneMoments moments_at(const Slab<Real>& slab, const PlaneMetrics<Real>& plane, const Cell& cell) {
+  Triple<Stencil<Real>> velocity = slab.velocity.around(cell);
+  auto [u, v, w] = slab.velocity.load(cell).template as<double>();
   const double p = slab.pressure.around(cell)();
-  const double divergence = divergence_times_height(velocity, slab.inv_dx, slab.inv_dy, plane.height);
-  return {.u = u(),
-          .v = v(),
-          .w = w(),
+  const Real divergence = divergence_times_height(velocity, slab.inv_dx, slab.inv_dy, plane.height);
+  return {.u = u,
+          .v = v,
+          .w = w,
           .p = p,
-          .uu = u() * u(),
-          .vv = v() * v(),
-          .ww = w() * w(),
+          .uu = u * u,
+          .vv = v * v,
+          .ww = w * w,
           .pp = p * p,
-          .uv = 0.25 * (u(0, -1, 0) + u()) * (v(-1, 0, 0) + v()),
-          .uw = 0.25 * (u(0, 0, -1) + u()) * (w(-1, 0, 0) + w()),
-          .vw = 0.25 * (v(0, 0, -1) + v()) * (w(0, -1, 0) + w()),
+          .uv = 0.25 * (velocity.u(0, -1, 0) + u) * (velocity.v(-1, 0, 0) + v),
+          .uw = 0.25 * (velocity.u(0, 0, -1) + u) * (velocity.w(-1, 0, 0) + w),
+          .vw = 0.25 * (velocity.v(0, 0, -1) + v) * (velocity.w(0, -1, 0) + w),
           .max_divergence = std::fabs(divergence) * plane.inv_height};
 }
 

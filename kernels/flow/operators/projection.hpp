@@ -8,31 +8,33 @@
 namespace a2::flow {
 
 /// div u at a cell's centre, times the cell's height, from the velocities through its low and high faces.
-A2_FORMULA double divergence_times_height(const Vector& low, const Vector& high, double inv_dx, double inv_dy,
-                                          double height) {
+template <class Real>
+A2_FORMULA Real divergence_times_height(const Triple<Real>& low, const Triple<Real>& high, Real inv_dx, Real inv_dy,
+                                        Real height) {
   return ((high.u - low.u) * inv_dx + (high.v - low.v) * inv_dy) * height + (high.w - low.w);
 }
 
 /// div u times the cell's height, from the velocity around the cell. Reads one halo plane above.
-A2_FORMULA double divergence_times_height(const Triple<Stencil>& velocity, double inv_dx, double inv_dy,
-                                          double height) {
+template <class Real>
+A2_FORMULA Real divergence_times_height(const Triple<Stencil<Real>>& velocity, Real inv_dx, Real inv_dy, Real height) {
   const auto& [u, v, w] = velocity;
-  return divergence_times_height({u(), v(), w()}, {u(1, 0, 0), v(0, 1, 0), w(0, 0, 1)}, inv_dx, inv_dy, height);
+  return divergence_times_height<Real>({u(), v(), w()}, {u(1, 0, 0), v(0, 1, 0), w(0, 0, 1)}, inv_dx, inv_dy, height);
 }
 
 /// The Poisson equation's right-hand side in one plane, k from -1 to nz - 1.
 ///
-/// The predicted velocity is never exchanged. Its halo reads as zero, so the top plane lacks the flux through the
+/// The predicted velocity is never exchanged. Its halo must read as zero, so the top plane lacks the flux through the
 /// slab's top face. The rank above finds just that flux on its plane -1, and the two are added on the slabs' interface.
+template <class Real>
 class PoissonRhs {
  public:
   /// The factor of the divergence, for a solver of -lap p whose transforms do not normalise. After a blow-up the stage
   /// takes no time, and nothing is corrected.
-  A2_FORMULA static double scale(const Slab& slab, double stage_dt) {
+  A2_FORMULA static Real scale(const SlabCells& slab, double stage_dt) {
     return stage_dt > 0 ? -1 / (stage_dt * slab.nx * slab.ny) : 0;
   }
 
-  A2_FORMULA PoissonRhs(const Slab& slab, double scale, Field rhs, int k)
+  A2_FORMULA PoissonRhs(const Slab<Real>& slab, Real scale, Field<Real> rhs, int k)
       : predicted_(slab.predicted),
         rhs_(rhs),
         inv_dx_(slab.inv_dx),
@@ -40,88 +42,93 @@ class PoissonRhs {
         height_(slab.metrics[k].height),
         scale_(scale) {}
 
-  A2_FORMULA double operator()(const Cell& cell) const {
+  A2_FORMULA Real operator()(const Cell& cell) const {
     return scale_ * divergence_times_height(predicted_.around(cell), inv_dx_, inv_dy_, height_);
   }
 
-  A2_FORMULA void store(const Cell& cell, double value) const { rhs_.around(cell)() = value; }
+  A2_FORMULA void store(const Cell& cell, Real value) const { rhs_.around(cell)() = value; }
 
  private:
-  VectorField predicted_;
-  Field rhs_;
-  double inv_dx_, inv_dy_, height_, scale_;
+  VectorField<Real> predicted_;
+  Field<Real> rhs_;
+  Real inv_dx_, inv_dy_, height_, scale_;
 };
 
 /// Subtracts the pressure gradient in one plane, with the uniform one that holds the flow rate.
+template <class Real>
 class Correction {
  public:
-  A2_FORMULA Correction(const Slab& slab, double stage_dt, int k)
+  A2_FORMULA Correction(const Slab<Real>& slab, Real stage_dt, int k)
       : weight_{stage_dt * slab.inv_dx, stage_dt * slab.inv_dy,
                 stage_dt * slab.metrics[k].inv_gap * slab.metrics[k].wall_mask},
         bulk_deficit_(slab.physics.holds_bulk_velocity ? slab.physics.bulk_velocity - slab.controls->bulk_velocity
                                                        : 0) {}
 
+  /// The deficit joins the gradient first: alone, it may be less than the last digit of u.
   template <class Values>
-  A2_FORMULA Vector operator()(Vector predicted, Values p, double p_below) const {
-    return {predicted.u - weight_.u * (p() - p(-1, 0, 0)) + bulk_deficit_,  //
-            predicted.v - weight_.v * (p() - p(0, -1, 0)),                  //
+  A2_FORMULA Triple<Real> operator()(Triple<Real> predicted, Values p, Real p_below) const {
+    return {predicted.u + (bulk_deficit_ - weight_.u * (p() - p(-1, 0, 0))),  //
+            predicted.v - weight_.v * (p() - p(0, -1, 0)),                    //
             predicted.w - weight_.w * (p() - p_below)};
   }
 
  private:
-  Vector weight_;
-  double bulk_deficit_;
+  Triple<Real> weight_;
+  Real bulk_deficit_;
 };
 
 /// Turns one plane's predictions into velocities, perhaps in place.
+template <class Real>
 class Corrector {
  public:
-  A2_FORMULA Corrector(const Slab& slab, double stage_dt, Field pressure, Field pressure_below, int k)
+  A2_FORMULA Corrector(const Slab<Real>& slab, Real stage_dt, Field<Real> pressure, Field<Real> pressure_below, int k)
       : correction_(slab, stage_dt, k),
         predicted_(slab.predicted),
         velocity_(slab.velocity),
         pressure_(pressure),
         pressure_below_(pressure_below) {}
 
-  A2_FORMULA Vector operator()(const Cell& cell) const { return (*this)(cell, cell); }
+  A2_FORMULA Triple<Real> operator()(const Cell& cell) const { return (*this)(cell, cell); }
 
   /// Corrects a cell whose pressure the Poisson solver keeps at `in_transform`.
-  A2_FORMULA Vector operator()(const Cell& cell, const Cell& in_transform) const {
+  A2_FORMULA Triple<Real> operator()(const Cell& cell, const Cell& in_transform) const {
     return correction_(predicted_.load(cell), pressure_.around(in_transform), pressure_below_.around(in_transform)());
   }
 
-  A2_FORMULA void store(const Cell& cell, const Vector& velocity) const { velocity_.store(cell, velocity); }
+  A2_FORMULA void store(const Cell& cell, const Triple<Real>& velocity) const { velocity_.store(cell, velocity); }
 
  private:
-  Correction correction_;
-  VectorField predicted_;
-  VectorField velocity_;
-  Field pressure_;
-  Field pressure_below_;
+  Correction<Real> correction_;
+  VectorField<Real> predicted_;
+  VectorField<Real> velocity_;
+  Field<Real> pressure_;
+  Field<Real> pressure_below_;
 };
 
 /// The pressure, from what it was and what a projection has solved for.
-A2_FORMULA double updated_pressure(bool is_increment, const double& before, double solved) {
+template <class Real>
+A2_FORMULA Real updated_pressure(bool is_increment, const Real& before, Real solved) {
   return is_increment ? before + solved : solved;
 }
 
 /// The sum of |u_i| / dx_i, relative to the grid: the CFL number of a step of 1.
+template <class Real>
 struct CflRate {
-  Vector per_length;
-  double frame_velocity;
+  Triple<Real> per_length;
+  Real frame_velocity;
 
-  A2_FORMULA CflRate(double inv_dx, double inv_dy, double inv_dz, double frame)
+  A2_FORMULA CflRate(Real inv_dx, Real inv_dy, Real inv_dz, Real frame)
       : per_length{inv_dx, inv_dy, inv_dz}, frame_velocity(frame) {
     // Too small to limit dt, but enough for a runaway along a flat axis to count as a blow-up.
-    const double least = 1e-12 * inv_dz;
+    const Real least = Real(1e-12) * inv_dz;
     per_length.u = inv_dx > 0 ? inv_dx : least;
     per_length.v = inv_dy > 0 ? inv_dy : least;
   }
 
-  A2_FORMULA CflRate(const Slab& slab, int k)
+  A2_FORMULA CflRate(const Slab<Real>& slab, int k)
       : CflRate(slab.inv_dx, slab.inv_dy, slab.metrics[k].inv_height, slab.physics.frame_velocity) {}
 
-  A2_FORMULA double operator()(double u, double v, double w) const {
+  A2_FORMULA Real operator()(Real u, Real v, Real w) const {
     return never_dropped(std::fabs(u - frame_velocity) * per_length.u + std::fabs(v) * per_length.v +
                          std::fabs(w) * per_length.w);
   }

@@ -7,29 +7,31 @@
 namespace a2::flow {
 
 /// Twice the velocity through each face of a control volume.
+template <class Real>
 struct AdvectingVelocity {
-  double west, east, south, north, bottom, top;
+  Real west, east, south, north, bottom, top;
 };
 
 /// A control volume's 1 / size, and its diffusive conductances to its neighbours, per unit volume.
+template <class Real>
 struct ControlVolume {
-  double inv_dx, inv_dy, inv_dz;
-  double viscous_x, viscous_y, viscous_below, viscous_above;
+  Real inv_dx, inv_dy, inv_dz;
+  Real viscous_x, viscous_y, viscous_below, viscous_above;
 
   /// The volume around the centres of plane k, or the x and y faces between them.
-  A2_FORMULA static ControlVolume in_plane(const Slab& slab, int k, double diffusivity) {
+  A2_FORMULA static ControlVolume in_plane(const Slab<Real>& slab, int k, Real diffusivity) {
     return of(slab, diffusivity, slab.metrics[k].inv_height, slab.metrics[k].inv_gap, slab.metrics[k + 1].inv_gap);
   }
 
   /// The volume around the faces below plane k.
-  A2_FORMULA static ControlVolume below_plane(const Slab& slab, int k, double diffusivity) {
+  A2_FORMULA static ControlVolume below_plane(const Slab<Real>& slab, int k, Real diffusivity) {
     return of(slab, diffusivity, slab.metrics[k].inv_gap, slab.metrics[k - 1].inv_height, slab.metrics[k].inv_height);
   }
 
  private:
-  A2_FORMULA static ControlVolume of(const Slab& slab, double diffusivity, double inv_dz, double inv_below,
-                                     double inv_above) {
-    const double along_z = slab.implicit_z ? 0 : diffusivity;
+  A2_FORMULA static ControlVolume of(const Slab<Real>& slab, Real diffusivity, Real inv_dz, Real inv_below,
+                                     Real inv_above) {
+    const Real along_z = slab.implicit_z ? 0 : diffusivity;
     return {slab.inv_dx,
             slab.inv_dy,
             inv_dz,
@@ -42,18 +44,18 @@ struct ControlVolume {
 
 /// -div(u q) + nu lap q. A face carries the plain mean of q on its two sides, even on a stretched grid: with an
 /// advecting velocity that conserves mass, that is what conserves energy.
-template <class Values>
-A2_FORMULA double transport(const Values& q, const AdvectingVelocity& through, const ControlVolume& volume) {
-  const double here = q();
+template <class Real, class Values>
+A2_FORMULA Real transport(const Values& q, const AdvectingVelocity<Real>& through, const ControlVolume<Real>& volume) {
+  const Real here = q();
   // clang-format off
-  const double advection = (through.east  * (here + q(1, 0, 0)) - through.west   * (here + q(-1, 0, 0))) * volume.inv_dx
+  const Real advection = (through.east  * (here + q(1, 0, 0)) - through.west   * (here + q(-1, 0, 0))) * volume.inv_dx
                          + (through.north * (here + q(0, 1, 0)) - through.south  * (here + q(0, -1, 0))) * volume.inv_dy
                          + (through.top   * (here + q(0, 0, 1)) - through.bottom * (here + q(0, 0, -1))) * volume.inv_dz;
-  const double diffusion = (q(1, 0, 0) + q(-1, 0, 0) - 2 * here) * volume.viscous_x
+  const Real diffusion = (q(1, 0, 0) + q(-1, 0, 0) - 2 * here) * volume.viscous_x
                          + (q(0, 1, 0) + q(0, -1, 0) - 2 * here) * volume.viscous_y
                          + (q(0, 0, 1) - here) * volume.viscous_above + (q(0, 0, -1) - here) * volume.viscous_below;
   // clang-format on
-  return diffusion - 0.25 * advection;
+  return diffusion - advection / 4;
 }
 
 }  // namespace a2::flow

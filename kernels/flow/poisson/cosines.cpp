@@ -8,39 +8,52 @@ namespace a2::flow {
 namespace {
 
 /// The twiddle factors of the modes up to `cells / 2`. Along a periodic axis they are all 1.
-std::vector<ComplexNumber> twiddles_along(const PlaneAxis& axis) {
-  std::vector<ComplexNumber> values;
+template <class Real>
+std::vector<ComplexNumber<Real>> twiddles_along(const PlaneAxis& axis) {
+  std::vector<ComplexNumber<Real>> values;
   for (int mode = 0; mode <= axis.cells / 2; ++mode) {
     const double angle = axis.periodic ? 0 : -std::numbers::pi * mode / (2.0 * axis.cells);
-    values.push_back({std::cos(angle), std::sin(angle)});
+    values.push_back({Real(std::cos(angle)), Real(std::sin(angle))});
   }
   return values;
 }
 
 }  // namespace
 
-Cosines::Twiddles::Twiddles(Allocator& allocator, const Modes& modes)
+template <class Real>
+Cosines<Real>::Twiddles::Twiddles(Allocator& allocator, const Modes& modes)
     : of_rows(allocator, "the cosine transform", modes.has_cosines() ? modes.rows() / 2 + 1 : 0),
       of_columns(allocator, "the cosine transform", modes.has_cosines() ? modes.columns() : 0) {}
 
-Cosines::Cosines(Device& device, const Modes& modes) : device_(device), modes_(modes), twiddles_(device, modes) {
+template <class Real>
+Cosines<Real>::Cosines(Device& device, const Modes& modes) : device_(device), modes_(modes), twiddles_(device, modes) {
   if (!modes.has_cosines()) return;
-  std::vector<ComplexNumber> of_rows = twiddles_along(modes.full);
+  std::vector<ComplexNumber<Real>> of_rows = twiddles_along<Real>(modes.full);
   if (modes.rows() % 2 == 0) of_rows.back() = {1, 0};  // The Nyquist row is real, with no room for an imaginary part.
-  const std::vector<ComplexNumber> of_columns = twiddles_along(modes.halved);
+  const std::vector<ComplexNumber<Real>> of_columns = twiddles_along<Real>(modes.halved);
   upload(device, twiddles_.of_rows, of_rows);
   upload(device, twiddles_.of_columns, of_columns);
 }
 
+template <class Real>
 template <class Functor>
-void Cosines::run(double* spectra, int planes) const {
+void Cosines<Real>::run(Real* spectra, int planes) const {
   if (!modes_.has_cosines()) return;
-  const TwiddledSpectra view{spectra, modes_.rows(), modes_.columns(), twiddles_.of_rows.data(),
-                             twiddles_.of_columns.data()};
+  const TwiddledSpectra<Real> view{spectra, modes_.rows(), modes_.columns(), twiddles_.of_rows.data(),
+                                   twiddles_.of_columns.data()};
   for_each_in(device_, {modes_.columns(), modes_.rows() / 2 + 1, planes}, Functor{view});
 }
 
-void Cosines::from_fourier(double* spectra, int planes) const { run<ToCosines>(spectra, planes); }
-void Cosines::to_fourier(double* spectra, int planes) const { run<FromCosines>(spectra, planes); }
+template <class Real>
+void Cosines<Real>::from_fourier(Real* spectra, int planes) const {
+  run<ToCosines<Real>>(spectra, planes);
+}
+template <class Real>
+void Cosines<Real>::to_fourier(Real* spectra, int planes) const {
+  run<FromCosines<Real>>(spectra, planes);
+}
+
+template class Cosines<float>;
+template class Cosines<double>;
 
 }  // namespace a2::flow

@@ -9,12 +9,10 @@
 
 namespace a2::flow {
 
-/// Where Makhoul's permutation puts entry n of `count`.
-A2_FORMULA int permuted_index(int n, int count) { return n % 2 == 0 ? n / 2 : count - 1 - n / 2; }
-
 /// A complex number for both processors. std::complex has no device code, and multiplies through a library call.
+template <class Real>
 struct ComplexNumber {
-  double re, im;
+  Real re, im;
 
   A2_FORMULA ComplexNumber operator*(const ComplexNumber& other) const {
     return {re * other.re - im * other.im, re * other.im + im * other.re};
@@ -23,14 +21,15 @@ struct ComplexNumber {
 };
 
 /// The spectra of consecutive planes, and the twiddle factors of their rows and columns.
+template <class Real>
 struct TwiddledSpectra {
-  double* spectra;
+  Real* spectra;
   int rows;
   int columns;
-  const ComplexNumber* row_twiddles;
-  const ComplexNumber* column_twiddles;
+  const ComplexNumber<Real>* row_twiddles;
+  const ComplexNumber<Real>* column_twiddles;
 
-  A2_FORMULA double* at(int column, int row, int plane) const {
+  A2_FORMULA Real* at(int column, int row, int plane) const {
     return spectra + 2 * ((Index{plane} * rows + row) * columns + column);
   }
   A2_FORMULA int opposite(int row) const { return row > 0 ? rows - row : 0; }
@@ -39,15 +38,18 @@ struct TwiddledSpectra {
 /// A functor for each column of each pair of opposite rows, which turns Fourier modes into cosine modes. After its
 /// twiddle, a column's two parts are real sequences a and b along the other axis, and its rows hold A + iB. Hermitian
 /// symmetry separates A from B, and each then takes the row's twiddle.
-struct ToCosines : TwiddledSpectra {
+template <class Real>
+struct ToCosines {
+  TwiddledSpectra<Real> spectra;
+
   A2_FORMULA void operator()(int column, int row, int plane) const {
-    double* own = at(column, row, plane);
-    double* other = at(column, opposite(row), plane);
-    ComplexNumber twiddle{column_twiddles[column].re, column_twiddles[column].im};
-    ComplexNumber g = ComplexNumber{own[0], own[1]} * twiddle;
-    ComplexNumber h = ComplexNumber{other[0], other[1]} * twiddle;
-    ComplexNumber a = ComplexNumber{0.5 * (g.re + h.re), 0.5 * (g.im - h.im)} * row_twiddles[row];
-    ComplexNumber b = ComplexNumber{0.5 * (g.im + h.im), 0.5 * (h.re - g.re)} * row_twiddles[row];
+    Real* own = spectra.at(column, row, plane);
+    Real* other = spectra.at(column, spectra.opposite(row), plane);
+    ComplexNumber<Real> twiddle{spectra.column_twiddles[column].re, spectra.column_twiddles[column].im};
+    ComplexNumber<Real> g = ComplexNumber<Real>{own[0], own[1]} * twiddle;
+    ComplexNumber<Real> h = ComplexNumber<Real>{other[0], other[1]} * twiddle;
+    ComplexNumber<Real> a = ComplexNumber<Real>{(g.re + h.re) / 2, (g.im - h.im) / 2} * spectra.row_twiddles[row];
+    ComplexNumber<Real> b = ComplexNumber<Real>{(g.im + h.im) / 2, (h.re - g.re) / 2} * spectra.row_twiddles[row];
     other[0] = a.im;  // First, since a row may be its own opposite.
     other[1] = b.im;
     own[0] = a.re;
@@ -56,16 +58,19 @@ struct ToCosines : TwiddledSpectra {
 };
 
 /// The inverse of `ToCosines`.
-struct FromCosines : TwiddledSpectra {
+template <class Real>
+struct FromCosines {
+  TwiddledSpectra<Real> spectra;
+
   A2_FORMULA void operator()(int column, int row, int plane) const {
-    double* own = at(column, row, plane);
-    double* other = at(column, opposite(row), plane);
-    const double is_pair = opposite(row) == row ? 0 : 1;
-    ComplexNumber twiddle{column_twiddles[column].re, -column_twiddles[column].im};
-    ComplexNumber a = ComplexNumber{own[0], is_pair * other[0]} * row_twiddles[row].conjugate();
-    ComplexNumber b = ComplexNumber{own[1], is_pair * other[1]} * row_twiddles[row].conjugate();
-    ComplexNumber g = ComplexNumber{a.re - b.im, a.im + b.re} * twiddle;
-    ComplexNumber h = ComplexNumber{a.re + b.im, b.re - a.im} * twiddle;
+    Real* own = spectra.at(column, row, plane);
+    Real* other = spectra.at(column, spectra.opposite(row), plane);
+    const Real is_pair = spectra.opposite(row) == row ? 0 : 1;
+    ComplexNumber<Real> twiddle{spectra.column_twiddles[column].re, -spectra.column_twiddles[column].im};
+    ComplexNumber<Real> a = ComplexNumber<Real>{own[0], is_pair * other[0]} * spectra.row_twiddles[row].conjugate();
+    ComplexNumber<Real> b = ComplexNumber<Real>{own[1], is_pair * other[1]} * spectra.row_twiddles[row].conjugate();
+    ComplexNumber<Real> g = ComplexNumber<Real>{a.re - b.im, a.im + b.re} * twiddle;
+    ComplexNumber<Real> h = ComplexNumber<Real>{a.re + b.im, b.re - a.im} * twiddle;
     other[0] = h.re;
     other[1] = h.im;
     own[0] = g.re;
@@ -75,25 +80,26 @@ struct FromCosines : TwiddledSpectra {
 
 /// Turns the Fourier spectra of permuted planes into their `Modes` and back, in place. It does nothing if both axes are
 /// periodic.
+template <class Real>
 class Cosines {
  public:
   Cosines(Device& device, const Modes& modes);
 
   static void count_memory(MemoryTally& tally, const Modes& modes) { const Twiddles twiddles(tally, modes); }
 
-  void from_fourier(double* spectra, int planes) const;
-  void to_fourier(double* spectra, int planes) const;
+  void from_fourier(Real* spectra, int planes) const;
+  void to_fourier(Real* spectra, int planes) const;
 
  private:
   struct Twiddles {
     Twiddles(Allocator& allocator, const Modes& modes);
 
-    Buffer<ComplexNumber> of_rows;
-    Buffer<ComplexNumber> of_columns;
+    Buffer<ComplexNumber<Real>> of_rows;
+    Buffer<ComplexNumber<Real>> of_columns;
   };
 
   template <class Functor>
-  void run(double* spectra, int planes) const;
+  void run(Real* spectra, int planes) const;
 
   Device& device_;
   Modes modes_;

@@ -10,13 +10,29 @@ double PlaneAxis::eigenvalue(int mode) const {
   return std::pow(2 * std::sin(std::numbers::pi * waves / cells) / width, 2);
 }
 
-std::vector<double> Modes::eigenvalues(Range of_lines) const {
+std::vector<double> AxisModes::eigenvalues() const {
+  std::vector<double> values(count());
+  for (int mode = 0; mode < count(); ++mode)
+    values[mode] = axis.eigenvalue(is_imaginary(mode) ? axis.cells - wavenumber(mode) : wavenumber(mode));
+  return values;
+}
+
+double AxisModes::weight(int mode, int cell) const {
+  const Index cells = axis.cells;
+  const Index waves = wavenumber(mode);
+  const bool has_twiddle = !axis.periodic && (is_halved || 2 * waves != cells);
+  const Index place = axis.periodic ? cell : permuted_index(cell, axis.cells);
+  const Index steps = waves * (4 * place + (has_twiddle ? 1 : 0)) % (4 * cells);  // Of a turn in 4 `cells` steps.
+  const double angle = -std::numbers::pi * static_cast<double>(steps) / static_cast<double>(2 * cells);
+  return is_imaginary(mode) ? std::sin(angle) : std::cos(angle);
+}
+
+std::vector<double> Modes::eigenvalues() const {
+  const std::vector<double> in_row = within_row().eigenvalues();
   std::vector<double> values;
-  values.reserve(of_lines.size());
-  for (Index line = of_lines.begin; line < of_lines.end; ++line) {
-    const auto row = static_cast<int>(line / 2 / columns());
-    const auto column = static_cast<int>(line / 2 % columns());
-    values.push_back(full.eigenvalue(row) + halved.eigenvalue(line % 2 == 0 ? column : halved.cells - column));
+  values.reserve(lines());
+  for (const double of_row : of_rows().eigenvalues()) {
+    for (const double own : in_row) values.push_back(of_row + own);
   }
   return values;
 }

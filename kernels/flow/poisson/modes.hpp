@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "base/range.hpp"
+#include "kernels/device/portable.hpp"
 
 namespace a2::flow {
 
@@ -18,20 +18,49 @@ struct PlaneAxis {
   double eigenvalue(int mode) const;
 };
 
+/// Where Makhoul's permutation puts entry n of `count`. It turns a cosine transform into an FFT: see cosines.hpp.
+A2_FORMULA int permuted_index(int n, int count) { return n % 2 == 0 ? n / 2 : count - 1 - n / 2; }
+
+/// The real modes along one axis of a spectrum, in the order in which it holds them. Once `Cosines` has acted, each of
+/// its numbers belongs to a product of two such modes.
+struct AxisModes {
+  PlaneAxis axis;
+  bool is_halved;
+
+  int count() const { return is_halved ? 2 * (axis.cells / 2 + 1) : axis.cells; }
+  std::vector<double> eigenvalues() const;
+
+  /// What a cell adds to a mode in the forward transform, for each unit of its value.
+  double weight(int mode, int cell) const;
+
+  /// The factor by which the inverse transform's weights exceed the forward one's.
+  double multiplicity(int mode) const { return 2 * wavenumber(mode) % axis.cells == 0 ? 1 : 2; }
+
+ private:
+  int wavenumber(int mode) const { return is_halved ? mode / 2 : std::min(mode, axis.cells - mode); }
+  bool is_imaginary(int mode) const { return is_halved ? mode % 2 == 1 : wavenumber(mode) != mode; }
+};
+
 /// The layout of a plane's spectrum, which is that of a real-to-complex FFT. It has a row for each mode of the `full`
 /// axis. Column c of a row is two numbers, for the modes c and cells - c of the `halved` axis. Each number belongs to a
 /// separate tridiagonal system in z, called a line.
 struct Modes {
   PlaneAxis full;
   PlaneAxis halved;
+  bool halves_x = false;
 
   int rows() const { return full.cells; }
   int columns() const { return halved.cells / 2 + 1; }
   Index lines() const { return Index{2} * rows() * columns(); }
   bool has_cosines() const { return !full.periodic || !halved.periodic; }
 
-  /// The eigenvalue of minus the plane's Laplacian, for each of these lines.
-  std::vector<double> eigenvalues(Range of_lines) const;
+  AxisModes of_rows() const { return {full, false}; }
+  AxisModes within_row() const { return {halved, true}; }
+  AxisModes along_x() const { return halves_x ? within_row() : of_rows(); }
+  AxisModes along_y() const { return halves_x ? of_rows() : within_row(); }
+
+  /// The eigenvalues of minus the plane's Laplacian, for all lines.
+  std::vector<double> eigenvalues() const;
 };
 
 }  // namespace a2::flow

@@ -9,7 +9,7 @@
 namespace a2::flow {
 
 struct VelocityAt {
-  Slab slab;
+  Slab<double> slab;
 
   A2_FORMULA Vector operator()(const Cell& cell) const { return slab.velocity.load(cell); }
 };
@@ -47,7 +47,7 @@ struct BudgetParts {
 
 /// One cell's share of the `ResolvedBudget`. It reads one halo plane on either side.
 struct ResolvedBudgetAt {
-  Slab slab;
+  Slab<double> slab;
   const Vector* means;  ///< Each plane's mean velocity, for k from -1 to nz.
 
   A2_FORMULA ResolvedBudget operator()(const Cell& cell) const {
@@ -62,15 +62,15 @@ struct ResolvedBudgetAt {
  private:
   A2_FORMULA static double squared(double value) { return value * value; }
   A2_FORMULA double mean(int component, int k) const { return means[k][component]; }
-  A2_FORMULA double fluctuation(const Stencil& q, int component, int dk) const {
+  A2_FORMULA double fluctuation(const Stencil<double>& q, int component, int dk) const {
     return q(0, 0, dk) - mean(component, q.cell.k + dk);
   }
-  A2_FORMULA double gradient_in_plane_squared(const Stencil& q, int dk) const {
+  A2_FORMULA double gradient_in_plane_squared(const Stencil<double>& q, int dk) const {
     return squared((q(1, 0, dk) - q(0, 0, dk)) * slab.inv_dx) + squared((q(0, 1, dk) - q(0, 0, dk)) * slab.inv_dy);
   }
 
   /// Adds the terms of u or v, given the velocity through the bottom and the top of its control volume.
-  A2_FORMULA void add_horizontal(ResolvedBudget& parts, const Stencil& q, int component, double bottom,
+  A2_FORMULA void add_horizontal(ResolvedBudget& parts, const Stencil<double>& q, int component, double bottom,
                                  double top) const {
     const int k = q.cell.k;
     const double nu = slab.physics.viscosity;
@@ -99,7 +99,7 @@ struct ResolvedBudgetAt {
   }
 
   /// Adds the terms of w. Its mean is the same in every plane, so it has no production.
-  A2_FORMULA void add_vertical(ResolvedBudget& parts, const Stencil& w, double p) const {
+  A2_FORMULA void add_vertical(ResolvedBudget& parts, const Stencil<double>& w, double p) const {
     const int k = w.cell.k;
     const double nu = slab.physics.viscosity;
     const double below = fluctuation(w, 2, -1);
@@ -120,30 +120,30 @@ struct ResolvedBudgetAt {
   }
 };
 
-A2_FORMULA Work work_of(const Vector& force, const Slab& slab, const Vector* means, const Cell& cell) {
+A2_FORMULA Work work_of(const Vector& force, const Slab<double>& slab, const Vector* means, const Cell& cell) {
   Vector velocity = slab.velocity.load(cell);
   const Vector& mean = means[cell.k];
   return {force.u * (velocity.u - mean.u) + force.v * (velocity.v - mean.v), force.w * (velocity.w - mean.w)};
 }
 
 struct SubgridWorkAt {
-  Slab slab;
+  Slab<double> slab;
   const Vector* means;
 
   A2_FORMULA Work operator()(const Cell& cell) const {
-    return work_of(EddyStress(slab, cell.k)(cell), slab, means, cell);
+    return work_of(EddyStress<double>(slab, cell.k)(slab.around(cell)), slab, means, cell);
   }
 };
 
 struct ForcesWorkAt {
-  Slab slab;
-  Terms terms;
+  Slab<double> slab;
+  Terms<double> terms;
   const Vector* means;
 
   A2_FORMULA Work operator()(const Cell& cell) const {
     Vector total{};
     terms.for_each_force(slab, cell.k, [&]<class Force>(const Force& force) {
-      if (Force::kind == TermKind::body_force) total = total + force(cell);
+      if (Force::kind == TermKind::body_force) total = total + force(slab.around(cell));
     });
     return work_of(total, slab, means, cell);
   }

@@ -47,7 +47,7 @@ struct Bins {
   Index cells_in_each() const { return x.size() * y.size() / in_plane(); }
 
   /// The cell with these indices in the box.
-  A2_FORMULA Cell cell(const Slab& slab, Index i, Index j, Index k) const {
+  A2_FORMULA Cell cell(const Slab<double>& slab, Index i, Index j, Index k) const {
     return slab.cell(static_cast<int>(x.begin + i), static_cast<int>(y.begin + j), static_cast<int>(z.begin + k));
   }
 };

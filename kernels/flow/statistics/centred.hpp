@@ -6,7 +6,7 @@
 
 namespace a2::flow {
 
-A2_FORMULA Vector centred_velocity(const Slab& slab, const Cell& cell) {
+A2_FORMULA Vector centred_velocity(const Slab<double>& slab, const Cell& cell) {
   auto [u, v, w] = slab.velocity.around(cell);
   return {(u() + u(1, 0, 0)) / 2, (v() + v(0, 1, 0)) / 2, (w() + w(0, 0, 1)) / 2};
 }
@@ -18,7 +18,7 @@ struct CentredMoments {
 };
 
 struct CentredMomentsAt {
-  Slab slab;
+  Slab<double> slab;
 
   A2_FORMULA CentredMoments operator()(const Cell& cell) const {
     auto [u, v, w] = centred_velocity(slab, cell);
@@ -32,8 +32,8 @@ struct ScalarAndSquare {
 };
 
 struct ScalarAndSquareAt {
-  Slab slab;
-  Field scalar;
+  Slab<double> slab;
+  Field<double> scalar;
 
   A2_FORMULA ScalarAndSquare operator()(const Cell& cell) const {
     const double value = scalar.around(cell)();
@@ -49,7 +49,7 @@ struct SliceValues {
 };
 
 struct SliceValuesAt {
-  Slab slab;
+  Slab<double> slab;
   ModelledWalls walls;
 
   A2_FORMULA SliceValues operator()(const Cell& cell) const {
@@ -61,9 +61,9 @@ struct SliceValuesAt {
 
  private:
   /// The velocity gradient. Beside a modelled wall it is one-sided, as the subgrid model sees it.
-  A2_FORMULA Gradient gradient(const Cell& cell) const {
+  A2_FORMULA Gradient<double> gradient(const Cell& cell) const {
     auto [u, v, w] = slab.velocity.around(cell);
-    auto [du, dv, dw] = VelocityGradient(slab, cell.k)(cell);
+    auto [du, dv, dw] = VelocityGradient<double>(slab, cell.k)(cell);
     A2_UNROLLED
     for (int side = 0; side < 2; ++side) {
       const int n = 1 - 2 * side;  // Away from the wall.

@@ -16,7 +16,7 @@ struct DeparturesFrom {
   static constexpr Combine how = Combine::maximum;
 
   double value;
-  Field field;
+  Field<double> field;
   int nx, nz;
 
   A2_FORMULA Departures operator()(Index n) const {

@@ -9,7 +9,7 @@
 namespace a2::flow {
 
 /// A field's derivative along a side's axis, on that side. The field must lie at the cells' centres along that axis.
-A2_FORMULA double gradient_on(const Slab& slab, const Stencil& q, Side face) {
+A2_FORMULA double gradient_on(const Slab<double>& slab, const Stencil<double>& q, Side face) {
   return (2 * face.side - 1) * face.jump(q) * inv_distance(slab, q.cell.k, face);
 }
 
@@ -18,12 +18,12 @@ using SquareGradients = std::array<double, 3>;
 
 /// The velocity's `SquareGradients`, summed over its components. It reads one halo plane on either side.
 struct SquareGradientsAt {
-  Slab slab;
+  Slab<double> slab;
   ModelledWalls walls;
 
   A2_FORMULA SquareGradients operator()(const Cell& cell) const {
     auto [u, v, w] = slab.velocity.around(cell);
-    Stencil w_on_top{w.values + w.strides.plane, w.strides, cell};
+    Stencil<double> w_on_top{w.values + w.strides.plane, w.strides, cell};
     const double du_dx = (u(1, 0, 0) - u()) * slab.inv_dx;
     const double dv_dy = (v(0, 1, 0) - v()) * slab.inv_dy;
     const double dw_dz = (w(0, 0, 1) - w()) * slab.metrics[cell.k].inv_height;
@@ -33,13 +33,13 @@ struct SquareGradientsAt {
   }
 
  private:
-  A2_FORMULA double shear_squared(const Stencil& q, int component, int axis) const {
+  A2_FORMULA double shear_squared(const Stencil<double>& q, int component, int axis) const {
     return (shear_squared(q, component, Side{axis, 0}) + shear_squared(q, component, Side{axis, 1})) / 2;
   }
 
   /// The square of the shear on one face. A modelled wall's stress works on the slip between the wall and the cell,
   /// half a cell away.
-  A2_FORMULA double shear_squared(const Stencil& q, int component, Side face) const {
+  A2_FORMULA double shear_squared(const Stencil<double>& q, int component, Side face) const {
     const double jump = face.jump(q);
     const double slip = walls.faces[face.axis][face.side].velocity[component] - q();
     const double per_length = inv_distance(slab, q.cell.k, face);
@@ -49,20 +49,20 @@ struct SquareGradientsAt {
 
 /// The subgrid dissipation: the subgrid stress times the rate of strain.
 struct SubgridDissipationAt {
-  Slab slab;
+  Slab<double> slab;
 
   A2_FORMULA double operator()(const Cell& cell) const {
     auto [u, v, w] = slab.velocity.around(cell);
-    EddyStress stress(slab, cell.k);
-    double total = stress.xx(cell, 0) * (u(1, 0, 0) - u()) * slab.inv_dx +
-                   stress.yy(cell, 0) * (v(0, 1, 0) - v()) * slab.inv_dy +
-                   stress.zz(cell, 0) * (w(0, 0, 1) - w()) * slab.metrics[cell.k].inv_height +
-                   stress.xy(cell, 0, 0) * (gradient_on(slab, u, {1, 0}) + gradient_on(slab, v, {0, 0}));
+    EddyStress<double> stress(slab, cell.k);
+    double total = stress.xx(slab.around(cell), 0) * (u(1, 0, 0) - u()) * slab.inv_dx +
+                   stress.yy(slab.around(cell), 0) * (v(0, 1, 0) - v()) * slab.inv_dy +
+                   stress.zz(slab.around(cell), 0) * (w(0, 0, 1) - w()) * slab.metrics[cell.k].inv_height +
+                   stress.xy(slab.around(cell), 0, 0) * (gradient_on(slab, u, {1, 0}) + gradient_on(slab, v, {0, 0}));
     A2_UNROLLED
     for (int side = 0; side < 2; ++side) {
       const double xz = gradient_on(slab, u, {2, side}) + (w(0, 0, side) - w(-1, 0, side)) * slab.inv_dx;
       const double yz = gradient_on(slab, v, {2, side}) + (w(0, 0, side) - w(0, -1, side)) * slab.inv_dy;
-      total += (stress.xz(cell, 0, side) * xz + stress.yz(cell, 0, side) * yz) / 2;
+      total += (stress.xz(slab.around(cell), 0, side) * xz + stress.yz(slab.around(cell), 0, side) * yz) / 2;
     }
     return total;
   }
@@ -75,11 +75,11 @@ struct ScalarGradients {
 };
 
 struct ScalarGradientsAt {
-  Slab slab;
-  Field scalar;
+  Slab<double> slab;
+  Field<double> scalar;
 
   A2_FORMULA ScalarGradients operator()(const Cell& cell) const {
-    Stencil s = scalar.around(cell);
+    Stencil<double> s = scalar.around(cell);
     ScalarGradients values{};
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis) {
@@ -100,12 +100,12 @@ struct ScalarSubgrid {
 };
 
 struct ScalarSubgridAt {
-  Slab slab;
-  Field scalar;
+  Slab<double> slab;
+  Field<double> scalar;
 
   A2_FORMULA ScalarSubgrid operator()(const Cell& cell) const {
-    Stencil s = scalar.around(cell);
-    Stencil nu = slab.eddy_viscosity.around(cell);
+    Stencil<double> s = scalar.around(cell);
+    Stencil<double> nu = slab.eddy_viscosity.around(cell);
     ScalarSubgrid values{};
     A2_UNROLLED
     for (int n = 0; n < 6; ++n) {

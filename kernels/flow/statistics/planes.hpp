@@ -16,12 +16,12 @@ struct ScalarMoments {
 };
 
 struct ScalarMomentsAt {
-  Slab slab;
-  Field scalar;
+  Slab<double> slab;
+  Field<double> scalar;
 
   A2_FORMULA ScalarMoments operator()(const Cell& cell) const {
-    Stencil s = scalar.around(cell);
-    Stencil w = slab.velocity.around(cell).w;
+    Stencil<double> s = scalar.around(cell);
+    Stencil<double> w = slab.velocity.around(cell).w;
     const double bottom = (s(0, 0, -1) + s()) / 2;
     const double top = (s() + s(0, 0, 1)) / 2;
     return {s(), s() * s(), (bottom + top) / 2, (w() * bottom + w(0, 0, 1) * top) / 2};
@@ -34,11 +34,12 @@ struct SubgridMoments {
 };
 
 struct SubgridMomentsAt {
-  Slab slab;
+  Slab<double> slab;
 
   A2_FORMULA SubgridMoments operator()(const Cell& cell) const {
-    EddyStress stress(slab, cell.k);
-    return {slab.eddy_viscosity.around(cell)(), (stress.xz(cell, 0, 0) + stress.xz(cell, 0, 1)) / 2};
+    EddyStress<double> stress(slab, cell.k);
+    return {slab.eddy_viscosity.around(cell)(),
+            (stress.xz(slab.around(cell), 0, 0) + stress.xz(slab.around(cell), 0, 1)) / 2};
   }
 };
 

@@ -24,7 +24,7 @@ struct ProbeStencil {
     }
   };
 
-  Field field;
+  Field<double> field;
   Coordinate x, y;
   int k;
   double weight;
@@ -32,7 +32,7 @@ struct ProbeStencil {
 
 /// A functor for each stencil, and for one more item, which notes the time after the readings.
 struct ReadProbes {
-  Slab slab;
+  Slab<double> slab;
   const ProbeStencil* stencils;
   Index count;
   double* readings;

@@ -14,17 +14,17 @@ struct Side {
   int side;  ///< 0 for the low face, and 1 for the high.
 
   /// A field's value in the cell beyond the face, which on a boundary is a ghost cell.
-  A2_FORMULA double beyond(const Stencil& q) const {
+  A2_FORMULA double beyond(const Stencil<double>& q) const {
     const int outwards = 2 * side - 1;
     return q(axis == 0 ? outwards : 0, axis == 1 ? outwards : 0, axis == 2 ? outwards : 0);
   }
 
   /// The value beyond the face less the cell's own. Times `inv_distance`, that is the outward gradient on the face.
-  A2_FORMULA double jump(const Stencil& q) const { return beyond(q) - q(); }
+  A2_FORMULA double jump(const Stencil<double>& q) const { return beyond(q) - q(); }
 };
 
 /// 1 / the distance from the centre of a cell in plane k to that of its neighbour beyond a side.
-A2_FORMULA double inv_distance(const Slab& slab, int k, Side face) {
+A2_FORMULA double inv_distance(const Slab<double>& slab, int k, Side face) {
   if (face.axis == 2) return slab.metrics[k + face.side].inv_gap;
   return face.axis == 0 ? slab.inv_dx : slab.inv_dy;
 }
@@ -45,7 +45,7 @@ struct ModelledWalls {
       const int cells = axis == 2 ? static_cast<int>(planes.size()) : flow.grid.axis(axis).cells();
       for (const int side : {0, 1}) {
         const auto& [type, velocity] = flow.faces[axis][side];
-        if (type != FaceType::wall || !flow.grid.reaches(planes, axis, side)) continue;
+        if (type != FaceType::wall || !flow.grid.reaches({{0, flow.grid.x.cells()}, planes}, axis, side)) continue;
         faces[axis][side] = {side * (cells - 1), {velocity[0].at({}), velocity[1].at({}), velocity[2].at({})}};
       }
     }
@@ -53,7 +53,7 @@ struct ModelledWalls {
 
   /// Whether this side of a cell is a modelled wall.
   A2_FORMULA bool touch(const Cell& cell, Side face) const {
-    return faces[face.axis][face.side].layer == Stencil::pick(face.axis - 1, cell.i, cell.j, cell.k);
+    return faces[face.axis][face.side].layer == pick(face.axis - 1, cell.i, cell.j, cell.k);
   }
 };
 
@@ -67,7 +67,7 @@ struct FaceFlow {
 };
 
 struct FaceFlowAt {
-  Slab slab;
+  Slab<double> slab;
   Side face;
 
   A2_FORMULA FaceFlow operator()(const Cell& cell) const {
@@ -89,7 +89,7 @@ struct WallShear {
 };
 
 struct WallShearAt {
-  Slab slab;
+  Slab<double> slab;
   Side face;
 
   A2_FORMULA WallShear operator()(const Cell& cell) const {
@@ -101,7 +101,7 @@ struct WallShearAt {
 
  private:
   /// Returns one component on the wall, and adds the square of its jump to a sum.
-  A2_FORMULA double on_wall(const Stencil& q, int component, double& jump_squared) const {
+  A2_FORMULA double on_wall(const Stencil<double>& q, int component, double& jump_squared) const {
     const double jump = component == face.axis ? 0 : face.jump(q);
     jump_squared += jump * jump;
     return component == face.axis ? 0 : q() + jump / 2;
@@ -110,9 +110,9 @@ struct WallShearAt {
 
 /// A scalar's `Side::jump`, which is in proportion to its diffusive flux.
 struct ScalarJumpAt {
-  Slab slab;
+  Slab<double> slab;
   Side face;
-  Field scalar;
+  Field<double> scalar;
 
   A2_FORMULA double operator()(const Cell& cell) const { return face.jump(scalar.around(cell)); }
 };

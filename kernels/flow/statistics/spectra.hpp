@@ -10,7 +10,7 @@ inline constexpr int layers_of_lines = 4;
 
 /// A functor for each cell of plane k: copies its velocity into `lines[layer][line][place]`.
 struct GatherLines {
-  Slab slab;
+  Slab<double> slab;
   int k;
   bool along_x;
   double* lines;

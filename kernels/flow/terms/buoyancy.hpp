@@ -6,57 +6,61 @@
 
 namespace a2::flow {
 
+std::optional<TermNeeds> needs_of_buoyancy(const FlowModel& model);
+
 /// One scalar's buoyancy. A face takes the same mean of the scalar as advection carries, so potential energy turns into
 /// kinetic without loss.
+template <class Real>
 class Buoyancy {
  public:
   static constexpr std::string_view name = "buoyancy";
   static constexpr TermKind kind = TermKind::body_force;
   using Inputs = NoInputs;
 
-  static std::optional<TermNeeds> needs(const FlowModel& model);
-  static void add_rates(const FlowModel& model, TermRates& rates);
-  static Inputs set_up(const FlowModel& /*model*/, SlabArrays& /*arrays*/) { return {}; }
+  static std::optional<TermNeeds> needs(const FlowModel& model) { return needs_of_buoyancy(model); }
+  static Inputs set_up(const FlowModel& /*model*/, SlabArrays<Real>& /*arrays*/) { return {}; }
 
   /// Calls `visit` with the buoyancy of each scalar that has any.
   template <class Visit>
-  A2_FORMULA static void for_each_part(const Slab& slab, const Visit& visit) {
+  A2_FORMULA static void for_each_part(const Slab<Real>& slab, const Visit& visit) {
     for (int n = 0; n < slab.scalar_count; ++n) {
       if (!is_zero(slab.scalars[n].buoyancy)) visit(Buoyancy(slab.scalars[n]));
     }
   }
 
-  A2_FORMULA explicit Buoyancy(const Scalar& scalar) : scalar_(scalar.now), per_unit_(scalar.buoyancy) {}
+  A2_FORMULA explicit Buoyancy(const Scalar<Real>& scalar) : scalar_(scalar.now), per_unit_(scalar.buoyancy) {}
 
-  A2_FORMULA Vector operator()(const Cell& cell) const {
-    Stencil s = scalar_.around(cell);
-    return {0.5 * per_unit_.u * (s(-1, 0, 0) + s()),  //
-            0.5 * per_unit_.v * (s(0, -1, 0) + s()),  //
-            0.5 * per_unit_.w * (s(0, 0, -1) + s())};
+  template <class Values>
+  A2_FORMULA Triple<Real> operator()(const Neighbourhood<Values>& at) const {
+    Stencil<Real> s = scalar_.around(at.cell);
+    return {per_unit_.u / 2 * (s(-1, 0, 0) + s()),  //
+            per_unit_.v / 2 * (s(0, -1, 0) + s()),  //
+            per_unit_.w / 2 * (s(0, 0, -1) + s())};
   }
 
  private:
-  Field scalar_;
-  Vector per_unit_;
+  Field<Real> scalar_;
+  Triple<Real> per_unit_;
 };
 
 /// A functor for each column of cells: a bound on the square of the buoyancy (Brunt-Vaisala) frequency, from the
 /// scalars' jumps between cells.
+template <class Real>
 struct BuoyancyFrequencySquared {
   static constexpr Combine how = Combine::maximum;
 
-  Slab slab;
+  Slab<Real> slab;
 
   A2_FORMULA double operator()(Index column) const {
     double most = 0;
     for (int k = 0; k < slab.nz; ++k) {
       const Cell cell = slab.cell(static_cast<int>(column % slab.nx), static_cast<int>(column / slab.nx), k);
-      double bound = 0;
+      Real bound = 0;
       for (int n = 0; n < slab.scalar_count; ++n) {
-        const Stencil q = slab.scalars[n].now.around(cell);
-        const Vector& buoyancy = slab.scalars[n].buoyancy;
-        const double slope = std::fabs(q() - q(-1)) * slab.inv_dx + std::fabs(q() - q(0, -1)) * slab.inv_dy +
-                             std::fabs(q() - q(0, 0, -1)) * slab.metrics[k].inv_gap;
+        const Stencil<Real> q = slab.scalars[n].now.around(cell);
+        const Triple<Real>& buoyancy = slab.scalars[n].buoyancy;
+        const Real slope = std::fabs(q() - q(-1)) * slab.inv_dx + std::fabs(q() - q(0, -1)) * slab.inv_dy +
+                           std::fabs(q() - q(0, 0, -1)) * slab.metrics[k].inv_gap;
         bound += slope * (std::fabs(buoyancy.u) + std::fabs(buoyancy.v) + std::fabs(buoyancy.w));
       }
       most = combine(how, bound, most);

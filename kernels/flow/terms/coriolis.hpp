@@ -14,6 +14,7 @@ struct Rotation {
 /// there, and each centre's force is shared between its faces by volume. The second interpolation is the adjoint of the
 /// first, so the force does no work, on a stretched grid too. The stored velocity is relative to the rotating frame,
 /// whether or not the grid drifts.
+template <class Real>
 class Coriolis {
  public:
   static constexpr std::string_view name = "the Coriolis force";
@@ -30,30 +31,33 @@ class Coriolis {
     rates.frequency += 2 * std::sqrt(squared_norm(model.term_parameters.get<Rotation>().omega));
   }
 
-  static Inputs set_up(const FlowModel& model, SlabArrays& /*arrays*/) { return model.term_parameters.get<Rotation>(); }
+  static Inputs set_up(const FlowModel& model, SlabArrays<Real>& /*arrays*/) {
+    return model.term_parameters.get<Rotation>();
+  }
 
-  A2_FORMULA Coriolis(const Slab& slab, const Inputs& rotation, int k)
-      : velocity_(slab.velocity), omega_(rotation.omega), height_over_gap_(slab.metrics[k].height_over_gap) {}
+  A2_FORMULA Coriolis(const Slab<Real>& slab, const Inputs& rotation, int k)
+      : omega_(rotation.omega.as<Real>()), height_over_gap_(slab.metrics[k].height_over_gap) {}
 
-  A2_FORMULA Vector operator()(const Cell& cell) const {
-    return {(at_centre(cell, -1, 0, 0).u + at_centre(cell, 0, 0, 0).u) / 2,
-            (at_centre(cell, 0, -1, 0).v + at_centre(cell, 0, 0, 0).v) / 2,
-            ((2 - height_over_gap_) * at_centre(cell, 0, 0, -1).w + height_over_gap_ * at_centre(cell, 0, 0, 0).w) / 2};
+  template <class Values>
+  A2_FORMULA Triple<Real> operator()(const Neighbourhood<Values>& at) const {
+    return {(at_centre(at, -1, 0, 0).u + at_centre(at, 0, 0, 0).u) / 2,
+            (at_centre(at, 0, -1, 0).v + at_centre(at, 0, 0, 0).v) / 2,
+            ((2 - height_over_gap_) * at_centre(at, 0, 0, -1).w + height_over_gap_ * at_centre(at, 0, 0, 0).w) / 2};
   }
 
  private:
   /// 2 u x Omega at the centre of the cell that is (i, j, k) away.
-  A2_FORMULA Vector at_centre(const Cell& cell, int i, int j, int k) const {
-    auto [u, v, w] = velocity_.around(cell);
-    Vector twice{u(i, j, k) + u(i + 1, j, k), v(i, j, k) + v(i, j + 1, k), w(i, j, k) + w(i, j, k + 1)};
+  template <class Values>
+  A2_FORMULA Triple<Real> at_centre(const Neighbourhood<Values>& at, int i, int j, int k) const {
+    const auto& [u, v, w] = at.velocity;
+    Triple<Real> twice{u(i, j, k) + u(i + 1, j, k), v(i, j, k) + v(i, j + 1, k), w(i, j, k) + w(i, j, k + 1)};
     return {twice.v * omega_.w - twice.w * omega_.v,  //
             twice.w * omega_.u - twice.u * omega_.w,  //
             twice.u * omega_.v - twice.v * omega_.u};
   }
 
-  VectorField velocity_;
-  Vector omega_;
-  double height_over_gap_;
+  Triple<Real> omega_;
+  Real height_over_gap_;
 };
 
 }  // namespace a2::flow

@@ -8,6 +8,7 @@ namespace a2::flow {
 /// As a force, this is the previous stage's pressure gradient, with the uniform one that held the flow rate. The
 /// implicit solve must see both, or a steady flow would slip along its walls in proportion to dt. The projection then
 /// finds only the pressure's increment.
+template <class Real>
 class ImplicitZ {
  public:
   static constexpr std::string_view name = "implicit diffusion";
@@ -17,30 +18,31 @@ class ImplicitZ {
   static std::optional<TermNeeds> needs(const FlowModel& model) {
     if (!model.implicit_z) return std::nullopt;
     const double fields = model.transported_fields();
-    return TermNeeds{.adjusts_prediction = true, .doubles_per_cell = 3 + 6 * fields, .kernels = 8 + 2 * fields};
+    return TermNeeds{.adjusts_prediction = true, .numbers_per_cell = 3 + 6 * fields, .kernels = 8 + 2 * fields};
   }
 
-  static Inputs set_up(const FlowModel& /*model*/, SlabArrays& arrays) {
+  static Inputs set_up(const FlowModel& /*model*/, SlabArrays<Real>& arrays) {
     arrays.slab().pressure = arrays.add_field_with_halos("the pressure");
     return {};
   }
 
-  A2_FORMULA ImplicitZ(const Slab& slab, const Inputs& /*inputs*/, int k)
+  A2_FORMULA ImplicitZ(const Slab<Real>& slab, const Inputs& /*inputs*/, int k)
       : pressure_(slab.pressure),
         per_length_{slab.inv_dx, slab.inv_dy, slab.metrics[k].inv_gap},
         driving_force_(slab.controls->clock.driving_force) {}
 
-  A2_FORMULA Vector operator()(const Cell& cell) const {
-    Stencil p = pressure_.around(cell);
+  template <class Values>
+  A2_FORMULA Triple<Real> operator()(const Neighbourhood<Values>& at) const {
+    Stencil<Real> p = pressure_.around(at.cell);
     return {(p(-1, 0, 0) - p()) * per_length_.u + driving_force_,  //
             (p(0, -1, 0) - p()) * per_length_.v,                   //
             (p(0, 0, -1) - p()) * per_length_.w};
   }
 
  private:
-  Field pressure_;
-  Vector per_length_;
-  double driving_force_;
+  Field<Real> pressure_;
+  Triple<Real> per_length_;
+  Real driving_force_;
 };
 
 }  // namespace a2::flow

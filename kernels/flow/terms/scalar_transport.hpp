@@ -5,6 +5,7 @@
 
 namespace a2::flow {
 
+template <class Real>
 struct ScalarTransport {
   static constexpr std::string_view name = "scalar transport";
   static constexpr TermKind kind = TermKind::built_into_step;
@@ -12,10 +13,10 @@ struct ScalarTransport {
   static std::optional<TermNeeds> needs(const FlowModel& model) {
     if (model.scalars.empty()) return std::nullopt;
     const auto scalars = static_cast<double>(model.scalars.size());
-    return TermNeeds{.doubles_per_cell = (model.les ? 9.5 : 8.5) * scalars, .kernels = 4 * scalars};
+    return TermNeeds{.numbers_per_cell = (model.les ? 5.5 : 4) * scalars};
   }
 
-  static void set_up(const FlowModel& /*model*/, SlabArrays& arrays) { arrays.add_scalars(); }
+  static void set_up(const FlowModel& /*model*/, SlabArrays<Real>& arrays) { arrays.add_scalars(); }
 };
 
 }  // namespace a2::flow

@@ -7,23 +7,24 @@
 
 namespace a2::flow {
 
-struct SubgridStress : EddyStress {
+template <class Real>
+struct SubgridStress : EddyStress<Real> {
   static constexpr std::string_view name = "the subgrid stress";
   static constexpr TermKind kind = TermKind::subgrid_stress;
   using Inputs = NoInputs;
 
   static std::optional<TermNeeds> needs(const FlowModel& model) {
     if (!model.les) return std::nullopt;
-    return TermNeeds{.doubles_per_cell = 5.5, .kernels = 10};
+    return TermNeeds{.needs_corrected_velocity = true, .numbers_per_cell = 5.5, .kernels = 4};
   }
 
-  static Inputs set_up(const FlowModel& model, SlabArrays& arrays) {
+  static Inputs set_up(const FlowModel& model, SlabArrays<Real>& arrays) {
     arrays.slab().eddy_viscosity = arrays.add_field_with_halos("the eddy viscosity");
     arrays.slab().inv_eddy_prandtl = 1 / model.les->prandtl;
     return {};
   }
 
-  A2_FORMULA SubgridStress(const Slab& slab, const Inputs& /*inputs*/, int k) : EddyStress(slab, k) {}
+  A2_FORMULA SubgridStress(const Slab<Real>& slab, const Inputs& /*inputs*/, int k) : EddyStress<Real>(slab, k) {}
 };
 
 }  // namespace a2::flow

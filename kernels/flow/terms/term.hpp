@@ -1,7 +1,7 @@
 // How a term of the flow's equations declares itself. terms.hpp lists them all, and whatever depends on which terms a
 // case has follows from that list: the kernels, the memory, the limits on dt, the energy budget and `plan`.
 //
-// A term is a class with these static members:
+// A term is a class template of `Real`, with these static members:
 //
 //   name                   what messages call it
 //   kind                   a `TermKind`
@@ -10,9 +10,10 @@
 //
 // Its parameters may be a struct of its own, which the case reader puts in `FlowModel::term_parameters`.
 //
-// A force is also a formula for both processors. `Force(slab, inputs, k)` is made for plane k, and called on a cell it
-// returns the force per unit mass on the cell's three low faces. It may read the velocity one cell around, edges
-// included. `set_up` returns its `Inputs`. A force in several parts, as `Buoyancy` is, has `for_each_part`.
+// A force is also a formula for both processors. `Force(slab, inputs, k)` is made for plane k, and called on a cell's
+// `Neighbourhood` it returns the force per unit mass on the cell's three low faces. It must take the velocity from
+// there, where each component may read that of the two cells beside its face and of their neighbours along the face.
+// `set_up` returns its `Inputs`. A force in several parts, as `Buoyancy` is, has `for_each_part`.
 #pragma once
 
 #include <optional>
@@ -39,14 +40,15 @@ struct TermRates {
 
 /// What a term asks of the rest of the solver, in one case.
 struct TermNeeds {
-  /// Whether a GPU's `FusedStages` carry the term. They apply `Momentum` and no other formula.
-  bool suits_fused_stages = false;
+  /// Whether the term reads the velocity in a pass of its own between the stages, so that a GPU cannot leave the
+  /// correction to the next stage's kernel.
+  bool needs_corrected_velocity = false;
 
   /// Whether the term changes the predicted velocity of the whole slab at once, before the divergence can be taken.
   bool adjusts_prediction = false;
 
-  /// What the term adds to a stage on a GPU, for `plan`: the doubles read and written for each cell, and the launches.
-  double doubles_per_cell = 0;
+  /// What the term adds to a stage on a GPU, for `plan`: the numbers read and written for each cell, and the launches.
+  double numbers_per_cell = 0;
   double kernels = 0;
 
   /// Adds the term's share to the rates that limit dt. This may sample the case's functions, and throw `InputError`.

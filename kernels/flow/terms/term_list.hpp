@@ -9,27 +9,27 @@ template <class Term>
 concept IsForce = (Term::kind != TermKind::built_into_step);
 
 /// What a kernel needs to know of one term. Only a force has anything to say.
-template <class Term>
+template <class Real, class Term>
 struct TermSlot {
   static constexpr bool acts = false;
 
-  TermSlot(const FlowModel& model, SlabArrays& arrays) {
+  TermSlot(const FlowModel& model, SlabArrays<Real>& arrays) {
     if (Term::needs(model)) Term::set_up(model, arrays);
   }
 
-  A2_FORMULA void visit_force(const Slab& /*slab*/, int /*k*/, const auto& /*visit*/) const {}
+  A2_FORMULA void visit_force(const Slab<Real>& /*slab*/, int /*k*/, const auto& /*visit*/) const {}
 };
 
-template <IsForce Force>
-struct TermSlot<Force> {
+template <class Real, IsForce Force>
+struct TermSlot<Real, Force> {
   bool acts;
   typename Force::Inputs inputs{};
 
-  TermSlot(const FlowModel& model, SlabArrays& arrays) : acts(Force::needs(model).has_value()) {
+  TermSlot(const FlowModel& model, SlabArrays<Real>& arrays) : acts(Force::needs(model).has_value()) {
     if (acts) inputs = Force::set_up(model, arrays);
   }
 
-  A2_FORMULA void visit_force(const Slab& slab, int k, const auto& visit) const {
+  A2_FORMULA void visit_force(const Slab<Real>& slab, int k, const auto& visit) const {
     if (!acts) return;
     if constexpr (requires { Force::for_each_part(slab, visit); }) {
       Force::for_each_part(slab, visit);
@@ -40,13 +40,13 @@ struct TermSlot<Force> {
 };
 
 /// A case's terms, set up for one slab. Kernels take it by value.
-template <class... Term>
-class TermList : TermSlot<Term>... {  // NOLINT(misc-multiple-inheritance): a tuple that device code can index.
+template <class Real, class... Term>
+class TermList : TermSlot<Real, Term>... {  // NOLINT(misc-multiple-inheritance): a tuple that device code can index.
  public:
   static constexpr std::array<std::string_view, sizeof...(Term)> names{Term::name...};
 
   /// Sets up each term that the case has.
-  TermList(const FlowModel& model, SlabArrays& arrays) : TermSlot<Term>(model, arrays)... {}
+  TermList(const FlowModel& model, SlabArrays<Real>& arrays) : TermSlot<Real, Term>(model, arrays)... {}
 
   static std::vector<ActiveTerm> active_in(const FlowModel& model) {
     std::vector<ActiveTerm> active;
@@ -57,13 +57,13 @@ class TermList : TermSlot<Term>... {  // NOLINT(misc-multiple-inheritance): a tu
     return active;
   }
 
-  bool has_forces() const { return (TermSlot<Term>::acts || ...); }
-  A2_FORMULA bool has_force(TermKind kind) const { return ((TermSlot<Term>::acts && Term::kind == kind) || ...); }
+  bool has_forces() const { return (TermSlot<Real, Term>::acts || ...); }
+  A2_FORMULA bool has_force(TermKind kind) const { return ((TermSlot<Real, Term>::acts && Term::kind == kind) || ...); }
 
   /// Calls `visit` with each of the case's forces, made for plane k.
   template <class Visit>
-  A2_FORMULA void for_each_force(const Slab& slab, int k, const Visit& visit) const {
-    (TermSlot<Term>::visit_force(slab, k, visit), ...);
+  A2_FORMULA void for_each_force(const Slab<Real>& slab, int k, const Visit& visit) const {
+    (TermSlot<Real, Term>::visit_force(slab, k, visit), ...);
   }
 };
 

@@ -4,7 +4,7 @@
 
 namespace a2::flow {
 
-std::vector<ActiveTerm> terms_of(const FlowModel& model) { return Terms::active_in(model); }
+std::vector<ActiveTerm> terms_of(const FlowModel& model) { return Terms<double>::active_in(model); }
 
 std::optional<ActiveTerm> find_term(const FlowModel& model, bool TermNeeds::*property) {
   for (const ActiveTerm& term : terms_of(model)) {
@@ -14,7 +14,7 @@ std::optional<ActiveTerm> find_term(const FlowModel& model, bool TermNeeds::*pro
 }
 
 double cells_per_time(const Grid& grid, const Vector& velocity) {
-  const CflRate rate(grid.x.resolution(), grid.y.resolution(), grid.z.resolution(), 0);
+  const CflRate<double> rate(grid.x.resolution(), grid.y.resolution(), grid.z.resolution(), 0);
   return rate(velocity.u, velocity.v, velocity.w);
 }
 

@@ -13,6 +13,8 @@
 namespace a2::flow {
 
 /// Terms are set up in this order, and their forces are summed in it.
-using Terms = TermList<UniformForce, ScalarTransport, SubgridStress, ForceField, Buoyancy, ImplicitZ, Coriolis>;
+template <class Real>
+using Terms = TermList<Real, UniformForce<Real>, ScalarTransport<Real>, SubgridStress<Real>, ForceField<Real>,
+                       Buoyancy<Real>, ImplicitZ<Real>, Coriolis<Real>>;
 
 }  // namespace a2::flow

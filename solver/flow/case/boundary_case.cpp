@@ -88,7 +88,7 @@ struct VolumeFlux {
 /// Adds an inflow's volume flux, summed over its cells as the solver will see it.
 void add_inflow(const FlowModel& model, int axis, int side, VolumeFlux& flux) {
   const Grid& grid = model.grid;
-  const Lattice lattice = lattice_on_face(grid, axis, {0, grid.z.cells()}, axis, side);
+  const Lattice lattice = lattice_on_face(grid, axis, grid.whole(), axis, side);
   const auto width = [&](int along, std::size_t n) {
     return along == axis ? 1 : grid.axis(along).width(static_cast<Index>(n));
   };

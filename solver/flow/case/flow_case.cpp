@@ -7,7 +7,7 @@
 #include "solver/flow/case/boundary_case.hpp"
 #include "solver/flow/case/initial_case.hpp"
 #include "solver/flow/case/scalar_case.hpp"
-#include "solver/flow/stepping/slabs.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 #include "solver/method/idle_key.hpp"
 
 namespace a2::flow {
@@ -123,6 +123,13 @@ std::optional<LesModel> read_les(io::CaseFile& file) {
   return les;
 }
 
+std::optional<Cut> read_cut(io::CaseFile& file) {
+  const std::string axis = file.choice("domain.cut", {"auto", "x", "z"}, "auto");
+  file.settings().imply("domain.cut", io::toml_text("auto"));
+  if (axis == "auto") return std::nullopt;
+  return axis == "x" ? Cut::x : Cut::z;
+}
+
 Stepping read_stepping(io::CaseFile& file, double end_time) {
   Stepping stepping{.end_time = end_time};
   if (file.has("time.dt")) stepping.fixed_dt = file.number("time.dt", io::positive);
@@ -139,6 +146,8 @@ Stepping read_stepping(io::CaseFile& file, double end_time) {
 FlowCase read_flow_case(io::CaseFile& file, double end_time) {
   FlowModel model = read_domain(file);
   read_physics(file, model);
+  model.single_precision = file.choice("flow.precision", {"double", "single"}, "double") == "single";
+  file.settings().imply("flow.precision", io::toml_text("double"));
   model.les = read_les(file);
   model.scalars = read_scalars(file, model);
   model.implicit_z = file.flag("time.implicit_z", false);
@@ -151,7 +160,7 @@ FlowCase read_flow_case(io::CaseFile& file, double end_time) {
   if (file.is_sound() && model.models_walls()) check_wall_model(file, model);
   if (file.is_sound()) balance_inflow(file, model);
 
-  return {model, read_stepping(file, end_time), read_initial_field(file, model)};
+  return {model, read_stepping(file, end_time), read_initial_field(file, model), read_cut(file)};
 }
 
 }  // namespace a2::flow

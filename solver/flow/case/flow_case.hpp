@@ -5,6 +5,7 @@
 
 #include "io/case/case_file.hpp"
 #include "kernels/flow/model.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 
 namespace a2::flow {
 
@@ -30,6 +31,7 @@ struct InitialField {
 struct FlowCase : FlowModel {
   Stepping stepping;
   InitialField initial;
+  std::optional<Cut> cut;  ///< Empty to choose by predicted time.
 };
 
 /// Reads a flow case, which is usable only if `file.finish()` then passes.

@@ -7,7 +7,7 @@
 namespace a2::flow {
 namespace {
 
-Lattice all_centres(const Grid& grid) { return lattice_of(grid, at_centres, {0, grid.z.cells()}); }
+Lattice all_centres(const Grid& grid) { return lattice_of(grid, at_centres, grid.whole()); }
 
 /// The largest fall in buoyancy from any level along an axis to the same or a higher one, among a scalar's initial and
 /// Dirichlet values.
@@ -26,7 +26,7 @@ double unstable_contrast(const FlowCase& flow, std::size_t which, int axis) {
   for (int across = 0; across < 3; ++across) {
     for (const int side : {0, 1}) {
       const auto& [is_flux, given] = scalar.conditions[across][side];
-      if (!is_flux) sample(given, lattice_on_face(flow.grid, at_centres, {0, flow.grid.z.cells()}, across, side));
+      if (!is_flux) sample(given, lattice_on_face(flow.grid, at_centres, flow.grid.whole(), across, side));
     }
   }
   std::ranges::sort(samples);
@@ -54,8 +54,7 @@ double buoyancy_flux(const Grid& grid, const ScalarModel& scalar, int axis) {
       const double into_floor = side == 0 ? 1 : -1;
       if (!is_flux && across == axis) flux = std::max(flux, most_gained(sources, -into_floor) * height / 2);
       if (!is_flux) continue;
-      const Extremes range =
-          estimate_extremes(given, lattice_on_face(grid, at_centres, {0, grid.z.cells()}, across, side));
+      const Extremes range = estimate_extremes(given, lattice_on_face(grid, at_centres, grid.whole(), across, side));
       flux = std::max(flux, across == axis
                                 ? most_gained(range, into_floor)
                                 : std::abs(per_unit) * range.farthest_from(0) * height / grid.axis(across).length());

@@ -23,7 +23,7 @@ double turbulent_cfl_rate(const FlowCase& flow, const ChannelScales& scales) {
   const Axis& z = flow.grid.z;
   const double viscous_length = z.length() / 2 / re_tau;
   const double friction = flow.physics.viscosity / viscous_length;
-  CflRate rate(flow.grid.x.resolution(), flow.grid.y.resolution(), 1, 0);
+  CflRate<double> rate(flow.grid.x.resolution(), flow.grid.y.resolution(), 1, 0);
   double largest = 0;
   for (int k = 0; k <= z.cells() / 2; ++k) {
     const double height = z.centre(k) / viscous_length;
@@ -42,7 +42,7 @@ double turbulent_cfl_rate(const FlowCase& flow, const ChannelScales& scales) {
 double initial_cfl_rate(const FlowCase& flow) {
   const Grid& grid = flow.grid;
   const Physics& physics = flow.physics;
-  CflRate rate(grid.x.resolution(), grid.y.resolution(), 1, physics.frame_velocity);
+  CflRate<double> rate(grid.x.resolution(), grid.y.resolution(), 1, physics.frame_velocity);
   const Vector walls = flow.has_walls_in_z() ? mean_wall_velocity(physics) : Vector{};
   const double centre_over_bulk = grid.z.periodic() ? 1 : 1.5;
   const double held =
@@ -50,7 +50,7 @@ double initial_cfl_rate(const FlowCase& flow) {
   const auto& field = flow.initial.velocity;
   const bool is_given = field && flow.initial.earlier_run.empty();
   double largest = 0;
-  const Lattice centres = lattice_of(grid, at_centres, {0, grid.z.cells()});
+  const Lattice centres = lattice_of(grid, at_centres, grid.whole());
   for (int n = 0; n < scattered_samples; ++n) {
     const auto [i, j, k] = scattered_place(centres, n);
     const Xyz place{centres[0][i], centres[1][j], centres[2][k]};
@@ -108,7 +108,7 @@ double jet_cfl_rate(const FlowModel& model) {
       const Face& face = model.faces[axis][side];
       if (face.type != FaceType::inflow) continue;
       const Extremes range =
-          estimate_extremes(face.velocity[axis], lattice_on_face(grid, at_centres, {0, grid.z.cells()}, axis, side));
+          estimate_extremes(face.velocity[axis], lattice_on_face(grid, at_centres, grid.whole(), axis, side));
       const double peak = side == 0 ? range.most : -range.least;
       if (peak <= peak_outflow_speed(model)) continue;
       Xyz velocity;
@@ -166,15 +166,14 @@ std::vector<RateEstimate> rate_estimates(const FlowCase& flow) {
 
 /// Samples what the case gives for its scalars, so that `plan` refuses a value that is not finite, as a run would.
 void refuse_non_finite_scalars(const FlowModel& model) {
-  const Range planes{0, model.grid.z.cells()};
-  const Lattice centres = lattice_of(model.grid, at_centres, planes);
+  const Lattice centres = lattice_of(model.grid, at_centres, model.grid.whole());
   for (const ScalarModel& scalar : model.scalars) {
     if (!scalar.is_inherited) estimate_extremes(scalar.initial, centres);
     estimate_extremes(scalar.source, centres);
     for (int axis = 0; axis < 3; ++axis) {
       for (const int side : {0, 1}) {
         estimate_extremes(scalar.conditions[axis][side].given,
-                          lattice_on_face(model.grid, at_centres, planes, axis, side));
+                          lattice_on_face(model.grid, at_centres, model.grid.whole(), axis, side));
       }
     }
   }

@@ -3,7 +3,7 @@
 #include "kernels/flow/backend.hpp"
 #include "solver/flow/output/banner.hpp"
 #include "solver/flow/pressure/levels.hpp"
-#include "solver/flow/stepping/slabs.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 
 namespace a2::flow {
 namespace {
@@ -15,7 +15,7 @@ constexpr double stages = wray_rk3.size();
 /// add.
 double doubles_of_channel(const FlowModel& model) {
   const Grid& grid = model.grid;
-  const double counted = fuses_stages(model) ? 27 : 35;
+  const double counted = defers_correction(model) ? 27 : 35;
   constexpr double rows_beside_tiles = 1.5;
   constexpr double pivots_of_mirrored_modes = 1;
   constexpr double pass_of_both_transforms = 4;
@@ -47,16 +47,18 @@ StageCost stage_cost(const FlowModel& model) {
   const int bounded_axes = (model.grid.x.periodic() ? 0 : 1) + (model.grid.y.periodic() ? 0 : 1);
   StageCost cost{doubles_of_channel(model) + doubles_of_boundaries(model), 16.0 + 10 * bounded_axes};
   for (const ActiveTerm& term : terms_of(model)) {
-    cost.doubles_per_cell += term.doubles_per_cell;
+    cost.doubles_per_cell += term.numbers_per_cell;
     cost.kernels += term.kernels;
   }
   return cost;
 }
 
 /// Each stage's exchange of this many fields' halos.
-method::Transfer halo_transfer(const Grid& grid, int fields, const method::Layout& layout) {
+method::Transfer halo_transfer(const FlowModel& model, int fields, const method::Layout& layout) {
+  const Grid& grid = model.grid;
   constexpr double share_of_interior = 0.2;
-  const double bytes = fields * sizeof(double) * static_cast<double>(PlaneLayout(grid).size);
+  const double bytes = fields * sizeof(double) *
+                       static_cast<double>(PlaneLayout(cells_of(model, grid.whole()), cache_line<double>).size);
   method::Transfer transfer(layout, stages, share_of_interior);
   for (int rank = 0; rank < layout.ranks - (grid.z.periodic() ? 0 : 1); ++rank) {
     transfer.send(rank, (rank + 1) % layout.ranks, bytes);
@@ -74,12 +76,12 @@ void add_interface_transfers(method::Workload& workload, const method::Layout& l
   const Range all{0, layout.ranks};
   for (int rank = 0; rank < layout.ranks; ++rank) {
     const Range node = layout.ranks_on(layout.node_of(rank));
-    const Range held = lines_of(rank, node, lines);
+    const Range held = even_share(lines, node.size(), rank - node.begin);
     between_slabs.over_nvlink[rank] = bytes(lines - held.size());
     const Range solved_on_node{even_share(lines, layout.ranks, node.begin).begin,
                                even_share(lines, layout.ranks, node.end - 1).end};
     const Index staying = overlap(held, solved_on_node).size();
-    between_islands.over_nvlink[rank] = bytes(staying - overlap(held, lines_of(rank, all, lines)).size());
+    between_islands.over_nvlink[rank] = bytes(staying - overlap(held, even_share(lines, all.size(), rank)).size());
     between_islands.over_network[rank] = bytes(held.size() - staying);
   }
   if (layout.ranks_on(0).size() > 1) workload.transfers.push_back(between_slabs);
@@ -90,7 +92,7 @@ void add_interface_transfers(method::Workload& workload, const method::Layout& l
 
 method::Workload flow_workload(const FlowCase& flow, const method::Layout& layout) {
   const Grid& grid = flow.grid;
-  const Index planes = planes_of(0, layout.ranks, grid.z.cells()).size();
+  const Index planes = even_share(grid.z.cells(), layout.ranks, 0).size();
   const double cells = static_cast<double>(grid.plane_cells()) * (static_cast<double>(planes) + 0.5);  // With halos.
   const StageCost cost = stage_cost(flow);
   method::Workload workload;
@@ -98,9 +100,9 @@ method::Workload flow_workload(const FlowCase& flow, const method::Layout& layou
   workload.dram_bytes = stages * cells * cost.doubles_per_cell * sizeof(double);
   workload.kernels = stages * cost.kernels;
 
-  workload.transfers.push_back(halo_transfer(grid, flow.transported_fields() + (flow.implicit_z ? 1 : 0), layout));
-  if (flow.les) workload.transfers.push_back(halo_transfer(grid, 1, layout));
-  add_interface_transfers(workload, layout, gpu_modes(grid).lines());
+  workload.transfers.push_back(halo_transfer(flow, flow.transported_fields() + (flow.implicit_z ? 1 : 0), layout));
+  if (flow.les) workload.transfers.push_back(halo_transfer(flow, 1, layout));
+  add_interface_transfers(workload, layout, gpu_modes(grid, grid.whole()).lines());
   if (flow.implicit_z) add_interface_transfers(workload, layout, flow.transported_fields() * grid.plane_cells());
   return workload;
 }

@@ -34,7 +34,7 @@ void put_given_fields(const FlowCase& flow, const DistributedFields& fields) {
       } else if (!is_on_boundary) {
         const SpatialFunction& initial =
             field < first_scalar ? (*given)[field] : flow.scalars[field - first_scalar].initial;
-        plane = tabulate(initial, lattice_of(grid, field, {k, k + 1}), every_axis).values;
+        plane = tabulate(initial, lattice_of(grid, field, {columns, {k, k + 1}}), every_axis).values;
       }
       array.put({k, k + 1}, plane);
     }

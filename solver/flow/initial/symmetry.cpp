@@ -49,16 +49,15 @@ void add_given_variation(const FlowCase& flow, std::array<bool, 3>& along) {
 
 /// The greatest speed of the initial field, the boundaries and the forced flow.
 double greatest_given_speed(const FlowCase& flow) {
-  const Range planes{0, flow.grid.z.cells()};
   double speed = std::max(std::abs(flow.physics.bulk_velocity), std::ranges::max(forced_velocity(flow)));
   const auto look_at = [&](const std::array<SpatialFunction, 3>& velocity, const Lattice& lattice) {
     for (const SpatialFunction& given : velocity)
       speed = std::max(speed, estimate_extremes(given, lattice).farthest_from(0));
   };
-  look_at(*flow.initial.velocity, lattice_of(flow.grid, at_centres, planes));
+  look_at(*flow.initial.velocity, lattice_of(flow.grid, at_centres, flow.grid.whole()));
   for (int axis = 0; axis < 3; ++axis) {
     for (const int side : {0, 1})
-      look_at(flow.faces[axis][side].velocity, lattice_on_face(flow.grid, at_centres, planes, axis, side));
+      look_at(flow.faces[axis][side].velocity, lattice_on_face(flow.grid, at_centres, flow.grid.whole(), axis, side));
   }
   return speed;
 }

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "kernels/flow/terms/term.hpp"
 #include "solver/flow/initial/turbulent_channel.hpp"
-#include "solver/flow/stepping/slabs.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 #include "solver/flow/stepping/step_limits.hpp"
 
 namespace a2::flow {
@@ -68,8 +68,8 @@ void add_other_terms(const FlowModel& model, std::vector<method::BannerLine>& ba
 }  // namespace
 
 std::string describe_slabs(int planes, int ranks) {
-  const Index thickest = planes_of(0, ranks, planes).size();
-  const Index thinnest = planes_of(ranks - 1, ranks, planes).size();
+  const Index thickest = even_share(planes, ranks, 0).size();
+  const Index thinnest = even_share(planes, ranks, ranks - 1).size();
   return fmt::format("{} of {}{}", count_of(ranks, "slab"), thinnest < thickest ? fmt::format("{} or ", thinnest) : "",
                      count_of(thickest, "plane"));
 }

@@ -22,7 +22,9 @@ struct DistributedFields {
 };
 
 /// Views of a slab's fields on the device. `get` reaches the halo planes of the velocity and the scalars too.
-DistributedFields distributed_fields(Device& device, const FlowModel& model, Range planes, const FlowBackend& backend);
+template <class Real>
+DistributedFields distributed_fields(Device& device, const FlowModel& model, const Subdomain& part,
+                                     const FlowBackend<Real>& backend);
 
 /// A view of running sums on the device, with a row for each of a slab's planes. Checkpoints hold it, but exports do
 /// not.

@@ -14,7 +14,7 @@ constexpr int stencils_per_value = 2;
 
 struct ProbedField {
   std::string name;
-  Field field;
+  Field<double> field;
   int staggered_along;
   std::array<bool, 3> has_ghosts;  ///< Whether its ghost cells hold values, at the nearer end of each axis.
 

@@ -40,7 +40,7 @@ std::vector<io::DistributedArray> SliceSeries::fields() {
   values_.move_to(own_cells());
   values_.clear();
   values_.add(SliceValuesAt{solver_.slab(), {flow_, solver_.planes()}});
-  for (Index n = 0; const Scalar& scalar : solver_.scalars())
+  for (Index n = 0; const Scalar<double>& scalar : solver_.scalars())
     values_.add(ScalarAndSquareAt{solver_.slab(), scalar.now}, 1, scalar_in_slice(n++));
 
   const BinnedFields binned(download(context_.device(), values_.values().data(), values_.values().size()),

@@ -1,30 +1,39 @@
-// The levels of the distributed tridiagonal solve, and which ranks exchange which lines on each. Nothing here
+// The levels of the distributed tridiagonal solves, and which ranks exchange which lines on each. Nothing here
 // communicates.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "base/range.hpp"
+#include "solver/flow/stepping/decomposition.hpp"
 
 namespace a2::flow {
 
 /// One reduced system. Each partition's lines are shared evenly between the ranks that hold it, and the system's lines
 /// between all of those ranks, which solve it.
-struct Level {
-  std::vector<Range> holders;  ///< The ranks that hold each partition, from the bottom up.
+///
+/// The solvers take their shares in the order of their places within their partitions. So where partitions have equally
+/// many ranks, each trades only with those in its own place, and all send the same amount.
+class Level {
+ public:
+  /// `holders` are the ranks of each partition, from the first. Lines stay together in runs of `granule`.
+  Level(std::vector<Range> holders, Index lines, Index granule = 1);
 
-  Index partitions() const { return std::ssize(holders); }
-  Range solvers() const { return {holders.front().begin, holders.back().end}; }
+  const std::vector<Range>& holders() const { return holders_; }
+  Index partitions() const { return std::ssize(holders_); }
+  Range solvers() const { return {holders_.front().begin, holders_.back().end}; }
+
+  Range held_by(int rank, Index partition) const;
+  Range solved_by(int rank) const { return share(places_[rank - solvers().begin], solvers().size()); }
+
+ private:
+  Range share(Index part, Index parts) const;
+
+  std::vector<Range> holders_;
+  Index granules_, granule_;
+  std::vector<Index> places_;  ///< Each solver's place in their order.
 };
 
-/// The levels that a rank takes part in: its island's slabs, then the islands. All ranks have the same number.
-std::vector<Level> levels_of(int rank, std::span<const Range> islands);
-
-/// A rank's even share of the lines, among the ranks `sharers`.
-inline Range lines_of(int rank, Range sharers, Index lines) {
-  return even_share(lines, sharers.size(), rank - sharers.begin);
-}
+/// The levels of a solve along z that a rank takes part in: its island's slabs, then the islands of its block. All
+/// ranks have the same number.
+std::vector<Level> levels_along_z(int rank, const Decomposition& decomposition, Index lines);
 
 /// Some lines of a partition's interfaces, whose right-hand sides go from a holder to a solver and whose solutions come
 /// back.
@@ -36,6 +45,6 @@ struct Route {
 };
 
 /// The routes that start or end at `rank`, in an order that both ends agree on.
-std::vector<Route> routes_of(int rank, const Level& level, Index lines);
+std::vector<Route> routes_of(int rank, const Level& level);
 
 }  // namespace a2::flow

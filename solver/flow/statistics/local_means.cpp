@@ -68,7 +68,7 @@ Index LocalMeans::stored_size(const FlowCase& flow, Directions over, Index plane
 
 void LocalMeans::add(double weight) {
   sums_.add(CentredMomentsAt{solver_.slab()}, weight);
-  for (Index n = 0; const Scalar& scalar : solver_.scalars())
+  for (Index n = 0; const Scalar<double>& scalar : solver_.scalars())
     sums_.add(ScalarAndSquareAt{solver_.slab(), scalar.now}, weight, scalar_in_means(n++));
 }
 

@@ -9,9 +9,9 @@ namespace {
 /// What the formulas read. For counting memory, the views are empty.
 struct SampledSlab {
   Range planes;
-  Slab slab;
-  const Terms* terms;
-  std::vector<Scalar> scalars;
+  Slab<double> slab;
+  const Terms<double>* terms;
+  std::vector<Scalar<double>> scalars;
   CellSums* mean_velocity;
 };
 
@@ -35,7 +35,7 @@ Measurement budget_measurement(const FlowModel& flow, const Bins& planes, const 
 
 /// The list of a sample's tables, but for `moments_table`, which the solver measures.
 std::vector<Measurement> measurements_of(const FlowModel& flow, const SampledSlab& own, bool has_budget) {
-  const Slab& slab = own.slab;
+  const Slab<double>& slab = own.slab;
   const Bins planes = Bins::of_slab(flow.grid, own.planes.size(), whole_planes);
   const auto beside = [&](Side face) {
     const Index layer = face.side * (flow.grid.axis(face.axis).cells() - Index{1});
@@ -55,7 +55,7 @@ std::vector<Measurement> measurements_of(const FlowModel& flow, const SampledSla
   }
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
     const ScalarModel& scalar = flow.scalars[n];
-    const Field field = own.scalars[n].now;
+    const Field<double> field = own.scalars[n].now;
     add(scalar_table(scalar), planes, ScalarMomentsAt{slab, field}, Detail::history);
     add(scalar_gradients_table(scalar), planes, ScalarGradientsAt{slab, field}, Detail::full);
     if (flow.les) add(scalar_subgrid_table(scalar), planes, ScalarSubgridAt{slab, field}, Detail::full);
@@ -93,7 +93,7 @@ Sampler::Sampler(comm::ParallelContext& context, const FlowModel& flow, FlowSolv
 
 void Sampler::count_memory(MemoryTally& tally, const FlowModel& flow, Range planes, bool has_budget) {
   if (has_budget) CellSums::count_memory(tally, planes_with_halos(flow.grid, planes.size()), width_of<Vector>);
-  const SampledSlab own{planes, {}, nullptr, std::vector<Scalar>(flow.scalars.size()), nullptr};
+  const SampledSlab own{planes, {}, nullptr, std::vector<Scalar<double>>(flow.scalars.size()), nullptr};
   for (const Measurement& each : measurements_of(flow, own, has_budget)) {
     CellSums::count_memory(tally, each.bins, each.width);
     allocate_on_host(tally, each);

@@ -18,8 +18,7 @@ std::optional<Extremes> allowed_extremes(const FlowModel& flow, const ScalarMode
       const auto& [is_flux, given] = scalar.conditions[axis][side];
       if (is_flux && !given.is_zero()) return std::nullopt;
       if (is_flux) continue;
-      const Table values =
-          tabulate(given, lattice_on_face(flow.grid, at_centres, {0, flow.grid.z.cells()}, axis, side));
+      const Table values = tabulate(given, lattice_on_face(flow.grid, at_centres, flow.grid.whole(), axis, side));
       const auto [least, most] = std::ranges::minmax(values.values);
       allowed = spanning(allowed, {least, most});
     }
@@ -34,7 +33,7 @@ ScalarBounds::ScalarBounds(comm::ParallelContext& context, const FlowModel& flow
 
 ScalarBounds::ByScalar ScalarBounds::measure(const Sample& now, const ByScalar& earlier) {
   if (flow_.scalars.empty()) return {};
-  const Slab& slab = solver_.slab();
+  const Slab<double>& slab = solver_.slab();
   // Departures must be from a value between the extremes, such as the lowest plane's mean.
   std::vector<double> means(flow_.scalars.size());
   for (Index n = 0; n < departures_.size(); ++n) {

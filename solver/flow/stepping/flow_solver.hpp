@@ -1,25 +1,27 @@
-// The time step of the incompressible Navier-Stokes equations: low-storage RK3, with a fractional-step projection in
-// each stage (Kim and Moin, J. Comput. Phys. 59, 308, 1985; Spalart, Moser and Rogers, ibid. 96, 297, 1991).
+// A flow in motion, in whichever precision its case asks for. stepper.cpp has the time step itself.
 #pragma once
+
+#include <variant>
 
 #include "solver/flow/case/flow_case.hpp"
 #include "solver/flow/output/distributed_fields.hpp"
-#include "solver/flow/pressure/poisson_solver.hpp"
-#include "solver/flow/stepping/implicit_diffusion.hpp"
-#include "solver/flow/stepping/outflow_split.hpp"
-#include "solver/flow/stepping/slab_reduction.hpp"
-#include "solver/flow/stepping/subgrid.hpp"
+#include "solver/flow/stepping/stepper.hpp"
 
 namespace a2::flow {
 
 /// Advances a flow, of which each rank holds one slab. Every method that is not const is collective.
 class FlowSolver {
+  template <class Visit>
+  auto with_stepper(const Visit& visit) const {
+    return std::visit([&](const auto& stepper) { return visit(*stepper); }, stepper_);
+  }
+
  public:
   /// Allocates a flow at rest. Throws `InputError` if a value that the case gives is not finite.
   FlowSolver(comm::ParallelContext& context, const FlowCase& flow);
 
-  /// Adds to a tally the memory of a rank with this many planes.
-  static void count_memory(MemoryTally& tally, const FlowModel& model, const method::Layout& layout, Index planes);
+  /// Adds to a tally the memory of the first rank.
+  static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition);
 
   /// The flow's state. Once its arrays have been put, call `start` or `resume`.
   const DistributedFields& fields() const { return fields_; }
@@ -44,43 +46,38 @@ class FlowSolver {
 
   const Clock& clock() const { return controls_on_host_.data()->clock; }
   const StepLimits& limits() const { return limits_; }
-  Range planes() const { return planes_; }
-  const Slab& slab() const { return slab_; }
-  const Terms& terms() const { return backend_->terms(); }
-  const std::vector<Scalar>& scalars() const { return backend_->scalars(); }
-  std::string pressure_solver() const { return poisson_.description(); }
+  const Decomposition& decomposition() const { return decomposition_; }
+  Subdomain subdomain() const { return decomposition_.subdomain_of(context_.rank()); }
+  std::string pressure_solver() const;
+
+  // The statistics' view of a flow in double precision.
+  Range planes() const { return subdomain().z; }
+  const Slab<double>& slab() const { return std::get<1>(stepper_)->backend().slab(); }
+  const Terms<double>& terms() const { return std::get<1>(stepper_)->backend().terms(); }
+  const std::vector<Scalar<double>>& scalars() const { return std::get<1>(stepper_)->backend().scalars(); }
+
+  /// Calls `visit` with this rank's `FlowBackend`, whose type depends on the precision.
+  template <class Visit>
+  auto visit(const Visit& visit) const {
+    return with_stepper([&](const auto& stepper) { return visit(std::as_const(stepper.backend())); });
+  }
 
  private:
+  using AnyStepper = std::variant<std::unique_ptr<Stepper<float>>, std::unique_ptr<Stepper<double>>>;
+
   void take_step();
-  void take_stage(RkStage stage);
-  void advance_clock();
-  void convect_outflows(RkStage stage);
-  void find_buoyancy_frequency();
-  void fill_ghosts();
   void record_step();
   void fetch_clock();
 
   comm::ParallelContext& context_;
   Device& device_;
-  Range planes_;
+  Decomposition decomposition_;
+  Index plane_cells_, planes_;
   StepLimits limits_;
-  bool has_outflows_;
-  bool is_buoyant_;
-  std::unique_ptr<FlowBackend> backend_;
-  const Slab& slab_;
+  AnyStepper stepper_;
+  Controls* controls_;
   DistributedFields fields_;
   Buffer<Controls> controls_on_host_;
-  PoissonSolver poisson_;
-  Halos halos_;
-  SlabReduction max_rates_;
-
-  // What only some cases have.
-  std::optional<SlabReduction> sum_bulk_velocity_;  ///< The sum for a held flow rate.
-  std::optional<SlabReduction> sum_outflow_;        ///< The sum that balances a lone outflow.
-  std::optional<OutflowSplit> outflow_split_;       ///< What balances several outflows.
-  std::optional<ImplicitDiffusion> implicit_diffusion_;
-  std::optional<Subgrid> subgrid_;
-
   std::function<void()> queue_step_;  ///< `take_step`, as a CUDA graph where it can be one.
 };
 

@@ -3,44 +3,65 @@
 namespace a2::flow {
 namespace {
 
-comm::Messages halo_messages(const comm::ParallelContext& context, const Grid& grid, int planes,
-                             const std::vector<Field>& fields) {
-  const PlaneLayout layout(grid);
-  const auto add_plane = [&](std::vector<comm::Message>& messages, int peer, int k) {
-    for (const Field& field : fields) messages.emplace_back(peer, std::span(field.plane(k) - layout.lead, layout.size));
+template <class Real>
+comm::Messages plane_messages(int rank, Range block, bool is_periodic, const SlabCells& slab,
+                              const std::vector<Field<Real>>& fields, Index displacement) {
+  const PlaneLayout layout(slab, cache_line<Real>);
+  const auto add_plane = [&](std::vector<comm::Message>& messages, Index peer, int k) {
+    for (const Field<Real>& field : fields)
+      messages.emplace_back(peer, std::span(field.plane(k) + displacement - layout.lead, layout.size));
   };
-  const bool has_below = grid.z.periodic() || context.rank() > 0;
-  const bool has_above = grid.z.periodic() || context.rank() < context.size() - 1;
-  const int below = (context.rank() + context.size() - 1) % context.size();
-  const int above = (context.rank() + 1) % context.size();
+  const bool has_below = is_periodic || rank > block.begin;
+  const bool has_above = is_periodic || rank < block.end - 1;
+  const Index below = rank > block.begin ? rank - 1 : block.end - 1;
+  const Index above = rank < block.end - 1 ? rank + 1 : block.begin;
 
   // Upward messages come first in both lists: with one or two ranks on a periodic z, `below` is also `above`.
   comm::Messages messages;
-  if (has_above) add_plane(messages.sends, above, planes - 1);
+  if (has_above) add_plane(messages.sends, above, slab.nz - 1);
   if (has_below) add_plane(messages.receives, below, -1);
   if (has_below) add_plane(messages.sends, below, 0);
-  if (has_above) add_plane(messages.receives, above, planes);
+  if (has_above) add_plane(messages.receives, above, slab.nz);
   return messages;
 }
 
 }  // namespace
 
-Halos::Halos(comm::ParallelContext& context, const Grid& grid, const FlowBackend& backend,
-             const std::vector<Field>& fields, Boundaries::Of what)
-    : phases_(context.device().phases()),
-      boundaries_(backend.boundaries()),
-      what_(what),
-      exchange_(context, halo_messages(context, grid, backend.slab().nz, fields)) {}
-
-void Halos::start() {
-  phases_.enter("exchange");
-  exchange_.start();
+template <class Real>
+Halos<Real>::Halos(comm::ParallelContext& context, const Grid& grid, const Decomposition& decomposition,
+                   const FlowBackend<Real>& backend, const std::vector<Field<Real>>& fields, GhostsOf what)
+    : phases_(context.device().phases()), backend_(backend), what_(what) {
+  const Range block = decomposition.block_of(context.rank()).ranks;
+  for (const Index displacement : backend.displacements()) {
+    planes_.try_emplace(displacement, context,
+                        plane_messages(context.rank(), block, grid.z.periodic(), backend.slab(), fields, displacement));
+  }
+  if (decomposition.is_cut_in_x()) columns_.emplace(context, grid, decomposition, backend.slab(), fields);
 }
 
-void Halos::finish() {
-  phases_.enter("exchange");
-  for (const int side : {0, 1}) boundaries_.fill_end(what_, side);
-  exchange_.finish();
+template <class Real>
+void Halos<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition,
+                               Index fields) {
+  if (decomposition.is_cut_in_x())
+    HaloColumns<Real>::count_memory(tally, cells_of(model, decomposition.subdomain_of(0)), fields);
 }
+
+template <class Real>
+void Halos<Real>::start() {
+  phases_.enter("exchange");
+  planes_.at(backend_.slab().displacement).start();
+  for (const int side : {0, 1}) backend_.boundaries().fill_end(what_, side);
+  if (columns_) columns_->start();
+}
+
+template <class Real>
+void Halos<Real>::finish() {
+  phases_.enter("exchange");
+  planes_.at(backend_.slab().displacement).finish();
+  if (columns_) columns_->finish();
+}
+
+template class Halos<float>;
+template class Halos<double>;
 
 }  // namespace a2::flow

@@ -1,28 +1,36 @@
-// The halo exchange between neighbouring slabs.
+// The halo exchange between neighbouring slabs and blocks.
 #pragma once
 
-#include "kernels/flow/backend.hpp"
-#include "solver/comm/exchange.hpp"
+#include <map>
+
+#include "solver/flow/stepping/halo_columns.hpp"
 
 namespace a2::flow {
 
-/// Fills fields' halo planes, ghost cells included, from the neighbouring slabs or from the boundaries. Collective.
+/// Fills fields' halo planes and their ghost columns at any cuts, from the neighbours or the boundaries. Collective.
+template <class Real>
 class Halos {
  public:
-  Halos(comm::ParallelContext& context, const Grid& grid, const FlowBackend& backend, const std::vector<Field>& fields,
-        Boundaries::Of what);
+  Halos(comm::ParallelContext& context, const Grid& grid, const Decomposition& decomposition,
+        const FlowBackend<Real>& backend, const std::vector<Field<Real>>& fields, GhostsOf what);
 
-  /// Sends the slab's first and last planes, which must be final, with their ghost cells.
+  /// Adds to a tally what the first rank needs for this many fields.
+  static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition,
+                           Index fields);
+
+  /// Fills the halo planes at the boundaries of z, and starts to send the slab's `Cells::edges`. Those must be final,
+  /// with their ghost cells in x and y.
   void start();
 
-  /// Fills the halo planes at the boundaries of z, and makes later work wait for those from the neighbours.
+  /// Makes later work wait for the halos from the neighbours.
   void finish();
 
  private:
   PhaseTimer& phases_;
-  const Boundaries& boundaries_;
-  Boundaries::Of what_;
-  comm::Exchange exchange_;
+  const FlowBackend<Real>& backend_;
+  GhostsOf what_;
+  std::map<Index, comm::Exchange> planes_;  ///< The exchange of the planes, for each `Slab::displacement`.
+  std::optional<HaloColumns<Real>> columns_;
 };
 
 }  // namespace a2::flow

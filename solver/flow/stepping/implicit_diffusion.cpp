@@ -35,9 +35,20 @@ std::vector<DiffusionRow> rows_of_fields(const FlowModel& model) {
   return rows;
 }
 
-/// Each field has one matrix, for all its columns.
-Matrices matrices_of(const FlowModel& model) {
-  return {{0, model.transported_fields() * model.grid.plane_cells()}, model.grid.plane_cells()};
+/// Each field has one matrix, for all its columns in a block.
+Matrices matrices_of_fields(const FlowModel& model, const Block& block) {
+  const Index columns = block.columns.size() * model.grid.y.cells();
+  return {{0, model.transported_fields() * columns}, columns};
+}
+
+std::vector<Index> cut_into_groups(const Block& block, Index planes, Index groups_in_slab) {
+  std::vector<Index> cuts{0};
+  for (Index rank = block.ranks.begin; rank < block.ranks.end; ++rank) {
+    const Range slab = block.rows_of({rank, rank + 1}, planes);
+    for (Index n = 0; n < groups_in_slab; ++n)
+      cuts.push_back(slab.begin + even_share(slab.size(), groups_in_slab, n).end);
+  }
+  return cuts;
 }
 
 std::vector<Index> cut_at_each(Range planes) {
@@ -48,62 +59,87 @@ std::vector<Index> cut_at_each(Range planes) {
 
 }  // namespace
 
-ImplicitDiffusion::Buffers::Buffers(Allocator& allocator, const FlowModel& model)
-    : rows(allocator, "the diffusion's rows", Index{model.transported_fields()} * model.grid.z.cells()),
-      interfaces(allocator, "the diffusion's interfaces", 2 * matrices_of(model).lines.size(), Placement::exchanged) {}
+template <class Real>
+ImplicitDiffusion<Real>::Buffers::Buffers(Allocator& allocator, const FlowModel& model,
+                                          const Decomposition& decomposition, int rank)
+    : matrices(matrices_of_fields(model, decomposition.block_of(rank))),
+      groups_in_slab(static_cast<Index>(std::sqrt(model.grid.z.cells() / decomposition.block_of(rank).ranks.size()))),
+      groups(groups_in_slab * decomposition.block_of(rank).ranks.size()),
+      rows(allocator, "the diffusion's rows", matrices.count() * model.grid.z.cells()),
+      group_cuts(allocator, "the diffusion's rows", groups + 1),
+      group_complements(allocator, "the diffusion's rows", matrices.count() * groups),
+      slab_factors(allocator, decomposition.subdomain_of(rank).z.size(), matrices),
+      interfaces(allocator, "the diffusion's interfaces", 2 * matrices.lines.size(), Placement::exchanged) {}
 
-ImplicitDiffusion::ImplicitDiffusion(comm::ParallelContext& context, const FlowModel& model, Range planes,
-                                     const FlowBackend& backend)
+template <class Real>
+ImplicitDiffusion<Real>::ImplicitDiffusion(comm::ParallelContext& context, const FlowModel& model,
+                                           const Decomposition& decomposition, const FlowBackend<Real>& backend)
     : device_(context.device()),
       slab_(backend.slab()),
       fields_(backend.transported()),
       planes_(model.grid.z.cells()),
-      matrices_(matrices_of(model)),
-      buffers_(device_, model),
-      slab_factors_(device_, cut_at_each(planes), matrices_),
-      interface_solver_(context, model.grid.z.cells(), matrices_,
-                        {buffers_.interfaces.data(), buffers_.interfaces.data() + matrices_.lines.size()}) {
-  const std::vector<DiffusionRow> rows = rows_of_fields(model);
-  upload(device_, buffers_.rows, rows);
+      slab_in_block_(context.rank() - decomposition.block_of(context.rank()).ranks.begin),
+      buffers_(device_, model, decomposition, context.rank()),
+      interface_solver_(context, decomposition, buffers_.groups, buffers_.matrices,
+                        {buffers_.interfaces.data(), buffers_.interfaces.data() + buffers_.matrices.lines.size()}) {
+  upload(device_, buffers_.rows, rows_of_fields(model));
+  upload(device_, buffers_.group_cuts,
+         cut_into_groups(decomposition.block_of(context.rank()), planes_, buffers_.groups_in_slab));
+  buffers_.slab_factors.set_cuts(device_, cut_at_each(decomposition.subdomain_of(context.rank()).z));
 }
 
-void ImplicitDiffusion::count_memory(MemoryTally& tally, const FlowModel& model, const method::Layout& layout,
-                                     Index planes) {
-  const Buffers buffers(tally, model);
-  ReducedFactorStore::count_memory(tally, planes, matrices_of(model));
-  InterfaceSolver::count_memory(tally, layout, matrices_of(model));
+template <class Real>
+void ImplicitDiffusion<Real>::count_memory(MemoryTally& tally, const FlowModel& model,
+                                           const Decomposition& decomposition) {
+  const Buffers buffers(tally, model, decomposition, 0);
+  InterfaceSolver<Real>::count_memory(tally, decomposition, buffers.matrices);
 }
 
-void ImplicitDiffusion::solve(RkStage stage) {
+template <class Real>
+void ImplicitDiffusion<Real>::factor(const DiffusionSystem& system) {
+  const PlaneGroups groups{buffers_.group_cuts.data(), buffers_.groups, buffers_.group_complements.data()};
+  const Range own{slab_in_block_ * buffers_.groups_in_slab, (slab_in_block_ + 1) * buffers_.groups_in_slab};
+  for_each(device_, buffers_.group_complements.size(), ReduceGroups{system, groups});
+  for_each(device_, own.size() * buffers_.matrices.count(),
+           FactorGroups{system, groups, own, buffers_.slab_factors.factors()});
+  interface_solver_.factor(groups);
+}
+
+template <class Real>
+void ImplicitDiffusion<Real>::solve(RkStage stage) {
   if (stage.is_bare_projection()) return;
+  const Matrices& matrices = buffers_.matrices;
   const DiffusionSystem system{buffers_.rows.data(), planes_, slab_.controls, stage};
   const auto sweep_of = [&](Index field) {
-    double* const low = buffers_.interfaces.data() + field * matrices_.lines_each;
-    return DiffusionSweep{fields_[field],
-                          field,
-                          system,
-                          slab_factors_.factors(),
-                          {low, {slab_.nx, 0}},
-                          {low + matrices_.lines.size(), {slab_.nx, 0}}};
+    Real* const low = buffers_.interfaces.data() + field * matrices.lines_each;
+    return DiffusionSweep<Real>{fields_[field],
+                                field,
+                                system,
+                                buffers_.slab_factors.factors(),
+                                {low, {slab_.nx, 0}},
+                                {low + matrices.lines.size(), {slab_.nx, 0}}};
   };
   device_.phases().enter("implicit diffusion");
-  for_each(device_, matrices_.count(), FactorReducedSystem<DiffusionSystem>{system, slab_factors_.factors()});
-  interface_solver_.factor(system);
+  factor(system);
   device_.zero(buffers_.interfaces.data(), buffers_.interfaces.bytes());
-  for (Index field = 0; field < matrices_.count(); ++field)
-    for_each_cell<DiffuseUpwards>(device_, slab_, {0, slab_.nz}, sweep_of(field));
+  for (Index field = 0; field < matrices.count(); ++field)
+    for_each_cell<DiffuseUpwards<Real>>(device_, slab_, Cells::all, sweep_of(field));
 
   interface_solver_.solve();
 
   device_.phases().enter("implicit diffusion");
-  for (Index field = 0; field < matrices_.count(); ++field)
-    for_each_cell<DiffuseDownwards>(device_, slab_, {0, slab_.nz}, sweep_of(field));
+  for (Index field = 0; field < matrices.count(); ++field)
+    for_each_cell<DiffuseDownwards<Real>>(device_, slab_, Cells::all, sweep_of(field));
 }
 
-void ImplicitDiffusion::keep_driving_force(RkStage stage) {
+template <class Real>
+void ImplicitDiffusion<Real>::keep_driving_force(RkStage stage) {
   if (stage.is_bare_projection() || !slab_.physics.holds_bulk_velocity) return;
   device_.phases().enter("implicit diffusion");
   for_each(device_, 1, KeepDrivingForce{slab_.controls, stage, slab_.physics.bulk_velocity});
 }
+
+template class ImplicitDiffusion<float>;
+template class ImplicitDiffusion<double>;
 
 }  // namespace a2::flow

@@ -8,13 +8,15 @@
 namespace a2::flow {
 
 /// Diffuses all predicted fields along z, in one distributed solve. The matrices depend on dt, which only the device
-/// knows, so each stage factors them there. That is cheap: a field has one matrix for all its columns.
+/// knows, so each stage factors them there. A field has one matrix for all its columns, in `PlaneGroups`.
+template <class Real>
 class ImplicitDiffusion {
  public:
-  ImplicitDiffusion(comm::ParallelContext& context, const FlowModel& model, Range planes, const FlowBackend& backend);
+  ImplicitDiffusion(comm::ParallelContext& context, const FlowModel& model, const Decomposition& decomposition,
+                    const FlowBackend<Real>& backend);
 
-  /// Adds to a tally the memory of a rank with this many planes.
-  static void count_memory(MemoryTally& tally, const FlowModel& model, const method::Layout& layout, Index planes);
+  /// Adds to a tally the memory of the first rank.
+  static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition);
 
   /// Adds a stage's diffusion along z to its predictions. The slabs exchange their interface planes. Collective.
   void solve(RkStage stage);
@@ -24,20 +26,27 @@ class ImplicitDiffusion {
 
  private:
   struct Buffers {
-    Buffers(Allocator& allocator, const FlowModel& model);
+    Buffers(Allocator& allocator, const FlowModel& model, const Decomposition& decomposition, int rank);
 
+    Matrices matrices;
+    Index groups_in_slab;
+    Index groups;  ///< The number of groups in the block.
     Buffer<DiffusionRow> rows;
-    Buffer<double> interfaces;  ///< [low or high][field][column]
+    Buffer<Index> group_cuts;
+    Buffer<SchurComplement> group_complements;
+    ReducedFactorStore slab_factors;
+    Buffer<Real> interfaces;  ///< [low or high][field][column]
   };
 
+  void factor(const DiffusionSystem& system);
+
   Device& device_;
-  const Slab& slab_;
-  std::vector<Transported> fields_;
+  const Slab<Real>& slab_;
+  std::vector<Transported<Real>> fields_;
   Index planes_;  ///< The number of planes in the whole grid.
-  Matrices matrices_;
+  Index slab_in_block_;
   Buffers buffers_;
-  ReducedFactorStore slab_factors_;
-  InterfaceSolver interface_solver_;
+  InterfaceSolver<Real> interface_solver_;
 };
 
 }  // namespace a2::flow

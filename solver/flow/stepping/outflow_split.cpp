@@ -77,8 +77,9 @@ Buffer<double> allocate_green_function(Allocator& allocator, const Grid& grid, i
 
 }  // namespace
 
-OutflowSplit::OutflowSplit(comm::ParallelContext& context, const FlowModel& model, Range planes,
-                           const FlowBackend& backend)
+template <class Real>
+OutflowSplit<Real>::OutflowSplit(comm::ParallelContext& context, const FlowModel& model, const Subdomain& part,
+                                 const FlowBackend<Real>& backend)
     : device_(context.device()),
       slab_(backend.slab()),
       dx_(model.grid.x.width(0)),
@@ -91,11 +92,11 @@ OutflowSplit::OutflowSplit(comm::ParallelContext& context, const FlowModel& mode
     values.insert(values.begin(), values.front());
     tables_[face] = allocate_green_function(device_, model.grid, face);
     upload(device_, tables_[face], values);
-    green_.of_face[face] = tables_[face].data() + 1 + (face / 2 == 2 ? planes.begin : 0);
+    green_.of_face[face] = tables_[face].data() + 1 + model.grid.cells_along(part, face / 2).begin;
     if (is_outflow(model, face)) green_.axis_has_outflow[face / 2] = true;
   }
 
-  std::vector<OpenFace> faces;
+  std::vector<OpenFace<Real>> faces;
   const std::array cells{slab_.nx, slab_.ny, slab_.nz};
   for (const auto& [axis, side, field, values] : backend.boundaries().open_values()) {
     if (field != axis || values == nullptr) continue;
@@ -104,23 +105,28 @@ OutflowSplit::OutflowSplit(comm::ParallelContext& context, const FlowModel& mode
     faces.push_back({values, points_, points, axis, side, inv_area, reach_along(model.grid.axis(axis))});
     points_ += points;
   }
-  faces_ = Buffer<OpenFace>(device_, "the open faces", faces);
+  faces_ = Buffer<OpenFace<Real>>(device_, "the open faces", faces);
 }
 
-void OutflowSplit::count_memory(MemoryTally& tally, const Grid& grid) {
+template <class Real>
+void OutflowSplit<Real>::count_memory(MemoryTally& tally, const Grid& grid) {
   for (int face = 0; face < face_count; ++face) allocate_green_function(tally, grid, face);
 }
 
-void OutflowSplit::balance(RkStage stage) {
+template <class Real>
+void OutflowSplit<Real>::balance(RkStage stage) {
   constexpr int warp = 32;
   const int lanes = device_.is_gpu() ? warp : 1;
   device_.phases().enter("outflow");
-  reduce(device_, Index{lanes} * slab_.ny * slab_.nz, SumOverVolume{slab_, green_, dx_, dy_, lanes},
+  reduce(device_, Index{lanes} * slab_.ny * slab_.nz, SumOverVolume<Real>{slab_, green_, dx_, dy_, lanes},
          &sums_.data()->over_volume);
-  reduce(device_, points_, SumOverOpenFaces{slab_, green_, dx_, dy_, faces_.data(), stage},
+  reduce(device_, points_, SumOverOpenFaces<Real>{slab_, green_, dx_, dy_, faces_.data(), stage},
          &sums_.data()->over_open_faces);
   over_slabs_.run();
-  for_each(device_, points_, SplitOutflow{faces_.data(), sums_.data(), response_.data()});
+  for_each(device_, points_, SplitOutflow<Real>{faces_.data(), sums_.data(), response_.data()});
 }
+
+template class OutflowSplit<float>;
+template class OutflowSplit<double>;
 
 }  // namespace a2::flow

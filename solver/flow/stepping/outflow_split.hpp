@@ -8,9 +8,11 @@
 namespace a2::flow {
 
 /// Shares the flow between several outflows by their pressures, as kernels/flow/boundaries/outflow_split.hpp derives.
+template <class Real>
 class OutflowSplit {
  public:
-  OutflowSplit(comm::ParallelContext& context, const FlowModel& model, Range planes, const FlowBackend& backend);
+  OutflowSplit(comm::ParallelContext& context, const FlowModel& model, const Subdomain& part,
+               const FlowBackend<Real>& backend);
 
   static void count_memory(MemoryTally& tally, const Grid& grid);
 
@@ -20,11 +22,11 @@ class OutflowSplit {
 
  private:
   Device& device_;
-  const Slab& slab_;
+  const Slab<Real>& slab_;
   double dx_, dy_;
   std::array<Buffer<double>, face_count> tables_;
   GreenFunctions green_{};
-  Buffer<OpenFace> faces_;
+  Buffer<OpenFace<Real>> faces_;
   Index points_ = 0;
   Buffer<OutflowResponse> response_;
   Buffer<OutflowSums> sums_;

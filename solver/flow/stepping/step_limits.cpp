@@ -29,7 +29,7 @@ double boundary_cfl_rate(const FlowModel& model) {
     for (const int side : {0, 1}) {
       const Face& face = model.faces[axis][side];
       if (!face.has_velocity()) continue;
-      const Lattice lattice = lattice_on_face(grid, at_centres, {0, grid.z.cells()}, axis, side);
+      const Lattice lattice = lattice_on_face(grid, at_centres, grid.whole(), axis, side);
       rate = std::max(rate, cells_per_time(grid, estimate_largest_components(face.velocity, lattice, frame)));
     }
   }

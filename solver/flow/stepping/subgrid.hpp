@@ -8,11 +8,13 @@
 namespace a2::flow {
 
 /// What a large-eddy simulation derives from the velocity. None of it is state.
+template <class Real>
 class Subgrid {
  public:
-  Subgrid(comm::ParallelContext& context, const FlowModel& model, Range planes, const FlowBackend& backend);
+  Subgrid(comm::ParallelContext& context, const FlowModel& model, const Decomposition& decomposition,
+          const FlowBackend<Real>& backend);
 
-  static void count_memory(MemoryTally& tally, Index planes);
+  static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition);
 
   /// Finds the eddy viscosity and exchanges its halos, and then sets the ghost cells of the modelled walls. The
   /// velocity's halos must be valid. Collective.
@@ -24,19 +26,19 @@ class Subgrid {
  private:
   /// One component of the stress on a modelled wall, and the box of its points.
   struct Wall {
-    ImposeWallStress functor;
+    ImposeWallStress<Real> functor;
     std::array<int, 3> box;
   };
 
   Wall wall_of(const FlowModel& model, int axis, int side, int component) const;
-  void find_viscosity(Range planes);
+  void find_viscosity(Cells cells);
 
   Device& device_;
-  const FlowBackend& backend_;
-  const Slab& slab_;
+  const FlowBackend<Real>& backend_;
+  const Slab<Real>& slab_;
   LesModel les_;
-  Buffer<FilterSize> sizes_;
-  Halos halos_;
+  Buffer<FilterSize<Real>> sizes_;
+  Halos<Real> halos_;
   std::vector<Wall> walls_;
 };
 

@@ -11,27 +11,6 @@ namespace {
 using AnyBoundaries = OnDevice;
 const Suite any_boundaries_suite("AnyBoundaries", {.ranks = 5});
 
-/// The largest divergence, from the arrays as a user gets them, with none of the solver's own stencils.
-double largest_divergence(Simulation& flow) {
-  const flow::Grid& grid = flow.grid();
-  const std::array<Index, 3> cells{grid.x.cells(), grid.y.cells(), grid.z.cells()};
-  std::vector<double> divergence(grid.cells());
-  Index stride = 1;
-  for (int axis = 0; axis < 3; stride *= cells[axis++]) {
-    const std::vector<double> through = flow.transported(axis);
-    const std::vector<double> on_last_face = flow.array(flow::face_name(axis, 1) + "_" + "uvw"[axis]);
-    for (Index n = 0; n < grid.cells(); ++n) {
-      const Index along = n / stride % cells[axis];
-      const Index in_face = n / (stride * cells[axis]) * stride + n % stride;
-      double beyond = on_last_face.empty() ? 0 : on_last_face[in_face];
-      if (along + 1 < cells[axis] || grid.axis(axis).periodic())
-        beyond = through[n + ((along + 1) % cells[axis] - along) * stride];
-      divergence[n] += (beyond - through[n]) / grid.axis(axis).width(along);
-    }
-  }
-  return largest_difference(divergence, std::vector<double>(divergence.size()));
-}
-
 void expect_solved_or_refused(comm::ParallelContext& context, const RandomFlow& set_up) {
   SCOPED_TRACE(set_up.text());
   if (!set_up.conserves_mass()) {
@@ -40,7 +19,7 @@ void expect_solved_or_refused(comm::ParallelContext& context, const RandomFlow& 
   }
   Simulation flow(context, set_up.text());
   flow.take_steps(1);
-  ASSERT_LT(largest_divergence(flow), 1e-12);
+  ASSERT_LT(flow.largest_divergence(), 1e-12);
 }
 
 TEST_F(AnyBoundaries, TheProjectionLeavesNoDivergence) {
@@ -73,7 +52,7 @@ TEST_F(AnyBoundaries, AnyRanksAndProcessorGiveTheAnswerOfOneCpuRank) {
     with_context(shape, [&](comm::ParallelContext& context) {
       Simulation flow(context, text);
       flow.take_steps(4);
-      EXPECT_LT(largest_divergence(flow), 1e-11);
+      EXPECT_LT(flow.largest_divergence(), 1e-11);
       const std::vector<double> state = flow.state();
       if (context.rank() > 0) return;
       EXPECT_LT(largest_difference(state, expected), 1e-11);
@@ -104,7 +83,7 @@ TEST_F(AnyBoundaries, TheArraysAndTheClockAreTheWholeState) {
 TEST(CheckedViews, ACellBeyondTheHaloEndsTheProgram) {
   comm::ParallelContext context = comm::ParallelContext::of_one(make_cpu_device());
   Simulation flow(context, "domain = { size = [1, 1, 1], cells = [4, 5, 6] }\nflow.viscosity = 1");
-  const flow::Slab& slab = flow.solver().slab();
+  const flow::Slab<double>& slab = flow.solver().slab();
   EXPECT_EQ(slab.velocity.around(slab.cell(0, 0, 5)).u(0, 0, 1), 0);
   EXPECT_DEATH(slab.velocity.around(slab.cell(0, 0, 6)).u(0, 0, 1), R"(cell \(0, 0, 7\) is outside)");
   EXPECT_DEATH(slab.tendency.load(slab.cell(0, 5, 0)), R"(cell \(0, 5, 0\) is outside)");

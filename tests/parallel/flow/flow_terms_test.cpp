@@ -13,7 +13,7 @@ using FlowTerms = OnDevice;
 const Suite flow_terms_suite("FlowTerms", {.one_order = true});
 
 std::vector<double> sampled(const flow::Grid& grid, int field, const std::function<double(const Xyz&)>& function) {
-  return flow::tabulate({function, {true, true, true}}, flow::lattice_of(grid, field, {0, grid.z.cells()})).values;
+  return flow::tabulate({function, {true, true, true}}, flow::lattice_of(grid, field, grid.whole())).values;
 }
 
 /// The volume mean of values at the cells' centres.

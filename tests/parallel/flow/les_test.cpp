@@ -11,7 +11,7 @@ namespace {
 using Les = OnDevice;
 
 double eddy_viscosity_at(comm::ParallelContext& context, Simulation& flow, int i, int j, int k) {
-  const flow::Slab& slab = flow.solver().slab();
+  const flow::Slab<double>& slab = flow.solver().slab();
   return download(context.device(), &slab.eddy_viscosity.around(slab.cell(i, j, k))(), 1).front();
 }
 

@@ -4,6 +4,7 @@
 #include "solver/flow/stepping/step_limits.hpp"
 #include "solver/method/gather_box.hpp"
 #include "solver/run/schedule.hpp"
+#include "tests/support/numbers.hpp"
 
 namespace a2::test {
 namespace {
@@ -67,6 +68,26 @@ std::vector<double> Simulation::velocity() {
   for (int component = 0; component < 3; ++component)
     std::ranges::copy(transported(component), std::back_inserter(all));
   return all;
+}
+
+double Simulation::largest_divergence() {
+  const flow::Grid& grid = flow_.grid;
+  const std::array<Index, 3> cells{grid.x.cells(), grid.y.cells(), grid.z.cells()};
+  std::vector<double> divergence(grid.cells());
+  Index stride = 1;
+  for (int axis = 0; axis < 3; stride *= cells[axis++]) {
+    const std::vector<double> through = transported(axis);
+    const std::vector<double> on_last_face = array(flow::face_name(axis, 1) + "_" + "uvw"[axis]);
+    for (Index n = 0; n < grid.cells(); ++n) {
+      const Index along = n / stride % cells[axis];
+      const Index in_face = n / (stride * cells[axis]) * stride + n % stride;
+      double beyond = on_last_face.empty() ? 0 : on_last_face[in_face];
+      if (along + 1 < cells[axis] || grid.axis(axis).periodic())
+        beyond = through[n + ((along + 1) % cells[axis] - along) * stride];
+      divergence[n] += (beyond - through[n]) / grid.axis(axis).width(along);
+    }
+  }
+  return largest_difference(divergence, std::vector<double>(divergence.size()));
 }
 
 }  // namespace a2::test

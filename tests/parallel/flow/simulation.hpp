@@ -30,6 +30,9 @@ class Simulation {
   /// The array with this name in a checkpoint, or nothing if there is none.
   std::vector<double> array(const std::string& name);
 
+  /// The largest divergence, from the arrays as a user gets them, with none of the solver's own stencils.
+  double largest_divergence();
+
   flow::Profiles profiles() { return {flow_, flow::Sampler(context_, flow_, solver_).measure()}; }
 
  private:

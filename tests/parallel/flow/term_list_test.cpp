@@ -64,8 +64,8 @@ flow::FlowCase channel_with(const std::vector<std::string>& settings) {
 }
 
 TEST_F(EveryTerm, ActsAndGivesTheAnswerOfOneCpuRank) {
-  ASSERT_TRUE(flow::fuses_stages(channel_with({})));
-  for (const std::string_view name : flow::Terms::names) {
+  ASSERT_TRUE(flow::defers_correction(channel_with({})));
+  for (const std::string_view name : flow::Terms<double>::names) {
     SCOPED_TRACE(name);
     ASSERT_TRUE(term_in_case.contains(name)) << "add this term to term_in_case";
     const auto& [setting, without] = term_in_case.at(name);

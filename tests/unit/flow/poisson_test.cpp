@@ -17,7 +17,7 @@ TEST(CpuTransform, MatchesTheDefiningSumAndInverts) {
   for (int trial = 0; trial < 60; ++trial) {
     const int nx = dice.between(1, 19);
     const int ny = dice.between(1, 19);
-    const Index pitch = flow::CpuTransform::row_pitch(nx);
+    const Index pitch = flow::CpuTransform<double>::row_pitch(nx);
     const int half = ny / 2 + 1;
     const Buffer<double> plane(*cpu, "plane", ny * pitch);
     const Buffer<double> back(*cpu, "plane", ny * pitch);
@@ -37,7 +37,7 @@ TEST(CpuTransform, MatchesTheDefiningSumAndInverts) {
       }
       expected.insert(expected.end(), {sum.real(), sum.imag()});
     }
-    flow::CpuTransform transform(*cpu, {{nx, 1, true}, {ny, 1, true}});
+    flow::CpuTransform<double> transform(*cpu, {{nx, 1, true}, {ny, 1, true}});
     transform.forward(plane.data(), spectrum.data());
     ASSERT_LT(largest_difference(spectrum.span(), expected), 1e-12) << nx << " x " << ny;
     transform.inverse(spectrum.data(), back.data());
@@ -57,18 +57,18 @@ TEST(ReducedSystem, TheSolutionSatisfiesEveryRowOfACyclicSystem) {
     const std::vector<double> rhs = dice.reals(2UL * count);
 
     flow::SchurComplement whole{excesses[0], off_diagonals[0], excesses[1]};
-    std::vector<flow::Pivot> pivots;
+    std::vector<flow::Pivot<double>> pivots;
     for (Index s = 1; s < count; ++s)
       pivots.push_back(flow::eliminate(whole, {excesses[2 * s], off_diagonals[s], excesses[2 * s + 1]}));
     double inverse_excess = 1 / (whole.low_excess + whole.high_excess);
     std::vector<double> p = rhs;
     double low = 0;
     double high = 0;
-    const flow::ReducedSystem reduced{
+    const flow::ReducedSystem<double> reduced{
         {count, {{0, 1}}, nullptr, off_diagonals.data(), pivots.data()}, p.data(), {&low, &high}};
-    for_each(*cpu, 1, flow::ForwardSubstituteReduced{reduced});
-    for_each(*cpu, 1, flow::SolveCyclicClosure{{reduced.outer, count, reduced.matrices, &inverse_excess}});
-    for_each(*cpu, 1, flow::BackSubstituteReduced{reduced});
+    for_each(*cpu, 1, flow::ForwardSubstituteReduced<double>{reduced});
+    for_each(*cpu, 1, flow::SolveCyclicClosure<double>{reduced.outer, reduced.matrices, &inverse_excess});
+    for_each(*cpu, 1, flow::BackSubstituteReduced<double>{reduced});
 
     for (Index below = 0; below < count; ++below) {
       const Index above = (below + 1) % count;

@@ -3,7 +3,7 @@
 #include <cusparse.h>
 
 #include "kernels/device/cuda/launch.cuh"
-#include "kernels/flow/poisson/line_solver.hpp"
+#include "kernels/flow/cuda/poisson/line_solver.hpp"
 
 namespace a2::flow {
 namespace {
@@ -15,8 +15,9 @@ void check(cusparseStatus_t status, std::string_view action) {
 }
 
 /// A slab's spectrum, and the arrays that hold its lines contiguously, as cuSPARSE wants: [line][interior plane].
+template <class Real>
 struct ContiguousLines {
-  SlabSpectrum spectrum;
+  SlabSpectra<Real> spectra;
   int interior;
   double low_off_diagonal;
   double high_off_diagonal;
@@ -25,44 +26,50 @@ struct ContiguousLines {
   const double* high_spike;
 };
 
-__global__ void gather_lines(ContiguousLines lines) {
+template <class Real>
+__global__ void gather_lines(ContiguousLines<Real> lines) {
   const Index n = item_of_thread();
-  if (n >= lines.spectrum.lines * lines.interior) return;
-  lines.solution[n] = lines.spectrum(n % lines.interior, n / lines.interior);
+  if (n >= lines.spectra.lines * lines.interior) return;
+  lines.solution[n] = lines.spectra.rhs[lines.spectra.place(n % lines.interior, n / lines.interior)];
 }
 
-__global__ void update_interface_rhs(ContiguousLines lines) {
+template <class Real>
+__global__ void find_interface_rhs(ContiguousLines<Real> lines) {
+  const SlabSpectra<Real>& spectra = lines.spectra;
   const Index line = item_of_thread();
-  if (line >= lines.spectrum.lines) return;
+  if (line >= spectra.lines) return;
   const double* solution = lines.solution + line * lines.interior;
-  lines.spectrum.interfaces().low[line] += lines.low_off_diagonal * solution[0];
-  lines.spectrum.interfaces().high[line] += lines.high_off_diagonal * solution[lines.interior - 1];
+  spectra.interfaces().low[line] = spectra.rhs[spectra.place(-1, line)] + lines.low_off_diagonal * solution[0];
+  spectra.interfaces().high[line] =
+      spectra.rhs[spectra.place(lines.interior, line)] + lines.high_off_diagonal * solution[lines.interior - 1];
 }
 
-__global__ void scatter_lines(ContiguousLines lines) {
+template <class Real>
+__global__ void scatter_lines(ContiguousLines<Real> lines) {
   const Index n = item_of_thread();
-  if (n >= lines.spectrum.lines * lines.interior) return;
+  if (n >= lines.spectra.lines * lines.interior) return;
   const Index line = n / lines.interior;
-  const Interfaces interfaces = lines.spectrum.interfaces();
-  lines.spectrum(n % lines.interior, line) =
+  const Interfaces<Real> interfaces = lines.spectra.interfaces();
+  lines.spectra.solution[lines.spectra.place(n % lines.interior, line)] =
       lines.solution[n] + lines.low_spike[n] * interfaces.low[line] + lines.high_spike[n] * interfaces.high[line];
 }
 
+template <class Real>
 class CusparseSolver final : public LineSolver {
  public:
-  CusparseSolver(Device& gpu, SlabSpectrum spectrum, std::span<const TridiagonalRow> rows, const Modes& modes)
+  CusparseSolver(Device& gpu, SlabSpectra<Real> spectra, std::span<const TridiagonalRow> rows, const Modes& modes)
       : stream_(as_cuda(gpu).stream()),
-        interior_(spectrum.planes - 1),
-        count_(static_cast<int>(spectrum.lines)),
-        buffers_(gpu, spectrum.lines, spectrum.planes),
-        lines_{spectrum,
+        interior_(spectra.planes - 1),
+        count_(static_cast<int>(spectra.lines)),
+        buffers_(gpu, spectra.lines, spectra.planes),
+        lines_{spectra,
                interior_,
                rows.front().off_diagonal,
                rows.back().off_diagonal,
                buffers_.solution.data(),
                buffers_.low_spike.data(),
                buffers_.high_spike.data()} {
-    upload_systems(gpu, rows, modes.eigenvalues({0, count_}));
+    upload_systems(gpu, rows, modes.eigenvalues());
 
     cusparseHandle_t handle = nullptr;
     check(cusparseCreate(&handle), "starting");
@@ -79,14 +86,17 @@ class CusparseSolver final : public LineSolver {
   }
 
   std::string_view name() const override { return "cuSPARSE cyclic reduction"; }
+  bool solves_whole_lines() const override { return false; }
 
-  void eliminate_interior() override {
-    launch(gather_lines, thread_per_item(buffers_.solution.size()), stream_, lines_);
+  void eliminate() override {
+    launch(gather_lines<Real>, thread_per_item(buffers_.solution.size()), stream_, lines_);
     solve(buffers_.solution);
-    launch(update_interface_rhs, thread_per_item(count_), stream_, lines_);
+    launch(find_interface_rhs<Real>, thread_per_item(count_), stream_, lines_);
   }
 
-  void solve_interior() override { launch(scatter_lines, thread_per_item(buffers_.solution.size()), stream_, lines_); }
+  void back_substitute() override {
+    launch(scatter_lines<Real>, thread_per_item(buffers_.solution.size()), stream_, lines_);
+  }
 
  private:
   /// Fills the three diagonals, and the spikes with their right-hand sides.
@@ -120,16 +130,22 @@ class CusparseSolver final : public LineSolver {
   int interior_;
   int count_;
   CyclicReductionBuffers buffers_;
-  ContiguousLines lines_;
+  ContiguousLines<Real> lines_;
   Buffer<std::byte> work_area_;
   Owned<cusparseHandle_t, cusparseDestroy> handle_;
 };
 
 }  // namespace
 
-std::unique_ptr<LineSolver> make_cusparse_solver(Device& gpu, SlabSpectrum spectrum,
+template <class Real>
+std::unique_ptr<LineSolver> make_cusparse_solver(Device& gpu, SlabSpectra<Real> spectra,
                                                  std::span<const TridiagonalRow> rows, const Modes& modes) {
-  return std::make_unique<CusparseSolver>(gpu, spectrum, rows, modes);
+  return std::make_unique<CusparseSolver<Real>>(gpu, spectra, rows, modes);
 }
+
+template std::unique_ptr<LineSolver> make_cusparse_solver(Device&, SlabSpectra<float>, std::span<const TridiagonalRow>,
+                                                          const Modes&);
+template std::unique_ptr<LineSolver> make_cusparse_solver(Device&, SlabSpectra<double>, std::span<const TridiagonalRow>,
+                                                          const Modes&);
 
 }  // namespace a2::flow

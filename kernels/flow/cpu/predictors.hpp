@@ -1,0 +1,91 @@
+// The formulas that predict one plane on a CPU. Each is a vector loop of its own, over a plane that is in the cache.
+#pragma once
+
+#include "kernels/flow/operators/momentum.hpp"
+#include "kernels/flow/operators/scalar.hpp"
+#include "kernels/flow/terms/add_force.hpp"
+
+namespace a2::flow {
+
+/// Predicts the velocity in one plane. The first stage reads no previous tendency, and the last keeps none.
+template <class Real, bool reads_previous, bool keeps_tendency>
+class VelocityPredictor {
+ public:
+  VelocityPredictor(const Slab<Real>& slab, RkStage stage, int k)
+      : momentum_(slab, k),
+        velocity_(slab.velocity),
+        predicted_(slab.predicted),
+        tendency_(slab.tendency),
+        update_(stage, slab.controls->next.dt) {}
+
+  A2_FORMULA Prediction<Triple<Real>> operator()(const Cell& cell) const {
+    Triple<Real> tendency = momentum_(velocity_.around(cell));
+    if constexpr (reads_previous) {
+      return {update_(velocity_.load(cell), tendency, tendency_.load(cell)), tendency};
+    } else {
+      return {update_(velocity_.load(cell), tendency), tendency};
+    }
+  }
+
+  A2_FORMULA void store(const Cell& cell, const Prediction<Triple<Real>>& result) const {
+    predicted_.store(cell, result.value);
+    if constexpr (keeps_tendency) tendency_.store(cell, result.tendency);
+  }
+
+ private:
+  Momentum<Real> momentum_;
+  VectorField<Real> velocity_, predicted_, tendency_;
+  RkUpdate<Real> update_;
+};
+
+/// A force's own pass over a plane that has just been predicted. A vector loop could not choose its forces at run time.
+template <class Real, class Force, bool keeps_tendency>
+struct ForcePass {
+  Force force;
+  AddForce<Real, Force::kind> add;
+  Slab<Real> slab;
+
+  A2_FORMULA Prediction<Triple<Real>> operator()(const Cell& cell) const {
+    Neighbourhood<Stencil<Real>> at = slab.around(cell);
+    return add(force(at), {slab.predicted.load(cell), keeps_tendency ? slab.tendency.load(cell) : Triple<Real>{}});
+  }
+
+  A2_FORMULA void store(const Cell& cell, const Prediction<Triple<Real>>& result) const {
+    slab.predicted.store(cell, result.value);
+    if constexpr (keeps_tendency) slab.tendency.store(cell, result.tendency);
+  }
+};
+
+/// Predicts a scalar in one plane.
+template <class Real, EddyDiffusion eddies>
+class ScalarPredictor {
+ public:
+  ScalarPredictor(const Slab<Real>& slab, const Scalar<Real>& scalar, RkStage stage, int k)
+      : slab_(slab),
+        scalar_(scalar),
+        tendency_(slab, scalar, k),
+        update_(stage, slab.controls->next.dt),
+        reads_previous_(stage.reads_previous()),
+        keeps_tendency_(!stage.is_last) {}
+
+  A2_FORMULA Prediction<Real> operator()(const Cell& cell) const {
+    Neighbourhood<Stencil<Real>> at = slab_.around(cell);
+    const Real tendency = tendency_(at);
+    const Real previous = reads_previous_ ? scalar_.tendency.around(cell)() : 0;
+    return {update_(scalar_.now.around(cell)(), tendency, previous), tendency};
+  }
+
+  A2_FORMULA void store(const Cell& cell, const Prediction<Real>& result) const {
+    scalar_.predicted.around(cell)() = result.value;
+    if (keeps_tendency_) scalar_.tendency.around(cell)() = result.tendency;
+  }
+
+ private:
+  Slab<Real> slab_;
+  Transported<Real> scalar_;
+  ScalarTendency<Real, eddies> tendency_;
+  RkUpdate<Real> update_;
+  bool reads_previous_, keeps_tendency_;
+};
+
+}  // namespace a2::flow

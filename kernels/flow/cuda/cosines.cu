@@ -1,9 +1,0 @@
-#include "kernels/device/cuda/launch.cuh"
-#include "kernels/flow/poisson/cosines.hpp"
-
-namespace a2 {
-
-template void for_each_on_gpu(Device&, Index, const InBox<flow::ToCosines>&);
-template void for_each_on_gpu(Device&, Index, const InBox<flow::FromCosines>&);
-
-}  // namespace a2

@@ -1,0 +1,85 @@
+// The projection's kernels on a GPU, on either side of the Poisson solve. prediction.cuh does their work where it can.
+#pragma once
+
+#include "kernels/device/cuda/combine.cuh"
+#include "kernels/flow/cuda/march.cuh"
+#include "kernels/flow/cuda/poisson/transform_order.hpp"
+#include "kernels/flow/operators/projection.hpp"
+
+namespace a2::flow {
+
+/// Writes the Poisson equation's right-hand side, with no flux through the domain's faces or a cut. It also sums the
+/// flow rate, since it reads u anyway.
+template <class Real>
+__global__ __launch_bounds__(tile_threads) void find_poisson_rhs(Slab<Real> slab, const __grid_constant__ Tiling tiling,
+                                                                 RkStage stage, Field<Real> rhs, double* partials) {
+  const Column column(slab, tiling);
+  const Cell in_transform = cell_in_transform(slab, column.first());
+  const Real scale = PoissonRhs<Real>::scale(slab, stage.stage_dt(slab.controls->next.dt));
+  double flow_rate = 0;
+  column.march([&](const Cell& cell) {
+    const auto [u, v, w] = slab.predicted.around(cell);
+    const PlaneMetrics<Real> plane = slab.metrics[cell.k];
+    const Triple<Real> low{cell.west < 0 ? 0 : u(), cell.south < 0 ? 0 : v(), w() * plane.wall_mask};
+    const Triple<Real> high{cell.east == slab.nx ? 0 : u(1, 0, 0), cell.north == slab.ny ? 0 : v(0, 1, 0),
+                            cell.k + 1 == slab.nz ? 0 : w(0, 0, 1)};
+    flow_rate += u() * plane.height;
+    Real* const own = &rhs.at(in_transform.i, in_transform.j, cell.k);
+    *own = scale * divergence_times_height(low, high, slab.inv_dx, slab.inv_dy, plane.height);
+    if (cell.k == 0) own[-rhs.strides.plane] = scale * low.w;
+  });
+  if (slab.physics.holds_bulk_velocity)
+    leave_partial<tile_threads>(Combine::sum, flow_rate * slab.inv_volume, partials);
+}
+
+/// A functor for each cell beside an open face or a cut, which adds the flux through that to the right-hand side.
+template <class Real>
+struct AddFaceFlux {
+  Slab<Real> slab;
+  Field<Real> rhs;
+  RkStage stage;
+  int axis, side;
+
+  __host__ __device__ void operator()(int i, int j, int k) const {
+    const Triple<int> step{axis == 0 ? side : 0, axis == 1 ? side : 0, axis == 2 ? side : 0};
+    i += step.u * (slab.nx - 1);
+    j += step.v * (slab.ny - 1);
+    k += step.w * (slab.nz - 1);
+    const Real outwards = (2 * side - 1) * slab.predicted[axis].at(i + step.u, j + step.v, k + step.w);
+    const Triple<Real> high{axis == 0 ? outwards : 0, axis == 1 ? outwards : 0, axis == 2 ? outwards : 0};
+    rhs.at(column_in_transform(slab, i), row_in_transform(slab, j), k) +=
+        PoissonRhs<Real>::scale(slab, stage.stage_dt(slab.controls->next.dt)) *
+        divergence_times_height({}, high, slab.inv_dx, slab.inv_dy, slab.metrics[k].height);
+  }
+};
+
+/// Subtracts the gradient of the Poisson solver's solution, and accepts the scalars' predictions, unless those already
+/// are in place. It can also keep the solution as the pressure. After a last stage, it finds the largest CFL rate.
+template <class Real>
+__global__ __launch_bounds__(tile_threads) void correct_velocity(Slab<Real> slab, const __grid_constant__ Tiling tiling,
+                                                                 RkStage stage, Field<Real> solved, bool keeps_pressure,
+                                                                 double* partials) {
+  const Column column(slab, tiling);
+  const Real stage_dt = stage.stage_dt(slab.controls->next.dt);
+  const Field<Real> below{solved.plane(-1), solved.strides};
+  const int scalars = slab.predicted.values.u == slab.velocity.values.u ? 0 : slab.scalar_count;
+  Cell in_transform = cell_in_transform(slab, column.first());
+  Real largest = 0;
+  column.march([&](const Cell& cell) {
+    const Corrector<Real> corrector(slab, stage_dt, solved, below, cell.k);
+    const CflRate<Real> rate(slab, cell.k);
+    in_transform.k = cell.k;
+    const Triple<Real> velocity = corrector(cell, in_transform);
+    if (keeps_pressure) {
+      Real& pressure = slab.pressure.around(cell)();
+      pressure = updated_pressure(slab.implicit_z, pressure, solved.around(in_transform)());
+    }
+    corrector.store(cell, velocity);
+#pragma unroll 1
+    for (int n = 0; n < scalars; ++n) slab.scalars[n].now.around(cell)() = slab.scalars[n].predicted.around(cell)();
+    largest = max(largest, rate(velocity.u, velocity.v, velocity.w));
+  });
+  if (stage.is_last) leave_partial<tile_threads>(Combine::maximum, largest, partials);
+}
+
+}  // namespace a2::flow

@@ -1,0 +1,142 @@
+#include "solver/flow/stepping/stepper.hpp"
+
+#include "kernels/device/reduce.hpp"
+
+namespace a2::flow {
+
+/// One step of low-storage RK3. It only queues work: dt is on the device, and the host never waits for it.
+template <class Real>
+void Stepper<Real>::take_step() {
+  for (const RkStage& stage : wray_rk3) take_stage(stage);
+  advance_clock();
+}
+
+/// One stage, by the fractional-step method. Ghost cells and halos are valid on entry and on return.
+template <class Real>
+void Stepper<Real>::take_stage(RkStage stage) {
+  // q* = q + dt (gamma F + zeta F_previous) for the velocity and each scalar. F holds advection, diffusion and the
+  // forces listed in kernels/flow/terms/terms.hpp, which is where a new one goes.
+  if (has_outflows_) convect_outflows(stage);
+  backend_->predict(stage);
+  if (implicit_diffusion_) implicit_diffusion_->solve(stage);  // Crank-Nicolson along z, across the slabs.
+  if (outflow_split_) outflow_split_->balance(stage);          // Shares the flow between several outflows.
+
+  // lap p = div u* / stage_dt. At a constant flow rate, the slabs sum the mean of u* meanwhile.
+  backend_->find_divergence(stage);
+  if (sum_bulk_velocity_) sum_bulk_velocity_->start();
+  poisson_.solve(stage);
+  if (sum_bulk_velocity_) sum_bulk_velocity_->finish();
+
+  // u = u* - stage_dt grad p, plus the uniform velocity that restores that flow rate. Halos travel meanwhile.
+  backend_->correct_edges(stage);
+  halos_.start();
+  backend_->correct_interior(stage);
+  halos_.finish();
+
+  // The next stage needs the force that held the flow rate, and the new velocity's eddy viscosity and wall stress.
+  if (implicit_diffusion_) implicit_diffusion_->keep_driving_force(stage);
+  if (subgrid_) subgrid_->update_eddy_viscosity();
+}
+
+/// Counts the step, and chooses the next dt from the new fields. The last correction has found the slab's CFL rate.
+template <class Real>
+void Stepper<Real>::advance_clock() {
+  if (subgrid_) subgrid_->find_eddy_diffusion_rate();
+  if (is_buoyant_) find_buoyancy_frequency();
+  max_rates_.run();
+  for_each(device_, 1, Tick{slab_.controls, limits_});
+}
+
+/// dq/dt + U dq/dn = 0 on the outflows. A lone one is then made to carry the whole inflow. Several are balanced later,
+/// once the prediction gives their pressures.
+template <class Real>
+void Stepper<Real>::convect_outflows(RkStage stage) {
+  const Boundaries<Real>& boundaries = backend_->boundaries();
+  boundaries.convect_out(stage);
+  if (!sum_outflow_) return;
+  boundaries.sum_outflow();
+  sum_outflow_->run();
+  boundaries.balance();
+}
+
+template <class Real>
+void Stepper<Real>::find_buoyancy_frequency() {
+  device_.phases().enter("scalars");
+  reduce(device_, Index{slab_.nx} * slab_.ny, BuoyancyFrequencySquared<Real>{slab_},
+         &slab_.controls->clock.rates.buoyancy_frequency_squared);
+}
+
+template <class Real>
+void Stepper<Real>::project() {
+  take_stage(bare_projection);
+  advance_clock();  // No step was taken, so this only chooses the first dt.
+}
+
+template <class Real>
+void Stepper<Real>::fill_ghosts() {
+  backend_->boundaries().fill_sides(GhostsOf::state, {0, slab_.nz});
+  halos_.start();
+  halos_.finish();
+  if (subgrid_) subgrid_->update_eddy_viscosity();
+}
+
+namespace {
+
+/// Makes this rank's back end. If any rank refuses the case, all do.
+template <class Real>
+std::unique_ptr<FlowBackend<Real>> make_backend_together(comm::ParallelContext& context, const FlowModel& model,
+                                                         const Subdomain& part) {
+  std::unique_ptr<FlowBackend<Real>> backend;
+  context.ranks().check_together([&] { backend = FlowBackend<Real>::make(context.device(), model, part); });
+  return backend;
+}
+
+template <class Real>
+std::vector<Field<Real>> fields_with_halos(const FlowBackend<Real>& backend) {
+  std::vector<Field<Real>> fields;
+  for (const Transported<Real>& field : backend.transported()) fields.push_back(field.now);
+  if (backend.slab().implicit_z) fields.push_back(backend.slab().pressure);
+  return fields;
+}
+
+}  // namespace
+
+template <class Real>
+Stepper<Real>::Stepper(comm::ParallelContext& context, const FlowModel& model, const Decomposition& decomposition,
+                       const StepLimits& limits)
+    : device_(context.device()),
+      limits_(limits),
+      has_outflows_(model.outflows() > 0),
+      is_buoyant_(model.is_buoyant()),
+      backend_(make_backend_together<Real>(context, model, decomposition.subdomain_of(context.rank()))),
+      slab_(backend_->slab()),
+      poisson_(context, model.grid, decomposition, *backend_),
+      halos_(context, model.grid, decomposition, *backend_, fields_with_halos(*backend_), GhostsOf::state),
+      max_rates_(context, &slab_.controls->clock.rates, Combine::maximum) {
+  if (model.physics.holds_bulk_velocity)
+    sum_bulk_velocity_.emplace(context, &slab_.controls->bulk_velocity, Combine::sum);
+  if (model.outflows() == 1) sum_outflow_.emplace(context, &slab_.controls->outflow, Combine::sum);
+  if (model.outflows() > 1)
+    outflow_split_.emplace(context, model, decomposition.subdomain_of(context.rank()), *backend_);
+  if (model.implicit_z) implicit_diffusion_.emplace(context, model, decomposition, *backend_);
+  if (model.les) subgrid_.emplace(context, model, decomposition, *backend_);
+}
+
+template <class Real>
+void Stepper<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition) {
+  FlowBackend<Real>::count_memory(tally, model, decomposition.subdomain_of(0));
+  PoissonSolver<Real>::count_memory(tally, model.grid, decomposition);
+  Halos<Real>::count_memory(tally, model, decomposition, model.transported_fields() + (model.implicit_z ? 1 : 0));
+  if (model.outflows() > 1) OutflowSplit<Real>::count_memory(tally, model.grid);
+  if (model.implicit_z) ImplicitDiffusion<Real>::count_memory(tally, model, decomposition);
+  if (model.les) Subgrid<Real>::count_memory(tally, model, decomposition);
+
+  // Between ranks, all the reductions and barriers share one small exchanged block.
+  const Buffer<StabilityRates> reductions(tally, "a reduction", decomposition.ranks() > 1 ? 1 : 0,
+                                          Placement::exchanged);
+}
+
+template class Stepper<float>;
+template class Stepper<double>;
+
+}  // namespace a2::flow
