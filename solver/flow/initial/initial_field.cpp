@@ -77,7 +77,7 @@ void count_differences(const comm::Communicator& ranks, const io::DistributedArr
 /// them.
 Variation measure_variation(const comm::Communicator& ranks, const FlowCase& flow, const DistributedFields& fields,
                             io::Precision of_earlier_run) {
-  const bool is_single = of_earlier_run == io::Precision::single || fields.pressure.precision == io::Precision::single;
+  const bool is_single = flow.single_precision || of_earlier_run == io::Precision::single;
   const double round_off = is_single ? 1e-5 : 1e-12;
   const double speed = std::sqrt(velocity_means(ranks, flow.grid, fields).of_square);
   const double least_speed = round_off * std::max(speed, free_fall_velocity(flow));
@@ -129,12 +129,26 @@ double take_earlier_fields(const comm::Communicator& ranks, const FlowCase& flow
   return noise;
 }
 
+/// Warns of noise so faint beside its fields that single precision would round most of it away.
+void warn_of_faint_noise(const comm::Communicator& ranks, const FlowCase& flow, const std::string& key, double rms,
+                         std::span<const io::DistributedArray> arrays, StartNotes& notes) {
+  if (!flow.single_precision) return;
+  const double size = std::sqrt(volume_means(ranks, flow.grid, arrays[0].box, plane_source(arrays)).of_square);
+  if (const double least = size * std::numeric_limits<float>::epsilon(); rms < least) {
+    notes.warnings.push_back(
+        fmt::format("{} = {:g} is below the round-off of single precision in its field, {:.2g}. Raise it, or set "
+                    "flow.precision = \"double\".",
+                    key, rms, least));
+  }
+}
+
 void add_noise(const comm::Communicator& ranks, const FlowCase& flow, double of_velocity,
                const DistributedFields& fields, StartNotes& notes) {
   const InitialField& initial = flow.initial;
   const Index seed = seed_of_generation(initial.seed, notes.generation);
   std::vector<std::string> added;
   if (of_velocity > 0) {
+    warn_of_faint_noise(ranks, flow, "initial.noise", of_velocity, fields.velocity, notes);
     add_velocity_noise(ranks, flow.grid, of_velocity, seed, fields.velocity);
     added.push_back(
         fmt::format("{:.3g} in the velocity{}", of_velocity, initial.noise ? "" : ", to decorrelate the copies"));
@@ -142,6 +156,8 @@ void add_noise(const comm::Communicator& ranks, const FlowCase& flow, double of_
   for (int field = first_scalar; field < flow.transported_fields(); ++field) {
     const double rms = initial.scalars[field - first_scalar].noise.value_or(0);
     if (rms == 0) continue;
+    warn_of_faint_noise(ranks, flow, "scalar." + flow.name_of(field) + ".noise", rms, {&fields.transported(field), 1},
+                        notes);
     add_scalar_noise(ranks, flow.grid, rms, seed, field, fields.transported(field));
     added.push_back(fmt::format("{:.3g} in {}", rms, flow.name_of(field)));
   }

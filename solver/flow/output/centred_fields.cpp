@@ -3,46 +3,43 @@
 namespace a2::flow {
 namespace {
 
-/// The normal velocity on the high x or y face, as [plane][point]. It is zero where that face is closed.
-std::vector<double> through_high_face(const Grid& grid, const DistributedFields& state, int axis, Range planes) {
-  std::vector<double> values(planes.size() * grid.axis(1 - axis).cells());
-  const std::string name = face_name(axis, 1) + "_" + state.velocity[axis].name;
-  const auto open = std::ranges::find(state.open_faces, name, &io::DistributedArray::name);
-  if (open != state.open_faces.end()) open->get(planes, values);
-  return values;
+/// Copies what this rank holds of an array within a box, into the box's values.
+void copy_own_part(const io::DistributedArray& array, const io::Box& box, std::span<double> values) {
+  io::for_each_piece(array.box.with(0, overlap(array.box.rows(), box.rows())), [&](Range rows, std::span<double> own) {
+    array.get(rows, own);
+    io::copy_overlap(array.box.with(0, rows), own, box, values);
+  });
 }
 
-void get_centred_velocity(const Grid& grid, const DistributedFields& state, Range planes, std::span<double> centred) {
-  const Index nx = grid.x.cells();
-  const Index plane = grid.plane_cells();
-  const Index cells = planes.size() * plane;
-  std::vector<double> values(cells + plane);
+/// Sets one component of the vectors in a box of cells to its mean over each cell's two faces.
+void centre_component(const DistributedFields& state, int component, const io::Box& cells, std::span<double> centred) {
+  const int normal = 2 - component;  // A box's axes are z, y and x.
+  const io::Box faces = cells.with(normal, {cells[normal].begin, cells[normal].end + 1});
+  std::vector<double> values(faces.size());
+  copy_own_part(state.velocity[component], faces, values);
+  copy_own_part(state.high_faces[component], faces, values);
 
-  for (const int axis : {0, 1}) {
-    state.velocity[axis].get(planes, values);
-    const std::vector<double> beyond = through_high_face(grid, state, axis, planes);
-    const Index count = grid.axis(axis).cells();
-    const Index stride = axis == 0 ? 1 : nx;
-    const auto high_face = [&](Index n) {
-      if (n / stride % count + 1 < count) return values[n + stride];
-      if (grid.axis(axis).periodic()) return values[n - (count - 1) * stride];
-      return beyond[axis == 0 ? n / nx : n / plane * nx + n % nx];
-    };
-    for (Index n = 0; n < cells; ++n) centred[3 * n + axis] = (values[n] + high_face(n)) / 2;
+  const std::array<Index, 3> strides{faces[1].size() * faces[2].size(), faces[2].size(), 1};
+  const Index nx = cells[2].size();
+  Index cell = 0;
+  for (Index k = 0; k < cells[0].size(); ++k) {
+    for (Index j = 0; j < cells[1].size(); ++j) {
+      const double* const low = &values[k * strides[0] + j * strides[1]];
+      for (Index i = 0; i < nx; ++i) centred[3 * cell++ + component] = (low[i] + low[i + strides[normal]]) / 2;
+    }
   }
-  state.velocity[2].get({planes.begin, planes.end + 1}, values);
-  for (Index n = 0; n < cells; ++n) centred[3 * n + 2] = (values[n] + values[n + plane]) / 2;
 }
 
 }  // namespace
 
-std::vector<io::DistributedArray> centred_fields(const FlowModel& flow, const DistributedFields& state) {
+std::vector<io::DistributedArray> centred_fields(const FlowModel& /*flow*/, const DistributedFields& state) {
   io::DistributedArray pressure = state.pressure;
   pressure.name = "pressure";
   io::DistributedArray velocity{"velocity", pressure.shape, pressure.box.with_last({0, 3}), nullptr, nullptr};
   velocity.shape.push_back(3);
-  velocity.get = [&flow, state](Range planes, std::span<double> values) {
-    get_centred_velocity(flow.grid, state, planes, values);
+  velocity.get = [state](Range planes, std::span<double> values) {
+    for (int component = 0; component < 3; ++component)
+      centre_component(state, component, state.pressure.box.with(0, planes), values);
   };
   std::vector fields{velocity, pressure};
   fields.insert(fields.end(), state.scalars.begin(), state.scalars.end());

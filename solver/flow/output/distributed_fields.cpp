@@ -3,29 +3,93 @@
 namespace a2::flow {
 namespace {
 
-/// An array that copies to and from a field on the device, whose cell 0 is the box's first corner.
+/// Copies rows of a box between the host and a field on the device, whose cell (0, 0, 0) is the box's first corner.
 template <class Real>
-io::DistributedArray view_of(Device& device, const std::string& name, const io::Shape& shape, const io::Box& box,
-                             Field<Real> field) {
-  const Index lines = shape.size() == 3 ? box[1].size() : 1;
-  const Index plane = lines * box[shape.size() - 1].size();
-  const std::size_t dense = plane / lines * sizeof(Real);
-  const std::size_t pitch = field.strides.row * sizeof(Real);
-  const auto on_device = [=](Index k) { return field.plane(static_cast<int>(k - box[0].begin)); };
-  const auto get = [=, &device](Range planes, std::span<double> values) {
-    std::vector<Real> own(planes.size() * plane);
-    for (Index n = 0; n < planes.size(); ++n)
-      device.copy_rows({&own[n * plane], dense, on_device(planes.begin + n), pitch, dense, std::size_t(lines)});
+struct BoxOnDevice {
+  Device& device;
+  io::Box box;
+  Field<Real> field;
+
+  void get(Range rows, std::span<Real> values) const {
+    const auto [lines, line_bytes, pitch] = layout();
+    for (Index k = rows.begin; k < rows.end; ++k)
+      device.copy_rows({&values[offset(k, rows)], line_bytes, plane(k), pitch, line_bytes, lines});
     device.wait();
-    std::ranges::copy(own, values.begin());
-  };
-  const auto put = [=, &device](Range planes, std::span<const double> values) {
-    const std::vector<Real> own(values.begin(), values.end());
-    for (Index n = 0; n < planes.size(); ++n)
-      device.copy_rows({on_device(planes.begin + n), pitch, &own[n * plane], dense, dense, std::size_t(lines)});
+  }
+
+  void put(Range rows, std::span<const Real> values) const {
+    const auto [lines, line_bytes, pitch] = layout();
+    for (Index k = rows.begin; k < rows.end; ++k)
+      device.copy_rows({plane(k), pitch, &values[offset(k, rows)], line_bytes, line_bytes, lines});
     device.wait();
+  }
+
+ private:
+  /// The lines in a row of the box, the bytes in each, and the bytes from one to the next on the device.
+  std::array<std::size_t, 3> layout() const {
+    const std::size_t length = box[box.axes() - 1].size();
+    return {io::row_size(box.shape()) / length, length * sizeof(Real), field.strides.row * sizeof(Real)};
+  }
+
+  Index offset(Index k, Range rows) const { return (k - rows.begin) * io::row_size(box.shape()); }
+  Real* plane(Index k) const { return field.plane(static_cast<int>(k - box.rows().begin)); }
+};
+
+io::DistributedArray view_of(const std::string& name, const io::Shape& shape, const BoxOnDevice<double>& part) {
+  return {name, shape, part.box, std::bind_front(&BoxOnDevice<double>::get, part),
+          std::bind_front(&BoxOnDevice<double>::put, part)};
+}
+
+/// A view of floats, which widens them as they are read and rounds what is put.
+io::DistributedArray view_of(const std::string& name, const io::Shape& shape, const BoxOnDevice<float>& part) {
+  const auto get = [part](Range rows, std::span<double> values) {
+    std::vector<float> floats(values.size());
+    part.get(rows, floats);
+    std::ranges::copy(floats, values.begin());
   };
-  return {name, shape, box, get, put};
+  const auto put = [part](Range rows, std::span<const double> values) {
+    part.put(rows, std::vector<float>(values.begin(), values.end()));
+  };
+  return {.name = name,
+          .shape = shape,
+          .box = part.box,
+          .get = get,
+          .put = put,
+          .precision = io::Precision::single,
+          .get_floats = std::bind_front(&BoxOnDevice<float>::get, part)};
+}
+
+/// A view of the faces just past a slab's cells along an axis. Where that axis has no ghosts, they wrap around.
+template <class Real>
+io::DistributedArray view_of_high_faces(Device& device, const io::DistributedArray& component, const Slab<Real>& slab,
+                                        int axis) {
+  const int normal = 2 - axis;  // A box's axes are z, y and x.
+  const Index end = component.box[normal].end;
+  io::Shape shape = component.shape;
+  ++shape[normal];
+  const Field<Real> field = slab.velocity[axis];
+  const Index offset = field.strides.offset(axis == 0 && slab.x_is_bounded ? slab.nx : 0,
+                                            axis == 1 && slab.y_is_bounded ? slab.ny : 0, axis == 2 ? slab.nz : 0);
+  return view_of(
+      component.name, shape,
+      BoxOnDevice<Real>{device, component.box.with(normal, {end, end + 1}), {field.values + offset, field.strides}});
+}
+
+/// A view of a field's values on an open face. An x or a y face lacks that axis, and a z face is one plane.
+template <class Real>
+io::DistributedArray view_of_open_face(Device& device, const FlowModel& model, const io::DistributedArray& cells,
+                                       const typename Boundaries<Real>::OpenValues& face) {
+  const auto on_face = [&](const io::Box& box) {
+    return face.axis == 2 ? box.with(0, {0, 1}) : io::Box{box[0], box[1 + face.axis]};
+  };
+  const io::Box box = on_face(cells.box);
+  const Strides dense{static_cast<int>(box.shape().back()), io::row_size(box.shape())};
+  io::DistributedArray array =
+      view_of(face_name(face.axis, face.side) + "_" + cells.name, on_face(io::Box::whole(cells.shape)).shape(),
+              BoxOnDevice<Real>{device, face.values != nullptr ? box : box.with(0, {}), {face.values, dense}});
+  // An inflow keeps the case's values. Those of a checkpoint in single precision would never balance the outflow.
+  if (model.faces[face.axis][face.side].type == FaceType::inflow) array.put = [](Range, std::span<const double>) {};
+  return array;
 }
 
 }  // namespace
@@ -41,25 +105,21 @@ std::vector<io::DistributedArray> DistributedFields::all() const {
 template <class Real>
 DistributedFields distributed_fields(Device& device, const FlowModel& model, const Subdomain& part,
                                      const FlowBackend<Real>& backend) {
-  const Index nx = model.grid.x.cells();
-  const Index ny = model.grid.y.cells();
-  const Index nz = model.grid.z.cells();
-  const io::Box cells{part.z, {0, ny}, part.x};
+  const io::Shape shape{model.grid.z.cells(), model.grid.y.cells(), model.grid.x.cells()};
+  const io::Box cells{part.z, {0, shape[1]}, part.x};
+  const auto view = [&](const std::string& name, Field<Real> field) {
+    return view_of(name, shape, BoxOnDevice<Real>{device, cells, field});
+  };
   DistributedFields fields;
   for (int field = 0; const Transported<Real>& transported : backend.transported()) {
     io::DistributedArray& array = field < first_scalar ? fields.velocity[field] : fields.scalars.emplace_back();
-    array = view_of(device, model.name_of(field++), {nz, ny, nx}, cells, transported.now);
+    array = view(model.name_of(field++), transported.now);
   }
-  fields.pressure = view_of(device, "p", {nz, ny, nx}, cells, backend.slab().pressure);
-
-  for (const auto& [axis, side, field, values] : backend.boundaries().open_values()) {
-    const io::Shape shape = std::array{io::Shape{nz, ny}, io::Shape{nz, nx}, io::Shape{1, ny, nx}}[axis];
-    const Range rows = values == nullptr ? Range{} : (axis < 2 ? part.z : Range{0, 1});
-    const io::Box box = std::array{io::Box{rows, {0, ny}}, io::Box{rows, part.x}, io::Box{rows, {0, ny}, part.x}}[axis];
-    const Index row = axis == 0 ? ny : part.x.size();
-    fields.open_faces.push_back(view_of<Real>(device, face_name(axis, side) + "_" + model.name_of(field), shape, box,
-                                              {values, {static_cast<int>(row), axis == 2 ? row * ny : row}}));
-  }
+  fields.pressure = view("p", backend.slab().pressure);
+  for (const auto& face : backend.boundaries().open_values())
+    fields.open_faces.push_back(view_of_open_face<Real>(device, model, fields.transported(face.field), face));
+  for (int axis = 0; axis < 3; ++axis)
+    fields.high_faces[axis] = view_of_high_faces(device, fields.velocity[axis], backend.slab(), axis);
   return fields;
 }
 

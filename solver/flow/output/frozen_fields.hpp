@@ -5,10 +5,11 @@
 
 namespace a2::flow {
 
-/// A read-only copy of this rank's rows of an array, and of `rows_above` more. Copies of it share its memory.
-io::DistributedArray frozen(io::DistributedArray array, Index rows_above = 0);
+/// A read-only copy of this rank's box of an array, in the precision that it has in memory. Its copies share that
+/// memory.
+io::DistributedArray frozen(const io::DistributedArray& array);
 
-/// Read-only copies of all the fields. That of w has the plane above this rank's too, which `centred_fields` needs.
+/// Read-only copies of all the fields.
 DistributedFields frozen(const DistributedFields& fields);
 
 }  // namespace a2::flow
