@@ -10,6 +10,9 @@ if(A2SOLVE_WITH_NCCL)
   target_link_libraries(a2_comm PRIVATE nccl)
 endif()
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cluster/machines.toml)
+file(READ ${PROJECT_SOURCE_DIR}/cluster/machines.toml machines)
+configure_file(method/built_in_machines.hpp.in ${PROJECT_BINARY_DIR}/generated/solver/method/built_in_machines.hpp @ONLY)
 add_folder_library(a2_method method)
 target_link_libraries(a2_method PUBLIC a2_comm a2_io)
 
@@ -22,9 +25,6 @@ target_link_libraries(a2_md PUBLIC a2_method a2_md_kernels)
 add_folder_library(a2_run run)
 target_link_libraries(a2_run PUBLIC a2_method PRIVATE a2_flow a2_md nlohmann_json::nlohmann_json)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cluster/machines.toml)
-file(READ ${PROJECT_SOURCE_DIR}/cluster/machines.toml machines)
-configure_file(plan/built_in_machines.hpp.in ${PROJECT_BINARY_DIR}/generated/solver/plan/built_in_machines.hpp @ONLY)
 add_folder_library(a2_plan plan)
 target_link_libraries(a2_plan PUBLIC a2_run PRIVATE nlohmann_json::nlohmann_json)
 

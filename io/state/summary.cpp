@@ -25,6 +25,7 @@ nlohmann::ordered_json outcome_as_json(const Summary& summary) {
                               {"version", version}};
   for (const auto& [name, value] : summary.results) json["results"][name] = value;
   if (!summary.gpu.empty()) json["gpu"] = summary.gpu;
+  if (!summary.cut.empty()) json["cut"] = summary.cut;
   if (!summary.error.empty()) json["error"] = summary.error;
   if (summary.averaging_began) json["averaging_began"] = *summary.averaging_began;
   return json;
@@ -32,12 +33,14 @@ nlohmann::ordered_json outcome_as_json(const Summary& summary) {
 
 /// Keeps the timings of the earlier invocation, which took the steps, and all else that describes it.
 void keep_timings(nlohmann::ordered_json& json, const nlohmann::ordered_json& earlier) {
-  for (const char* field : {"/ranks", "/nodes", "/device", "/gpu", "/transport", "/seconds_per_step", "/wall_seconds",
-                            "/phase_seconds", "/results/list_builds"}) {
+  for (const char* field : {"/ranks", "/nodes", "/device", "/gpu", "/transport", "/cut", "/seconds_per_step",
+                            "/wall_seconds", "/phase_seconds", "/results/list_builds"}) {
     const nlohmann::ordered_json::json_pointer place(field);
     if (earlier.contains(place)) json[place] = earlier[place];
   }
-  if (!earlier.contains("gpu")) json.erase("gpu");
+  for (const char* field : {"gpu", "cut"}) {
+    if (!earlier.contains(field)) json.erase(field);
+  }
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Summary {
   std::string device;
   std::string gpu;
   std::string transport;
+  std::string cut;
   double seconds_per_step = 0;
   double wall_seconds = 0;
   std::map<std::string, double> phase_seconds;

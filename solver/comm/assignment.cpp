@@ -5,7 +5,7 @@
 
 namespace a2::comm {
 
-std::vector<Worker> assign_workers(const std::vector<Candidate>& candidates, int ranks_per_gpu, int most_workers) {
+std::vector<Worker> assign_workers(const std::vector<Candidate>& candidates, int ranks_per_gpu) {
   std::vector<Worker> workers;
   std::map<std::pair<int, GpuId>, int> users;
   for (int rank = 0; rank < std::ssize(candidates); ++rank) {
@@ -21,8 +21,15 @@ std::vector<Worker> assign_workers(const std::vector<Candidate>& candidates, int
     workers.push_back({rank, candidate.node, *gpu});
   }
   std::ranges::stable_sort(workers, {}, &Worker::node);
-  if (std::ssize(workers) > most_workers) workers.resize(most_workers);
   return workers;
+}
+
+std::vector<Worker> first_of_islands(const std::vector<Worker>& workers, const std::vector<Range>& islands,
+                                     const std::vector<Range>& kept) {
+  std::vector<Worker> first;
+  for (std::size_t n = 0; n < kept.size(); ++n)
+    std::copy_n(workers.begin() + islands[n].begin, kept[n].size(), std::back_inserter(first));
+  return first;
 }
 
 }  // namespace a2::comm

@@ -42,8 +42,8 @@ bool slurm_allocated_gpus() {
 
 }  // namespace
 
-RankPlacement::RankPlacement(const Communicator& world, const HardwareRequest& request, int most_workers)
-    : request_(request) {
+RankPlacement::RankPlacement(const Communicator& world, const HardwareRequest& request, const UsableIslands& usable)
+    : request_(request), world_size_(world.size()) {
   if (request.device != DeviceKind::cpu) survey_ = survey_gpus();
   const std::vector<Candidate> candidates = gather_candidates(world, survey_);
   const std::size_t gpus = count_gpus(candidates);
@@ -64,12 +64,16 @@ RankPlacement::RankPlacement(const Communicator& world, const HardwareRequest& r
                                     gpus == 0 ? "on CPUs, far more slowly" : "without them"));
   }
 
-  workers_ = assign_workers(candidates, gpus > 0 ? request.ranks_per_gpu : 0, most_workers);
+  workers_ = assign_workers(candidates, gpus > 0 ? request.ranks_per_gpu : 0);
+  const std::size_t available = workers_.size();
+  find_close_ranks(world);
+  const std::vector<Range> islands = Topology(connectivity(), std::nullopt).islands();
+  workers_ = first_of_islands(workers_, islands, usable(islands));
   sleepers_ = world.size() - static_cast<int>(workers_.size());
   if (workers_.size() < gpus) {
-    warnings_.push_back(fmt::format("only {} of {} GPUs work: {}.", workers_.size(), gpus,
-                                    std::ssize(workers_) == most_workers ? "the case is too small for more"
-                                                                         : "start a rank for each to use them all"));
+    warnings_.push_back(fmt::format(
+        "only {} of {} GPUs work: {}.", workers_.size(), gpus,
+        workers_.size() < available ? "the case is too small for more" : "start a rank for each to use them all"));
   }
   if (gpus > 0 && request.ranks_per_gpu > 1) {
     warnings_.emplace_back("ranks that share a GPU take turns on it, which is very slow unless CUDA MPS is running.");
@@ -80,17 +84,34 @@ RankPlacement::RankPlacement(const Communicator& world, const HardwareRequest& r
 
 const Gpu* RankPlacement::visible(const Worker& worker) const {
   const auto gpu = std::ranges::find(survey_.usable, worker.gpu, &Gpu::id);
-  return worker.node == own().node && gpu != survey_.usable.end() ? &*gpu : nullptr;
+  return worker.node == own_->node && gpu != survey_.usable.end() ? &*gpu : nullptr;
 }
 
 bool RankPlacement::is_close_to(const Worker& other) const {
   if constexpr (with_cuda) {
-    if (const Gpu* gpu = visible(own())) {
+    if (const Gpu* gpu = visible(*own_)) {
       const Gpu* peer = visible(other);
       return peer != nullptr && gpu_reaches_peer(gpu->ordinal, peer->ordinal);
     }
   }
-  return other.node == own().node;
+  return other.node == own_->node;
+}
+
+void RankPlacement::find_close_ranks(const Communicator& world) {
+  std::vector<std::uint8_t> own_row(world.size());
+  if (const auto own = std::ranges::find(workers_, world.rank(), &Worker::rank); own != workers_.end()) {
+    own_ = *own;
+    for (const Worker& other : workers_) own_row[other.rank] = is_close_to(other) ? 1 : 0;
+  }
+  is_close_ = world.all_gather_v<std::uint8_t>(own_row);
+}
+
+Connectivity RankPlacement::connectivity() const {
+  const auto reaches = [this](int a, int b) {
+    return is_close_[workers_[a].rank * world_size_ + workers_[b].rank] != 0;
+  };
+  return {static_cast<int>(workers_.size()), workers_.front().gpu.has_value(), nccl_obstacle(),
+          [reaches](int a, int b) { return reaches(a, b) && reaches(b, a); }};
 }
 
 std::string RankPlacement::nccl_obstacle() const {
@@ -101,25 +122,17 @@ std::string RankPlacement::nccl_obstacle() const {
 }
 
 ParallelContext RankPlacement::make_context() {
-  const int count = ranks_->size();
-  std::vector<std::uint8_t> own_row;
-  bool peer_is_hidden = false;
-  for (const Worker& other : workers_) {
-    own_row.push_back(is_close_to(other) ? 1 : 0);
-    peer_is_hidden = peer_is_hidden || (other.gpu && other.node == own().node && visible(other) == nullptr);
-  }
-  const std::vector<std::uint8_t> close = ranks_->all_gather_v<std::uint8_t>(own_row);
-  const Connectivity connectivity{count, own().gpu.has_value(), nccl_obstacle(),
-                                  [&](int a, int b) { return close[a * count + b] != 0 && close[b * count + a] != 0; }};
-  Topology topology(connectivity, request_.transport);
-
+  Topology topology(connectivity(), request_.transport);
+  const bool peer_is_hidden = std::ranges::any_of(workers_, [&](const Worker& other) {
+    return other.gpu && other.node == own_->node && visible(other) == nullptr;
+  });
   if (const std::string host = ranks_->first_text(peer_is_hidden ? host_name() : ""); !host.empty()) {
     warnings_.push_back(fmt::format(
         "ranks on {} cannot see each other's GPUs, so they cannot use NVLink. Let every rank see them all; under "
         "Slurm, use --gpus-per-node with --gpu-bind=none.",
         host));
   }
-  if (connectivity.on_gpus && topology.islands().size() > 1 && !request_.transport && !nccl_obstacle().empty()) {
+  if (own_->gpu && topology.islands().size() > 1 && !request_.transport && !nccl_obstacle().empty()) {
     warnings_.push_back(fmt::format("messages between islands go through the hosts, since {}.", nccl_obstacle()));
   }
   return {*ranks_, open_device(), std::move(topology)};
@@ -127,13 +140,13 @@ ParallelContext RankPlacement::make_context() {
 
 std::unique_ptr<Device> RankPlacement::open_device() const {
   if constexpr (with_cuda) {
-    if (const Gpu* gpu = visible(own())) return make_cuda_device(gpu->ordinal);
+    if (const Gpu* gpu = visible(*own_)) return make_cuda_device(gpu->ordinal);
   }
   return make_cpu_device();
 }
 
 std::vector<std::string> RankPlacement::describe() const {
-  const Gpu* gpu = visible(own());
+  const Gpu* gpu = visible(*own_);
   const std::vector<std::string> hosts = ranks_->all_gather_text(host_name());
   const std::vector<std::string> models = ranks_->all_gather_text(gpu != nullptr ? gpu->name : "");
   const std::vector<int> ordinals = ranks_->all_gather(gpu != nullptr ? gpu->ordinal : 0);
@@ -156,7 +169,7 @@ std::vector<std::string> RankPlacement::describe() const {
 std::vector<int> RankPlacement::ranks_sharing_memory() const {
   std::vector<int> ranks;
   for (int rank = 0; rank < std::ssize(workers_); ++rank) {
-    if (workers_[rank].node == own().node && workers_[rank].gpu == own().gpu) ranks.push_back(rank);
+    if (workers_[rank].node == own_->node && workers_[rank].gpu == own_->gpu) ranks.push_back(rank);
   }
   return ranks;
 }

@@ -15,10 +15,13 @@ struct HardwareRequest {
   int ranks_per_gpu = 1;
 };
 
+/// Given the islands that are available, those that a job has work for: the first ranks of each, numbered anew.
+using UsableIslands = std::function<std::vector<Range>(const std::vector<Range>&)>;
+
 class RankPlacement {
  public:
   /// Places the ranks, collectively over `world`. Throws `InputError` if the request cannot be met.
-  RankPlacement(const Communicator& world, const HardwareRequest& request, int most_workers);
+  RankPlacement(const Communicator& world, const HardwareRequest& request, const UsableIslands& usable);
 
   bool works() const { return ranks_.has_value(); }
   int sleepers() const { return sleepers_; }
@@ -40,7 +43,8 @@ class RankPlacement {
   std::vector<int> ranks_sharing_memory() const;
 
  private:
-  const Worker& own() const { return workers_[ranks_->rank()]; }
+  void find_close_ranks(const Communicator& world);
+  Connectivity connectivity() const;
   const Gpu* visible(const Worker& worker) const;
   bool is_close_to(const Worker& other) const;
   std::string nccl_obstacle() const;
@@ -48,6 +52,9 @@ class RankPlacement {
   HardwareRequest request_;
   GpuSurvey survey_;
   std::vector<Worker> workers_;
+  std::optional<Worker> own_;
+  Index world_size_;
+  std::vector<std::uint8_t> is_close_;  ///< Whether a rank of the world has a fast link to another, as [from][to].
   std::optional<Communicator> ranks_;
   int sleepers_ = 0;
   std::vector<std::string> warnings_;

@@ -71,23 +71,25 @@ StripedExchange::StripedExchange(ParallelContext& context, const Messages& messa
     : device_(context.device()), crosses_by_mpi_(context.transports().contains(TransportKind::mpi)) {
   const Topology& topology = context.topology();
   const Range island = topology.island_of(context.rank());
+  const Messages remote =
+      messages.not_empty().where([&](const Message& message) { return !island.contains(message.peer); });
+
+  // Every rank learns of all the messages between islands, in one order, which is then that of their stripes.
+  std::vector<Crossing> sent;
+  sent.reserve(remote.sends.size());
+  for (const auto& [peer, bytes] : remote.sends) sent.push_back({context.rank(), peer, std::ssize(bytes)});
+  const std::vector<Crossing> crossings = context.ranks().all_gather_v<Crossing>(sent);
   const bool has_nvlink =
       std::ssize(topology.islands()) < context.size() && topology.transports().front() != TransportKind::mpi;
-  if (!has_nvlink || topology.islands().size() == 1) {
+  if (crossings.empty() || !has_nvlink) {
     direct_.emplace(context, messages);
     return;
   }
   direct_.emplace(context, messages.where([&](const Message& message) { return island.contains(message.peer); }));
 
-  // Every rank learns of all the messages between islands, in one order, which is then that of their stripes.
-  const Messages remote =
-      messages.not_empty().where([&](const Message& message) { return !island.contains(message.peer); });
-  std::vector<Crossing> sent;
-  sent.reserve(remote.sends.size());
-  for (const auto& [peer, bytes] : remote.sends) sent.push_back({context.rank(), peer, std::ssize(bytes)});
   std::vector<Crossing> leaving, arriving;
   Index relayed = 0;
-  for (const auto& [from, to, bytes] : context.ranks().all_gather_v<Crossing>(sent)) {
+  for (const auto& [from, to, bytes] : crossings) {
     if (island.contains(from)) leaving.push_back({from, to, bytes});
     if (island.contains(to)) arriving.push_back({to, from, bytes});
     if (island.contains(from) || island.contains(to)) relayed += relay_bytes(bytes, island.size());

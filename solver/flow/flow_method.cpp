@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "io/state/snapshots.hpp"
 #include "solver/flow/case/flow_scales.hpp"
+#include "solver/flow/cost/cut_choice.hpp"
 #include "solver/flow/cost/expected_dt.hpp"
 #include "solver/flow/cost/flow_workload.hpp"
 #include "solver/flow/initial/earlier_run.hpp"
@@ -192,12 +193,14 @@ class FlowMethod final : public method::Method {
   }
 
   std::vector<method::BannerLine> banner() const override {
-    std::vector<method::BannerLine> banner = flow_banner(flow_, context_.size());
+    std::vector<method::BannerLine> banner = flow_banner(flow_, solver_.decomposition());
     banner.push_back(statistics_.banner_line());
     banner.push_back({"pressure", solver_.pressure_solver()});
     banner.insert(banner.end(), start_.banner.begin(), start_.banner.end());
     return banner;
   }
+
+  std::string cut() const override { return solver_.decomposition().cut_name(); }
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> warnings = flow_warnings(flow_, solver_.clock().rates.cfl);
@@ -249,18 +252,21 @@ class FlowProblem final : public method::Problem {
     return {"flow", cells, "cell", "domain.cells", state_bytes(flow_.grid.z.cells())};
   }
 
-  int most_ranks() const override { return most_slabs(flow_.grid.z.cells()); }
+  method::Layout usable_part_of(const method::Layout& available) const override {
+    return usable_ranks(flow_, available);
+  }
 
-  double bytes_on_cpu(int rank, int ranks) const override {
-    const Range planes = even_share(flow_.grid.z.cells(), ranks, rank);
-    const double being_written = state_bytes(planes.size());
-    return memory_bytes(MemoryTally::On::cpu, {ranks, ranks}, planes) + being_written;
+  double bytes_on_cpu(int rank, const method::Layout& layout) const override {
+    const Decomposition decomposition = decompose(flow_, layout);
+    const Subdomain part = decomposition.subdomain_of(rank);
+    const double being_written = state_bytes(part.z.size()) * part.x.size() / flow_.grid.x.cells();
+    return memory_bytes(MemoryTally::On::cpu, decomposition, part) + being_written;
   }
 
   method::Workload workload(const method::Layout& layout) const override {
-    method::Workload workload = flow_workload(flow_, layout);
-    workload.memory_bytes =
-        memory_bytes(MemoryTally::On::gpu, layout, even_share(flow_.grid.z.cells(), layout.ranks, 0));
+    const Decomposition decomposition = decompose(flow_, layout);
+    method::Workload workload = flow_workload(flow_, decomposition);
+    workload.memory_bytes = memory_bytes(MemoryTally::On::gpu, decomposition, decomposition.subdomain_of(0));
     return workload;
   }
 
@@ -290,12 +296,11 @@ class FlowProblem final : public method::Problem {
   }
 
  private:
-  /// What the rank with these planes allocates on its device.
-  double memory_bytes(MemoryTally::On processor, const method::Layout& layout, Range planes) const {
+  /// What the rank with this subdomain allocates on its device.
+  double memory_bytes(MemoryTally::On processor, const Decomposition& decomposition, const Subdomain& part) const {
     MemoryTally tally(processor);
-    std::vector<Range> islands(layout.nodes());
-    for (int node = 0; node < layout.nodes(); ++node) islands[node] = layout.ranks_on(node);
-    FlowSolver::count_memory(tally, flow_, {flow_.grid, islands, flow_.cut.value_or(Cut::z)});
+    FlowSolver::count_memory(tally, flow_, decomposition);
+    const Range planes = part.z;
     Statistics::count_memory(tally, flow_, statistics_, planes);
     count_output_series_memory(tally, flow_, statistics_, planes.size());
     return tally.bytes();

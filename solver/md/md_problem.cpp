@@ -17,9 +17,11 @@ class MdProblem final : public method::Problem {
             StoredAtoms::checkpoint_bytes(md_)};
   }
 
-  int most_ranks() const override { return static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)); }
-  double bytes_on_cpu(int /*rank*/, int ranks) const override {
-    return md_bytes(md_, ranks, ranks, MemoryTally::On::cpu);
+  method::Layout usable_part_of(const method::Layout& available) const override {
+    return available.with_at_most(static_cast<int>(std::clamp(md_.system.size() / 16, 8.0, 1e6)));
+  }
+  double bytes_on_cpu(int /*rank*/, const method::Layout& layout) const override {
+    return md_bytes(md_, layout.ranks(), layout.ranks(), MemoryTally::On::cpu);
   }
   method::Workload workload(const method::Layout& layout) const override { return md_workload(md_, layout); }
   method::ExpectedDt expected_dt() const override { return {md_.dt, method::ExpectedDt::Basis::given}; }

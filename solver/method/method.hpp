@@ -88,6 +88,9 @@ class Method {
   virtual std::vector<std::string> watched_columns() const = 0;
   virtual std::vector<BannerLine> banner() const = 0;
 
+  /// The axis that is cut between islands, for a method that has a choice.
+  virtual std::string cut() const { return {}; }
+
   /// The method's warnings. They are asked for before the first step, and again at the end for any that are new.
   virtual std::vector<std::string> warnings() const = 0;
 };
@@ -114,8 +117,11 @@ class Problem {
   virtual ~Problem() = default;
 
   virtual Outline outline() const = 0;
-  virtual int most_ranks() const = 0;
-  virtual double bytes_on_cpu(int rank, int ranks) const = 0;
+
+  /// The ranks that the problem has work for: the first few of each of the first nodes. Throws `InputError`.
+  virtual Layout usable_part_of(const Layout& available) const = 0;
+
+  virtual double bytes_on_cpu(int rank, const Layout& layout) const = 0;
   virtual Workload workload(const Layout& layout) const = 0;
 
   /// The time step that `plan` assumes. Throws `InputError`.

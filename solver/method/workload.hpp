@@ -4,31 +4,22 @@
 #include <string>
 #include <vector>
 
-#include "base/range.hpp"
 #include "kernels/device/device.hpp"
+#include "solver/method/layout.hpp"
 
 namespace a2::method {
-
-/// How ranks lie on nodes: a GPU for each rank, node after node.
-struct Layout {
-  int ranks = 1;
-  int ranks_per_node = 1;
-
-  int node_of(int rank) const { return rank / ranks_per_node; }
-  int nodes() const { return node_of(ranks - 1) + 1; }
-  Range ranks_on(int node) const {
-    return overlap({Index{node} * ranks_per_node, Index{node + 1} * ranks_per_node}, {0, ranks});
-  }
-};
 
 /// An exchange that each step makes some number of times.
 struct Transfer {
   Transfer(const Layout& on, double times_a_step, double hiding = 0)
-      : layout(on), times(times_a_step), hiding_share(hiding), over_nvlink(on.ranks), over_network(on.ranks) {}
+      : layout(on), times(times_a_step), hiding_share(hiding), over_nvlink(on.ranks()), over_network(on.ranks()) {}
 
   void send(int from, int to, double bytes) {
     if (from != to) (layout.node_of(from) == layout.node_of(to) ? over_nvlink : over_network)[from] += bytes;
   }
+
+  /// Whether it moves no bytes worth counting, as when the ranks only agree on a few numbers.
+  bool is_empty() const { return std::ranges::max(over_nvlink) == 0 && std::ranges::max(over_network) == 0; }
 
   Layout layout;
   double times;
@@ -47,6 +38,7 @@ struct Workload {
   double instructions = 0;  ///< Thread instructions, of the kernels that are not bound by memory.
   double kernels = 0;
   std::vector<Transfer> transfers;
+  std::string cut;  ///< The axis that is cut between islands, for a method that has a choice.
 
   /// The memory that `plan` reports and a run insists on. The margin is for small tables, and for what cuFFT's plans,
   /// NCCL and graphs allocate themselves.

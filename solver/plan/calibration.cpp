@@ -43,22 +43,22 @@ std::optional<double> factor_that_gives(double seconds, const std::function<doub
 }
 
 /// Calibrates from one run, and returns a note of what that changed.
-std::string calibrate_time(const MeasuredRun& run, const Catalogue& catalogue, Calibration& calibration) {
+std::string calibrate_time(const MeasuredRun& run, const method::Catalogue& catalogue, Calibration& calibration) {
   const io::Summary& summary = run.summary;
   const method::Layout layout{summary.ranks, static_cast<int>(ceil_div(summary.ranks, summary.nodes))};
-  const Machine* machine = catalogue.with(layout.ranks_per_node, summary.gpu);
+  const method::Machine* machine = catalogue.with(layout.most_ranks_on_a_node(), summary.gpu);
   if (summary.gpu.empty()) return "no times, since it ran on CPUs";
   if (machine == nullptr)
-    return fmt::format("no times, since no machine has {}", count_of(layout.ranks_per_node, summary.gpu));
+    return fmt::format("no times, since no machine has {}", count_of(layout.most_ranks_on_a_node(), summary.gpu));
 
   const method::Workload workload = run.run_case.problem->workload(layout);
   const double launching = workload.kernels * catalogue.assumptions.kernel_us * 1e-6;
-  if (time_of_step(workload, *machine, catalogue.assumptions, {}).gpu < 4 * launching)
+  if (time_of_step(workload, *machine, catalogue.assumptions).gpu < 4 * launching)
     return "no times, since it is too small to fill its GPUs";
 
-  double Calibration::*const scaled = summary.nodes > 1 ? &Calibration::network_time : &Calibration::gpu_time;
+  const auto scaled = summary.nodes > 1 ? &method::TimeFactors::network_time : &method::TimeFactors::gpu_time;
   const std::optional<double> factor = factor_that_gives(summary.seconds_per_step, [&](double value) {
-    Calibration trial = calibration;
+    method::TimeFactors trial = calibration.time;
     trial.*scaled = value;
     return time_of_step(workload, *machine, catalogue.assumptions, trial).total();
   });
@@ -66,13 +66,14 @@ std::string calibrate_time(const MeasuredRun& run, const Catalogue& catalogue, C
     return summary.nodes > 1 ? "no times, since it needs a run on one node beside it"
                              : "no times, since it is beyond belief";
   }
-  calibration.*scaled = *factor;
+  calibration.time.*scaled = *factor;
   return fmt::format("{} time x {:.3g}", summary.nodes > 1 ? "network" : "GPU", *factor);
 }
 
 }  // namespace
 
-Calibration calibrate(const std::vector<Path>& summaries, const method::Problem& problem, const Catalogue& catalogue) {
+Calibration calibrate(const std::vector<Path>& summaries, const method::Problem& problem,
+                      const method::Catalogue& catalogue) {
   constexpr Index steps_for_a_mean_dt = 1000;  // The first steps say more of the initial field than of the flow.
   std::vector<MeasuredRun> runs;
   runs.reserve(summaries.size());

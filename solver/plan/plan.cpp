@@ -23,12 +23,13 @@ class Plan {
       : request_(request),
         case_(run::read_case(request.case_file, io::CaseFile::text_of(request.case_file), request.overrides)),
         outline_(case_.problem->outline()),
-        catalogue_(Catalogue::read(request.machines_files)),
+        catalogue_(method::Catalogue::read(request.machines_files)),
         calibration_(calibrate(request.summaries, *case_.problem, catalogue_)),
         dt_(case_.problem->expected_dt()),
         steps_(count_steps(case_.schedule, dt_.value * calibration_.dt)),
         caveat_(case_.problem->caveat()) {
-    for (const Machine& machine : is_of_one() ? std::vector{catalogue_.named(request.machine)} : catalogue_.machines)
+    for (const method::Machine& machine :
+         is_of_one() ? std::vector{catalogue_.named(request.machine)} : catalogue_.machines)
       predictions_.push_back(on(machine, request.nodes));
   }
 
@@ -61,7 +62,7 @@ class Plan {
   const Bill& bill(const Prediction& prediction) const {
     return request_.spot ? prediction.spot : prediction.on_demand;
   }
-  Prediction on(const Machine& machine, int nodes) const {
+  Prediction on(const method::Machine& machine, int nodes) const {
     return predict(case_, steps_, machine, nodes, catalogue_.assumptions, calibration_);
   }
 
@@ -140,7 +141,7 @@ class Plan {
     const Prediction& roomiest = *std::max_element(
         predictions_.begin(), predictions_.end(),
         [](const auto& a, const auto& b) { return a.usable_bytes_per_gpu * a.gpus < b.usable_bytes_per_gpu * b.gpus; });
-    const Machine& machine = catalogue_.named(roomiest.machine);
+    const method::Machine& machine = catalogue_.named(roomiest.machine);
     for (Prediction p = roomiest; p.ranks == p.gpus && p.usable_bytes_per_gpu > 0;) {
       const double nodes = std::ceil(p.nodes * p.bytes_per_gpu / p.usable_bytes_per_gpu);
       if (nodes > PlanRequest::most_nodes) break;
@@ -176,6 +177,7 @@ class Plan {
               {"checkpoint_seconds", p.checkpoint.duration},
               {"checkpoint_interval_seconds", p.checkpoint_interval},
               {"spot", request_.spot}};
+    if (!p.cut.empty()) json["cut"] = p.cut;
     json.update(priced(bill(p)));
     json.update({{"on_demand", priced(p.on_demand)},
                  {"on_spot", priced(p.spot)},
@@ -189,7 +191,7 @@ class Plan {
   const PlanRequest& request_;
   run::Case case_;
   method::Outline outline_;
-  Catalogue catalogue_;
+  method::Catalogue catalogue_;
   Calibration calibration_;
   method::ExpectedDt dt_;
   double steps_;

@@ -1,7 +1,7 @@
 // From a case's counts and a machine's rates to times and prices. docs/planning.md states the model.
 #pragma once
 
-#include "solver/plan/catalogue.hpp"
+#include "solver/method/step_time.hpp"
 #include "solver/run/case.hpp"
 #include "solver/run/checkpoints/checkpoint_timing.hpp"
 
@@ -9,19 +9,9 @@ namespace a2::plan {
 
 /// Ratios of measured to predicted values; 1 where no run has measured one.
 struct Calibration {
-  double gpu_time = 1;
-  double network_time = 1;
+  method::TimeFactors time;
   double dt = 1;
   std::vector<std::string> notes;
-};
-
-/// The parts of a step, in seconds. The links count only the time that the GPU's work does not hide.
-struct StepTime {
-  double gpu = 0;
-  double nvlink = 0;
-  double network = 0;
-
-  double total() const { return gpu + nvlink + network; }
 };
 
 struct Bill {
@@ -40,11 +30,12 @@ struct Prediction {
   int gpus = 1;
   int ranks = 1;
   std::string decomposition;
+  std::string cut;
   double bytes_per_gpu = 0;
   double usable_bytes_per_gpu = 0;
   double nvlink_bytes_per_step = 0;  ///< This and the next are totals over all ranks.
   double network_bytes_per_step = 0;
-  StepTime step;
+  method::StepTime step;
   run::CheckpointCost checkpoint{};
   double checkpoint_interval = 0;
   Bill on_demand;
@@ -52,9 +43,6 @@ struct Prediction {
 
   bool fits() const { return bytes_per_gpu <= usable_bytes_per_gpu; }
 };
-
-StepTime time_of_step(const method::Workload& workload, const Machine& machine, const Assumptions& assumed,
-                      const Calibration& calibration);
 
 /// The mean time that `work` takes if it is saved at each `interval` and preemptions come at random (Daly, 2006). Each
 /// preemption costs `restart` too. All are in seconds.
@@ -64,7 +52,7 @@ double seconds_with_preemptions(double work, double interval, const run::Checkpo
 /// The number of steps in a run. Throws `InputError` if there are too many to count.
 double count_steps(const run::Schedule& schedule, double dt);
 
-Prediction predict(const run::Case& run_case, double steps, const Machine& machine, int nodes,
-                   const Assumptions& assumed, const Calibration& calibration);
+Prediction predict(const run::Case& run_case, double steps, const method::Machine& machine, int nodes,
+                   const method::Assumptions& assumed, const Calibration& calibration);
 
 }  // namespace a2::plan

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "solver/comm/versions.hpp"
 #include "solver/comm/watchdog.hpp"
-#include "solver/plan/catalogue.hpp"
+#include "solver/method/catalogue.hpp"
 #include "solver/probe/findings.hpp"
 #include "solver/probe/links.hpp"
 #include "solver/probe/rates_file.hpp"
@@ -49,7 +49,7 @@ void measure_links(comm::ParallelContext& context, Index bytes, Findings& findin
   findings.network_bytes_per_second = static_cast<double>(senders) * links.bandwidth(to_next_island(topology, senders));
 }
 
-void judge_network(const plan::Machine* machine, Findings& findings) {
+void judge_network(const method::Machine* machine, Findings& findings) {
   if (machine == nullptr || !findings.network_bytes_per_second) return;
   findings.rated_network_bytes_per_second = machine->network_gbit_per_s * 1e9 / 8;
   const double share = *findings.network_bytes_per_second / *findings.rated_network_bytes_per_second;
@@ -96,7 +96,7 @@ void check_rates_file(const Path& file, const std::vector<Path>& inputs) {
 }
 
 /// Writes the rates, on the root. A failure loses only the file, since the findings are printed too.
-void save_rates(const Path& file, const plan::Machine* machine, Findings& findings) {
+void save_rates(const Path& file, const method::Machine* machine, Findings& findings) {
   try {
     if (const auto kept = write_keeping_earlier(file, rates_as_toml(findings, machine)))
       findings.warnings.push_back(fmt::format("the earlier {} is now {}.", file.string(), kept->string()));
@@ -115,10 +115,10 @@ ExitStatus work(comm::RankPlacement& placement, const ProbeRequest& request) {
   const comm::Communicator& ranks = context.ranks();
   const Index bytes = request.mib << 20;
   const Path rates_file = request.rates_file.empty() ? request.output / "probe-machines.toml" : request.rates_file;
-  plan::Catalogue catalogue;
-  const plan::Machine* machine = nullptr;
+  method::Catalogue catalogue;
+  const method::Machine* machine = nullptr;
   ranks.check_together([&] {
-    catalogue = plan::Catalogue::read(request.machines_files);
+    catalogue = method::Catalogue::read(request.machines_files);
     machine = request.machine.empty() ? catalogue.with(static_cast<int>(context.topology().islands().front().size()),
                                                        context.device().model())
                                       : &catalogue.named(request.machine);
@@ -165,7 +165,7 @@ ExitStatus work(comm::RankPlacement& placement, const ProbeRequest& request) {
 ExitStatus probe(const comm::Communicator& world, const ProbeRequest& request) {
   return run::reporting_errors(world, [&] {
     return run::with_placement(
-        world, request.hardware, std::numeric_limits<int>::max(), run::Case().hang_limit,
+        world, request.hardware, std::identity(), run::Case().hang_limit,
         [&](comm::RankPlacement& placement, comm::Watchdog& /*watchdog*/) { return work(placement, request); });
   });
 }

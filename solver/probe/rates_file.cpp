@@ -29,7 +29,7 @@ std::string link_lines(const Findings& findings, const char* rate_key, const cha
   return latency == 0 ? "" : line(rate_key, rate / 1e9) + line(latency_key, latency * 1e6);
 }
 
-std::string gpu_lines(const Findings& findings, const plan::Machine* machine) {
+std::string gpu_lines(const Findings& findings, const method::Machine* machine) {
   std::string text = link_lines(findings, "nvlink_gb_per_s", "nvlink_latency_us",
                                 [](const PairFinding& pair) { return pair.transport == comm::TransportKind::peer; }) +
                      link_lines(findings, "network_gb_per_s_per_gpu", "network_latency_us",
@@ -48,7 +48,7 @@ std::string gpu_lines(const Findings& findings, const plan::Machine* machine) {
 
 }  // namespace
 
-std::string rates_as_toml(const Findings& findings, const plan::Machine* machine) {
+std::string rates_as_toml(const Findings& findings, const method::Machine* machine) {
   constexpr double mib = 1 << 20;
   std::string text = fmt::format(
       "# Rates for `a2solve plan --machines`, measured by `a2solve probe` on {} and {}, with messages of up to {}.\n"

@@ -18,11 +18,11 @@ ExitStatus reporting_errors(const comm::Communicator& ranks, const std::function
   }
 }
 
-ExitStatus with_placement(const comm::Communicator& world, const comm::HardwareRequest& hardware, int most_workers,
-                          double hang_limit,
+ExitStatus with_placement(const comm::Communicator& world, const comm::HardwareRequest& hardware,
+                          const comm::UsableIslands& usable, double hang_limit,
                           const std::function<ExitStatus(comm::RankPlacement&, comm::Watchdog&)>& work) {
   std::optional<comm::Watchdog> watchdog(hang_limit);
-  comm::RankPlacement placement(world, hardware, most_workers);
+  comm::RankPlacement placement(world, hardware, usable);
   ExitStatus status = ExitStatus::finished;
   if (placement.works()) {
     status = reporting_errors(placement.ranks(), [&] { return work(placement, *watchdog); });

@@ -11,8 +11,8 @@ namespace a2::run {
 ExitStatus reporting_errors(const comm::Communicator& ranks, const std::function<ExitStatus()>& attempt);
 
 /// Does `work` on the ranks that get a device, under a watchdog, while the rest sleep. All return the same status.
-ExitStatus with_placement(const comm::Communicator& world, const comm::HardwareRequest& hardware, int most_workers,
-                          double hang_limit,
+ExitStatus with_placement(const comm::Communicator& world, const comm::HardwareRequest& hardware,
+                          const comm::UsableIslands& usable, double hang_limit,
                           const std::function<ExitStatus(comm::RankPlacement&, comm::Watchdog&)>& work);
 
 }  // namespace a2::run

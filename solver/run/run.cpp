@@ -33,11 +33,11 @@ std::string check_memory(const comm::ParallelContext& context, const comm::RankP
                          const method::Problem& problem) {
   const bool on_gpu = context.device().is_gpu();
   const char* where = on_gpu ? "GPU" : "node";
-  const method::Layout layout{context.size(), static_cast<int>(context.topology().islands().front().size())};
+  const method::Layout layout(context.topology().islands());
   double needed = 0;
   auto available = static_cast<double>(context.device().free_bytes());
   for (const int rank : placement.ranks_sharing_memory()) {
-    needed += on_gpu ? problem.workload(layout).memory_needed() : problem.bytes_on_cpu(rank, context.size());
+    needed += on_gpu ? problem.workload(layout).memory_needed() : problem.bytes_on_cpu(rank, layout);
     available += on_gpu ? gpu_scratch_bytes : 0;  // The scratch space is part of the need, and has been taken already.
   }
   context.ranks().check_together([&] {
@@ -139,7 +139,10 @@ ExitStatus run_case(const comm::Communicator& world, const RunRequest& request) 
     const Case run_case = read_case_together(world, request);
     // Ranks start at their own pace, so a short limit holds only once they step.
     const double hang_limit = std::max(run_case.hang_limit, Case().hang_limit);
-    return with_placement(world, request.hardware, run_case.problem->most_ranks(), hang_limit,
+    const auto usable = [&](const std::vector<Range>& islands) {
+      return run_case.problem->usable_part_of(method::Layout(islands)).islands();
+    };
+    return with_placement(world, request.hardware, usable, hang_limit,
                           [&](comm::RankPlacement& placement, comm::Watchdog& watchdog) {
                             return work(placement, run_case, request, started, watchdog);
                           });

@@ -220,6 +220,7 @@ void TimeLoop::close(const std::string& status, const io::Row& results, const st
       .device = context_.device().is_gpu() ? "gpu" : "cpu",
       .gpu = context_.device().model(),
       .transport = context_.topology().transport_names(),
+      .cut = method_.cut(),
       .seconds_per_step = step_rate_.seconds_per_step(),
       .wall_seconds = since_start_.seconds(),
       .phase_seconds = output_seconds_,

@@ -4,7 +4,7 @@
 
 #include "io/hdf5/hdf5_file.hpp"
 #include "solver/comm/with_nccl.hpp"
-#include "solver/plan/catalogue.hpp"
+#include "solver/method/catalogue.hpp"
 #include "tests/program/program.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -64,8 +64,8 @@ TEST_F(Probes, ThePlanTakesTheMeasuredRates) {
 
   // The file has four digits. A CPU's rates say nothing of a GPU's.
   const auto found = nlohmann::json::parse(outcome.out);
-  const plan::Assumptions usual = plan::Catalogue::read({}).assumptions;
-  const plan::Assumptions measured = plan::Catalogue::read({path("rates.toml")}).assumptions;
+  const method::Assumptions usual = method::Catalogue::read({}).assumptions;
+  const method::Assumptions measured = method::Catalogue::read({path("rates.toml")}).assumptions;
   const auto expect_close = [](double a, double b) { EXPECT_NEAR(a, std::max(b, 1e-3), 1e-3 * a); };
   expect_close(measured.durable_mib_per_s, found["durable_bytes_per_second"].get<double>() / (1 << 20));
   const nlohmann::json pair = found["pairs"][0];
@@ -110,8 +110,8 @@ TEST_F(SixteenRanks, TheProbeNamesEachPairsTransport) {
     EXPECT_EQ(pair["transport"], are_close ? "peer" : "nccl") << pair;
   }
   EXPECT_EQ(outcome.err.find("under 90%") != std::string::npos, island() < 16);
-  const double assumed_latency = plan::Catalogue::read({}).assumptions.network_latency_us;
-  EXPECT_EQ(plan::Catalogue::read({path("probe-machines.toml")}).assumptions.network_latency_us != assumed_latency,
+  const double assumed_latency = method::Catalogue::read({}).assumptions.network_latency_us;
+  EXPECT_EQ(method::Catalogue::read({path("probe-machines.toml")}).assumptions.network_latency_us != assumed_latency,
             island() < 16);
 }
 

@@ -231,6 +231,7 @@ OF_FLOWS = """
     domain.size = [8, 2, 2]
     domain.cells = [6, 4, 8]
     domain.stretch = 1
+    domain.cut = "x"
     flow.viscosity = 0.02
     flow.bulk_velocity = 0.5
     flow.body_force = [0, "0.1*z", 0]

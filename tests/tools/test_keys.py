@@ -29,6 +29,7 @@ WAIVERS = {"md.dimensions", "system.ignore_title"}
 
 # These are meant to leave a run's results as they are. The tests of faults, of plans and of data files show them act.
 WITHOUT_BEARING = {
+    "domain.cut",
     "time.hang_limit",
     "checkpoint.keep",
     "checkpoint.local_dir",

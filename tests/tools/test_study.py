@@ -219,7 +219,12 @@ def test_the_table_needs_no_matplotlib(monkeypatch, capsys):
 
 def test_a_dry_run_shows_each_machine_and_skips_what_does_not_fit(capsys):
     large = "--set=domain.cells=[1536,1024,384]"  # 6e8 cells need more than one GPU's 40 GB, and less than two.
-    assert study(CHANNEL, large, "--spot", "--dry-run", "--gpus", "32", "1", "2", "2x8", "16", "256") == 0
+    assert (
+        study(
+            CHANNEL, large, "--spot", "--dry-run", "--set=domain.cut='z'", "--gpus", "32", "1", "2", "2x8", "16", "256"
+        )
+        == 0
+    )
     lines = capsys.readouterr().out.splitlines()
     assert "skipped: does not fit" in next(line for line in lines if line.startswith("1x1 "))
     assert "only 128 of 256 ranks" in next(line for line in lines if line.startswith("16x16 "))

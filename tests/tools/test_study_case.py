@@ -7,6 +7,7 @@ import pytest
 
 from a2tools.solver import ToolError
 from a2tools.study.case import Case
+from a2tools.study.design import Layout, grown_for
 
 BOX = """
     domain = {size = [1, 'pi', 3], cells = [4, 4, 6]}
@@ -49,6 +50,12 @@ def test_growth(case_of, text, wanted, copies, grown):
     keys = tomllib.loads(case.grown(copies, case.axes_to_grow(wanted)).text_for_timing(2))
     section = keys["system" if case.is_md else "domain"]
     assert {key: section[key] for key in grown} == grown
+
+
+@pytest.mark.parametrize(("were_named", "cells"), [(False, [32, 8, 6]), (True, [16, 16, 6])])
+def test_nodes_lengthen_a_channel_unless_the_axes_were_named(case_of, were_named, cells):
+    case = grown_for(Layout.parse("4x4", "highgpu"), case_of(BOX + "boundary.z = 'wall'"), "xy", were_named)
+    assert case.resolved["domain"]["cells"] == cells
 
 
 def test_a_closed_box_cannot_grow(case_of):

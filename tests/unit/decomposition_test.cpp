@@ -54,6 +54,20 @@ TEST(Decomposition, SubdomainsTileTheGridAndAreNearlyEqual) {
   }
 }
 
+TEST(Decomposition, BlocksAreEqualOrElseOfWidthsThatSuitFfts) {
+  const auto widths = [](int nx) {
+    const std::vector<Range> islands{{0, 2}, {2, 4}, {4, 6}};
+    const flow::Decomposition decomposition(grid_of(nx, 6), islands, flow::Cut::x);
+    std::vector<Index> columns(islands.size());
+    std::ranges::transform(decomposition.blocks(), columns.begin(),
+                           [](const flow::Block& block) { return block.columns.size(); });
+    return columns;
+  };
+  EXPECT_THAT(widths(3000), Each(1000));
+  EXPECT_THAT(widths(1024), ElementsAre(352, 336, 336));
+  EXPECT_THAT(widths(11), ElementsAre(4, 4, 3));
+}
+
 TEST(Decomposition, EveryPlaneOfAGhostColumnArrivesOnceFromItsOwner) {
   Dice dice(8);
   for (int trial = 0; trial < 100; ++trial) {
@@ -188,14 +202,17 @@ TEST(Assignment, GivesEachGpuItsRanksNodeByNode) {
   for (int rank = 0; rank < 6; ++rank) {
     dealt[rank] = rank % 2 == 0 ? comm::Candidate{0, {GpuId{1}, GpuId{2}}} : comm::Candidate{1, {GpuId{3}, GpuId{4}}};
   }
-  EXPECT_THAT(ranks_and_gpus(comm::assign_workers(dealt, 1, 99)),
+  EXPECT_THAT(ranks_and_gpus(comm::assign_workers(dealt, 1)),
               ElementsAre(Pair(0, 1), Pair(2, 2), Pair(1, 3), Pair(3, 4)));
-  EXPECT_THAT(ranks_and_gpus(comm::assign_workers(dealt, 2, 3)), ElementsAre(Pair(0, 1), Pair(2, 1), Pair(4, 2)));
-  EXPECT_THAT(ranks_and_gpus(comm::assign_workers(dealt, 0, 2)), ElementsAre(Pair(0, -1), Pair(2, -1)));
+  const std::vector<Range> nodes{{0, 3}, {3, 6}};
+  EXPECT_THAT(ranks_and_gpus(comm::first_of_islands(comm::assign_workers(dealt, 2), nodes, {{0, 3}})),
+              ElementsAre(Pair(0, 1), Pair(2, 1), Pair(4, 2)));
+  EXPECT_THAT(ranks_and_gpus(comm::first_of_islands(comm::assign_workers(dealt, 0), nodes, {{0, 2}, {2, 3}})),
+              ElementsAre(Pair(0, -1), Pair(2, -1), Pair(1, -1)));
 
   // Slurm shows each rank one GPU, or none.
   const std::vector<comm::Candidate> confined{{0, {}}, {0, {GpuId{2}}}, {0, {GpuId{2}}}, {0, {GpuId{1}}}};
-  EXPECT_THAT(ranks_and_gpus(comm::assign_workers(confined, 1, 99)), ElementsAre(Pair(1, 2), Pair(3, 1)));
+  EXPECT_THAT(ranks_and_gpus(comm::assign_workers(confined, 1)), ElementsAre(Pair(1, 2), Pair(3, 1)));
 }
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "base/errors.hpp"
 #include "io/lammps/lammps_data_writer.hpp"
 #include "io/state/summary.hpp"
-#include "solver/comm/topology.hpp"
 #include "solver/flow/pressure/levels.hpp"
 #include "solver/flow/stepping/decomposition.hpp"
 #include "solver/plan/prediction.hpp"
@@ -64,33 +63,90 @@ class Plans : public testing::Test {
   plan::PlanRequest request;
 };
 
-TEST_F(Plans, AFlowsLinkBytesAreThoseOfItsRoutes) {
+run::Case channel_of(int nx, int ny, int nz, const char* cut) {
+  return run::read_case("case.toml", io::read_file(shipped("channel.toml")),
+                        {fmt::format("domain.cells=[{},{},{}]", nx, ny, nz), fmt::format("domain.cut='{}'", cut)});
+}
+
+method::Layout random_layout(Dice& dice) {
+  std::vector<Range> islands;
+  for (Index first = 0, count = dice.between(1, 5); count > 0; --count, first = islands.back().end)
+    islands.push_back({first, first + dice.between(1, 4)});
+  return method::Layout(islands);
+}
+
+TEST_F(Plans, UnderTheZCutEachRanksNetworkBytesAreItsRoutesAndItsShareOfTheHalos) {
   Dice dice(5);
   for (int trial = 0; trial < 40; ++trial) {
-    const method::Layout layout{dice.between(1, 20), dice.between(1, 8)};
-    const int nx = dice.between(8, 40);
-    const int ny = dice.between(8, 40);
-    const run::Case run_case = run::read_case("case.toml", io::read_file(shipped("channel.toml")),
-                                              {fmt::format("domain.cells=[{},{},60]", nx, ny)});
-    const auto are_close = [&](int a, int b) { return layout.node_of(a) == layout.node_of(b); };
-    const comm::Topology topology({layout.ranks, true, "", are_close}, std::nullopt);
-    std::array<double, 2> doubles_a_stage{};  // Between nodes, and within them.
-    for (int rank = 0; rank < layout.ranks; ++rank) {
-      if (rank > 0) doubles_a_stage.at(are_close(rank - 1, rank) ? 1 : 0) += 2 * 3 * nx * ny;
-      for (const flow::Level& level : flow::levels_of(rank, topology.islands())) {
-        for (const flow::Route& route : flow::routes_of(rank, level, Index{2} * ny * (nx / 2 + 1))) {
-          if (route.solver != rank)
-            doubles_a_stage.at(are_close(rank, route.solver) ? 1 : 0) += 4.0 * route.lines.size();
+    const method::Layout layout = random_layout(dice);
+    const int nx = 12 * dice.between(1, 4);  // So that the planes divide into equal stripes.
+    const int ny = 2 * dice.between(4, 20);
+    const flow::Grid grid{flow::Axis(nx, 1), flow::Axis(ny, 1), flow::Axis(60, 1)};
+    const flow::Decomposition decomposition(grid, layout.islands(), flow::Cut::z);
+    const method::Workload workload = channel_of(nx, ny, 60, "z").problem->workload(layout);
+    for (int rank = 0; rank < layout.ranks(); ++rank) {
+      const int node = layout.node_of(rank);
+      const Index neighbours = (node > 0 ? 1 : 0) + (node < layout.nodes() - 1 ? 1 : 0);
+      Index doubles_a_stage = neighbours * 3 * nx * ny / layout.ranks_on(node).size();
+      for (const flow::Level& level : flow::levels_along_z(rank, decomposition, Index{2} * ny * (nx / 2 + 1))) {
+        for (const flow::Route& route : flow::routes_of(rank, level)) {
+          if (layout.node_of(route.holder) != layout.node_of(route.solver)) doubles_a_stage += 2 * route.lines.size();
         }
       }
+      double planned_bytes = 0;
+      for (const method::Transfer& transfer : workload.transfers)
+        planned_bytes += transfer.times * transfer.over_network[rank];
+      ASSERT_EQ(planned_bytes, doubles_a_stage * 3 * 8);
     }
-    std::array<double, 2> planned_bytes{};
-    for (const method::Transfer& transfer : run_case.problem->workload(layout).transfers) {
-      planned_bytes[0] += transfer.times * std::reduce(transfer.over_network.begin(), transfer.over_network.end());
-      planned_bytes[1] += transfer.times * std::reduce(transfer.over_nvlink.begin(), transfer.over_nvlink.end());
-    }
-    ASSERT_THAT(planned_bytes, testing::ElementsAre(3 * 8 * doubles_a_stage[0], 3 * 8 * doubles_a_stage[1]));
   }
+}
+
+TEST_F(Plans, TheAutomaticCutIsTheFasterOneAndStandsOnTheRanksThatItKeeps) {
+  Dice dice(6);
+  std::map<std::string, int> choices;
+  for (int trial = 0; trial < 60; ++trial) {
+    const int nx = 64 << dice.between(0, 6);
+    const int nz = 3 << dice.between(0, 9);
+    const method::Layout available = random_layout(dice);
+    std::map<std::string, double> seconds;
+    for (const char* cut : {"x", "z", "auto"}) {
+      const run::Case run_case = channel_of(nx, 512, nz, cut);
+      const method::Layout layout = run_case.problem->usable_part_of(available);
+      const method::Workload workload = run_case.problem->workload(layout);
+      ASSERT_LE(workload.cut == "x" ? layout.most_ranks_on_a_node() : layout.ranks(), nz / 3);
+      seconds[cut] = method::nominal_seconds_of_step(workload, layout);
+      if (std::string_view(cut) == "auto" && available.nodes() > 1) ++choices[workload.cut];
+    }
+    ASSERT_LE(seconds["auto"], std::min(seconds["x"], seconds["z"]));
+  }
+  EXPECT_EQ(choices.size(), 2);
+}
+
+TEST_F(Plans, ACutThatCannotBeMadeIsRefusedOrAvoided) {
+  request.nodes = 4;
+  for (const auto& [cells, cause] :
+       {std::pair{"[11,4096,96]", "11 cells in x are too few for 4 islands"}, {"[65536,8,4097]", "4096 in z"}}) {
+    request.overrides = {fmt::format("domain.cells={}", cells)};
+    EXPECT_EQ(planned()["cut"], "z");
+    request.overrides.emplace_back("domain.cut='x'");
+    EXPECT_THAT([&] { planned(); },
+                ThrowsMessage<InputError>(testing::AllOf(HasSubstr("domain.cut"), HasSubstr(cause))));
+  }
+}
+
+TEST_F(Plans, MoreNodesPayForALongChannel) {
+  const auto seconds = [&](const char* machine, int nodes, int nx, int nz) {
+    request.machine = machine;
+    request.nodes = nodes;
+    request.overrides = {fmt::format("domain.cells=[{},1536,{}]", nx, nz)};
+    return planned()["seconds_per_step"].get<double>();
+  };
+  const auto strong_efficiency = [&](int nodes) {
+    return seconds("a2-megagpu-16g", 1, 3072, 1024) / nodes / seconds("a2-megagpu-16g", nodes, 3072, 1024);
+  };
+  EXPECT_GE(strong_efficiency(2), 0.7);
+  EXPECT_GE(strong_efficiency(4), 0.6);
+  EXPECT_GE(seconds("a2-highgpu-8g", 1, 2048, 768) / seconds("a2-highgpu-8g", 8, 8 * 2048, 768), 0.75);
 }
 
 TEST_F(Plans, LostWorkIsThatOfSimulatedPreemptions) {
@@ -114,7 +170,7 @@ TEST_F(Plans, LostWorkIsThatOfSimulatedPreemptions) {
 
 TEST_F(Plans, NoStepBeatsTheMemorysBandwidthAndDollarsFollowHours) {
   const Json eight = planned();
-  EXPECT_GT(eight["seconds_per_step"], 838.0 * 768 * 512 * 384 / 8 / 1555e9);
+  EXPECT_GT(eight["seconds_per_step"], 480.0 * 768 * 512 * 384 / 8 / 1555e9);  // The least bytes of a step.
   EXPECT_GT(eight["hours"], eight["steps"].get<double>() * eight["seconds_per_step"].get<double>() / 3600);
   EXPECT_DOUBLE_EQ(eight["dollars"], 29.39 * eight["hours"].get<double>());
   EXPECT_EQ(eight["network_bytes_per_step"], 0);

@@ -50,12 +50,14 @@ struct PredictionTiling {
     }
     // A wave leaves no registers for the exchange's kernels, which can start only as its blocks end.
     constexpr Index waves_for_overlap = 3;
+    cells_ahead = inner;
     ahead.add(tile_in_waves(inner, width, gpu, wave, waves_for_overlap));
     for (const Extent& box : boxes_around(inner, slab)) outer.add(tile_in_waves(box, width, gpu, wave, 1));
   }
 
   unsigned width = tile_threads / tile_rows;
   Tiling ahead, outer;
+  Extent cells_ahead{{}, {}, {}};
 };
 
 /// The kernel that suits a case. It is defined only `with_cuda`.

@@ -72,13 +72,14 @@ class Case:
             raise ToolError(f"--grow must name some of the axes {free}, which are periodic and evenly spaced")
         return "".join(axis for axis in AXES if axis in wanted)
 
-    def grown(self, copies: int, axes: str) -> "Case":
-        """The case made `copies` times as large along these axes, at the same resolution or density."""
+    def grown(self, copies: int, axes: str, more_in_x: int = 1) -> "Case":
+        """The case made `copies` times as large along these axes, and `more_in_x` along x, at the same spacing."""
         if self.is_md:
             extents = {"system.replicate": self.resolved["system"].get("replicate", [1, 1, 1])}
         else:
             extents = {f"domain.{key}": self.resolved["domain"][key] for key in ("size", "cells")}
         growth = growth_by_axis(copies, axes)
+        growth[0] *= more_in_x
         settings = [
             f"{key}={[extent * factor for extent, factor in zip(along_axes, growth, strict=True)]}"
             for key, along_axes in extents.items()

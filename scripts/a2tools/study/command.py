@@ -10,7 +10,7 @@ from pathlib import Path
 from a2tools.machines import FAMILIES
 from a2tools.solver import ToolError
 from a2tools.study.case import Case
-from a2tools.study.design import Layout, Study, predict_point
+from a2tools.study.design import Layout, Study, grown_for, predict_point
 from a2tools.study.folder import LOG_FILE, Outcome, StudyFolder
 from a2tools.study.launch import Mpirun, Sbatch
 from a2tools.study.table import Row, tabulate, write_csv
@@ -74,7 +74,10 @@ def design_study(options: argparse.Namespace) -> Study:
         plan_flags.append("--spot")
     case = Case.read(options.case, options.set)
     grown_axes = case.axes_to_grow(options.grow) if options.weak else None
-    points = [predict_point(layout, case, grown_axes, plan_flags) for layout in layouts]
+    points = []
+    for layout in layouts:
+        sized = grown_for(layout, case, grown_axes, options.grow is not None) if grown_axes else case
+        points.append(predict_point(layout, sized, plan_flags))
     if all(point.obstacle for point in points):
         raise ToolError("no point can run" + "".join(f"\n  {each.layout.name}: {each.obstacle}" for each in points))
     return Study(case, grown_axes, options.family, options.device, options.local, options.spot, options.steps, points)

@@ -98,7 +98,12 @@ class Study:
         }
 
 
-def predict_point(layout: Layout, case: Case, grown_axes: str | None, plan_flags: Sequence[str]) -> Point:
-    if grown_axes:
-        case = case.grown(layout.gpus, grown_axes)
+def grown_for(layout: Layout, case: Case, axes: str, were_named: bool) -> Case:
+    """A weak study's case. If a flow may choose, each node adds a block in x, so that the cuts keep their area."""
+    if "x" in axes and not (were_named or case.is_md):
+        return case.grown(layout.gpus_per_node, axes, more_in_x=layout.nodes)
+    return case.grown(layout.gpus, axes)
+
+
+def predict_point(layout: Layout, case: Case, plan_flags: Sequence[str]) -> Point:
     return Point(layout, case, plan(case.path, layout.machine, layout.nodes, [*plan_flags, *set_flags(case.settings)]))

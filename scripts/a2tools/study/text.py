@@ -23,10 +23,11 @@ def price_list(study: Study, rows: Sequence[Row], due: Sequence[Point]) -> str:
     lines = [["point", "machine", "atoms" if study.case.is_md else "cells", "ms/step", "this point", "whole case", ""]]
     for row in rows:
         point, status = row.point, row.outcome.status
+        cut = f", cut in {point.prediction['cut']}" if point.layout.nodes > 1 and not study.case.is_md else ""
         lines.append(
             [
                 point.layout.name,
-                f"{point.layout.nodes} x {point.layout.machine}",
+                f"{point.layout.nodes} x {point.layout.machine}{cut}",
                 f"{point.prediction['size']:,.0f}",
                 shown(row.predicted.seconds_per_step, "{:.4g}", 1000),
                 "-" if status == "skipped" else f"${price_of_timing(point):,.2f}",

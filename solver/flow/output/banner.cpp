@@ -65,22 +65,46 @@ void add_other_terms(const FlowModel& model, std::vector<method::BannerLine>& ba
            model.models_walls() ? fmt::format("; walls modelled from cell {}", model.les->matching_cell) : "")});
 }
 
-}  // namespace
-
-std::string describe_slabs(int planes, int ranks) {
-  const Index thickest = even_share(planes, ranks, 0).size();
-  const Index thinnest = even_share(planes, ranks, ranks - 1).size();
-  return fmt::format("{} of {}{}", count_of(ranks, "slab"), thinnest < thickest ? fmt::format("{} or ", thinnest) : "",
-                     count_of(thickest, "plane"));
+/// A count of things that may vary, such as "20 or 21 planes".
+std::string count_among(const std::vector<Index>& counts, std::string_view thing) {
+  const auto [least, most] = std::ranges::minmax(counts);
+  if (least == most) return count_of(most, thing);
+  return fmt::format("{} {} {}", least, least + 1 == most ? "or" : "to", count_of(most, thing));
 }
 
-std::vector<method::BannerLine> flow_banner(const FlowCase& flow, int ranks) {
+void add_cut(const FlowCase& flow, const Decomposition& decomposition, std::vector<method::BannerLine>& banner) {
+  if (const Index islands = std::ssize(decomposition.islands()); islands > 1) {
+    banner.push_back({"cut", fmt::format("in {} between {} islands, {}", decomposition.cut_name(), islands,
+                                         flow.cut ? "as domain.cut asks" : "chosen by predicted time")});
+  } else if (flow.cut == Cut::x) {
+    banner.push_back({"cut", "none in x, since all ranks are on one island"});
+  }
+}
+
+}  // namespace
+
+std::string describe(const Decomposition& decomposition) {
+  std::vector<Index> columns, slabs, planes;
+  for (const Block& block : decomposition.blocks()) {
+    columns.push_back(block.columns.size());
+    slabs.push_back(block.ranks.size());
+    for (const Index rank : {block.ranks.begin, block.ranks.end - 1})
+      planes.push_back(decomposition.subdomain_of(static_cast<int>(rank)).z.size());
+  }
+  const std::string in_z = fmt::format("{} of {}", count_among(slabs, "slab"), count_among(planes, "plane"));
+  return decomposition.is_cut_in_x()
+             ? fmt::format("{} blocks in x of {}, each in {}", columns.size(), count_among(columns, "column"), in_z)
+             : in_z;
+}
+
+std::vector<method::BannerLine> flow_banner(const FlowCase& flow, const Decomposition& decomposition) {
   const Grid& grid = flow.grid;
   std::vector<method::BannerLine> banner{
       {"grid", fmt::format("{} x {} x {} = {} cells, in {}", grid.x.cells(), grid.y.cells(), grid.z.cells(),
-                           grid.cells(), describe_slabs(grid.z.cells(), ranks))},
-      {"boundaries", describe_boundaries(flow)},
-      {"spacing", spacing(grid, 1)}};
+                           grid.cells(), describe(decomposition))}};
+  add_cut(flow, decomposition, banner);
+  banner.push_back({"boundaries", describe_boundaries(flow)});
+  banner.push_back({"spacing", spacing(grid, 1)});
   add_reynolds_number(flow, banner);
   add_other_terms(flow, banner);
   banner.push_back({"time step", flow.stepping.fixed_dt > 0

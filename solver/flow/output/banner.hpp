@@ -7,9 +7,9 @@
 namespace a2::flow {
 
 /// The decomposition in words, such as "4 slabs of 20 or 21 planes".
-std::string describe_slabs(int planes, int ranks);
+std::string describe(const Decomposition& decomposition);
 
-std::vector<method::BannerLine> flow_banner(const FlowCase& flow, int ranks);
+std::vector<method::BannerLine> flow_banner(const FlowCase& flow, const Decomposition& decomposition);
 
 /// Warnings of a time step beyond the viscous limit, the CFL limit or that of the forces' oscillation. `cfl_rate` is
 /// that of the field that the run starts from.

@@ -1,11 +1,28 @@
 #include "solver/flow/stepping/decomposition.hpp"
 
+#include <bit>
+#include <numeric>
+
 namespace a2::flow {
+namespace {
+
+/// What the widths of blocks are multiples of. Where the columns do not divide evenly, a power of two makes for faster
+/// FFTs, at an imbalance of at most a sixteenth.
+Index unit_of_widths(Index columns, std::span<const Range> blocks) {
+  const Index ranks = blocks.back().end;
+  if (std::ranges::all_of(blocks, [&](Range block) { return block.size() * columns % ranks == 0; })) return 1;
+  const Index narrowest = std::ranges::min(blocks, {}, &Range::size).size() * columns / ranks;
+  return std::gcd(columns, static_cast<Index>(std::bit_floor<std::uint64_t>(std::max<Index>(narrowest / 16, 1))));
+}
+
+}  // namespace
 
 Decomposition::Decomposition(const Grid& grid, std::span<const Range> islands, Cut cut)
     : planes_(grid.z.cells()), islands_(islands.begin(), islands.end()) {
-  const auto first_column = [&](Index rank) { return ceil_div(rank * grid.x.cells(), ranks()); };
-  for (const Range members : cut == Cut::x ? islands_ : std::vector<Range>(1, {0, ranks()}))
+  const std::vector<Range> of_blocks = cut == Cut::x ? islands_ : std::vector<Range>(1, {0, ranks()});
+  const Index unit = unit_of_widths(grid.x.cells(), of_blocks);
+  const auto first_column = [&](Index rank) { return unit * ceil_div(rank * (grid.x.cells() / unit), ranks()); };
+  for (const Range members : of_blocks)
     blocks_.push_back({members, {first_column(members.begin), first_column(members.end)}});
 }
 

@@ -36,6 +36,7 @@ class Decomposition {
   const std::vector<Range>& islands() const { return islands_; }
   const std::vector<Block>& blocks() const { return blocks_; }
   bool is_cut_in_x() const { return blocks_.size() > 1; }
+  const char* cut_name() const { return is_cut_in_x() ? "x" : "z"; }
   int ranks() const { return static_cast<int>(islands_.back().end); }
 
   Index block_index(int rank) const;

@@ -1,5 +1,6 @@
 #include "solver/flow/stepping/flow_solver.hpp"
 
+#include "solver/flow/cost/cut_choice.hpp"
 #include "solver/flow/stepping/step_limits.hpp"
 
 namespace a2::flow {
@@ -7,7 +8,7 @@ namespace a2::flow {
 FlowSolver::FlowSolver(comm::ParallelContext& context, const FlowCase& flow)
     : context_(context),
       device_(context.device()),
-      decomposition_(flow.grid, context.topology().islands(), flow.cut.value_or(Cut::z)),
+      decomposition_(decompose(flow, method::Layout(context.topology().islands()))),
       plane_cells_(flow.grid.plane_cells()),
       planes_(flow.grid.z.cells()),
       limits_(step_limits(flow)),

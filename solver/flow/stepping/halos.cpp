@@ -27,6 +27,12 @@ comm::Messages plane_messages(int rank, Range block, bool is_periodic, const Sla
 
 }  // namespace
 
+Index bytes_of_a_halo_plane(const FlowModel& model, const Subdomain& part) {
+  return model.with_real([&]<class Real>(Real) {
+    return PlaneLayout(cells_of(model, part), cache_line<Real>).size * Index{sizeof(Real)};
+  });
+}
+
 template <class Real>
 Halos<Real>::Halos(comm::ParallelContext& context, const Grid& grid, const Decomposition& decomposition,
                    const FlowBackend<Real>& backend, const std::vector<Field<Real>>& fields, GhostsOf what)
@@ -42,8 +48,17 @@ Halos<Real>::Halos(comm::ParallelContext& context, const Grid& grid, const Decom
 template <class Real>
 void Halos<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition,
                                Index fields) {
-  if (decomposition.is_cut_in_x())
-    HaloColumns<Real>::count_memory(tally, cells_of(model, decomposition.subdomain_of(0)), fields);
+  const Subdomain part = decomposition.subdomain_of(0);
+  if (decomposition.is_cut_in_x()) return HaloColumns<Real>::count_memory(tally, cells_of(model, part), fields);
+
+  // Under the z cut, a plane of each field goes each way between an island and each of its neighbours.
+  const std::vector<Range>& islands = decomposition.islands();
+  if (islands.size() == 1) return;
+  const Index neighbours = islands.size() > 2 || model.grid.z.periodic() ? 2 : 1;
+  for (int displacements = defers_correction(model) ? 2 : 1; displacements > 0; --displacements) {
+    comm::StripedExchange::count_memory(tally, islands.front().size(), 2 * neighbours * fields,
+                                        bytes_of_a_halo_plane(model, part));
+  }
 }
 
 template <class Real>

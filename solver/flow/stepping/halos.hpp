@@ -3,9 +3,13 @@
 
 #include <map>
 
+#include "solver/comm/striped_exchange.hpp"
 #include "solver/flow/stepping/halo_columns.hpp"
 
 namespace a2::flow {
+
+/// The size of the message that holds one plane of a field, with its ghost cells.
+Index bytes_of_a_halo_plane(const FlowModel& model, const Subdomain& part);
 
 /// Fills fields' halo planes and their ghost columns at any cuts, from the neighbours or the boundaries. Collective.
 template <class Real>
@@ -14,7 +18,7 @@ class Halos {
   Halos(comm::ParallelContext& context, const Grid& grid, const Decomposition& decomposition,
         const FlowBackend<Real>& backend, const std::vector<Field<Real>>& fields, GhostsOf what);
 
-  /// Adds to a tally what the first rank needs for this many fields.
+  /// Adds to a tally the most that a rank needs for this many fields.
   static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition,
                            Index fields);
 
@@ -29,7 +33,7 @@ class Halos {
   PhaseTimer& phases_;
   const FlowBackend<Real>& backend_;
   GhostsOf what_;
-  std::map<Index, comm::Exchange> planes_;  ///< The exchange of the planes, for each `Slab::displacement`.
+  std::map<Index, comm::StripedExchange> planes_;  ///< The exchange of the planes, for each `Slab::displacement`.
   std::optional<HaloColumns<Real>> columns_;
 };
 

@@ -116,7 +116,7 @@ method::Transfer ghost_traffic(const BrickCounts& brick, const method::Layout& l
                                double times) {
   constexpr double share_of_local_pairs = 0.4;
   method::Transfer transfer(layout, times, share_of_local_pairs);
-  for (int rank = 0; rank < layout.ranks; ++rank) {
+  for (int rank = 0; rank < layout.ranks(); ++rank) {
     const Int3 own = brick.bricks().brick_of(rank);
     const std::array shares{brick.shares_along(0, own[0]), brick.shares_along(1, own[1]),
                             brick.shares_along(2, own[2])};
@@ -178,18 +178,19 @@ method::Workload md_workload(const MdCase& md, const method::Layout& layout) {
   constexpr double bytes_per_entry_in_a_pass = 2.5;
   constexpr double instructions_per_atom = 400;
   constexpr double kernels_in_a_build = 40;
-  const BrickCounts brick(md, layout.ranks, md.ranges.outer());
+  const BrickCounts brick(md, layout.ranks(), md.ranges.outer());
   const double passes = brick.has_eam() ? 2 : 1;
   const double instructions_per_entry = (brick.has_eam() ? 360 : md.potential.analytic->style->instructions_per_entry) *
                                         brick.real_bytes() / sizeof(float);
-  const double kernels = layout.ranks == 1 ? 4 + 3 * passes : 8 + 5 * passes;
+  const double kernels = layout.ranks() == 1 ? 4 + 3 * passes : 8 + 5 * passes;
   method::Workload workload{
       fmt::format("{} bricks", fmt::join(brick.bricks().counts, " x ")),
-      md_bytes(md, layout.ranks, static_cast<int>(layout.ranks_on(0).size()), MemoryTally::On::gpu),
+      md_bytes(md, layout.ranks(), static_cast<int>(layout.ranks_on(0).size()), MemoryTally::On::gpu),
       (bytes_per_atom + bytes_per_atom_in_a_pass * passes) * brick.atoms() + bytes_per_ghost * brick.ghosts() +
           bytes_to_send_a_ghost * brick.received_ghosts() + bytes_per_entry_in_a_pass * passes * brick.list_entries(),
       instructions_per_atom * brick.atoms() + instructions_per_entry * brick.list_entries(),
       kernels + kernels_in_a_build * list_builds_per_step,
+      {},
       {}};
   // A step that rebuilds the lists sends its ghosts twice.
   workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), 1 + list_builds_per_step));

@@ -5,7 +5,7 @@
 
 #include "io/files/files.hpp"
 
-namespace a2::plan {
+namespace a2::method {
 
 struct Machine {
   std::string name;
@@ -42,4 +42,4 @@ struct Catalogue {
   std::vector<Machine> machines;
 };
 
-}  // namespace a2::plan
+}  // namespace a2::method

@@ -1,13 +1,13 @@
-#include "solver/plan/catalogue.hpp"
+#include "solver/method/catalogue.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "base/errors.hpp"
 #include "io/case/case_file.hpp"
-#include "solver/plan/built_in_machines.hpp"
+#include "solver/method/built_in_machines.hpp"
 
-namespace a2::plan {
+namespace a2::method {
 namespace {
 
 /// Reads one section's keys into a catalogue. In a new section each is required; in any other, it keeps its value
@@ -107,4 +107,4 @@ const Machine* Catalogue::with(int gpus, std::string_view model) const {
   return smallest;
 }
 
-}  // namespace a2::plan
+}  // namespace a2::method
