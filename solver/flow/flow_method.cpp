@@ -300,9 +300,8 @@ class FlowProblem final : public method::Problem {
   double memory_bytes(MemoryTally::On processor, const Decomposition& decomposition, const Subdomain& part) const {
     MemoryTally tally(processor);
     FlowSolver::count_memory(tally, flow_, decomposition);
-    const Range planes = part.z;
-    Statistics::count_memory(tally, flow_, statistics_, planes);
-    count_output_series_memory(tally, flow_, statistics_, planes.size());
+    Statistics::count_memory(tally, flow_, statistics_, decomposition, part);
+    count_output_series_memory(tally, flow_, statistics_, part);
     return tally.bytes();
   }
 

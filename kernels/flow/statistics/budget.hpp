@@ -4,14 +4,16 @@
 #pragma once
 
 #include "kernels/flow/operators/eddy_stress.hpp"
+#include "kernels/flow/statistics/double_stencil.hpp"
 #include "kernels/flow/terms/terms.hpp"
 
 namespace a2::flow {
 
+template <class Real>
 struct VelocityAt {
-  Slab<double> slab;
+  Slab<Real> slab;
 
-  A2_FORMULA Vector operator()(const Cell& cell) const { return slab.velocity.load(cell); }
+  A2_FORMULA Vector operator()(const Cell& cell) const { return slab.velocity.load(cell).template as<double>(); }
 };
 
 /// The parts of the budget that come of advection, pressure and viscosity.
@@ -46,12 +48,13 @@ struct BudgetParts {
 };
 
 /// One cell's share of the `ResolvedBudget`. It reads one halo plane on either side.
+template <class Real>
 struct ResolvedBudgetAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   const Vector* means;  ///< Each plane's mean velocity, for k from -1 to nz.
 
   A2_FORMULA ResolvedBudget operator()(const Cell& cell) const {
-    auto [u, v, w] = slab.velocity.around(cell);
+    auto [u, v, w] = in_double(slab.velocity, cell);
     ResolvedBudget parts{};
     add_horizontal(parts, u, 0, (w(-1, 0, 0) + w()) / 2, (w(-1, 0, 1) + w(0, 0, 1)) / 2);
     add_horizontal(parts, v, 1, (w(0, -1, 0) + w()) / 2, (w(0, -1, 1) + w(0, 0, 1)) / 2);
@@ -62,15 +65,15 @@ struct ResolvedBudgetAt {
  private:
   A2_FORMULA static double squared(double value) { return value * value; }
   A2_FORMULA double mean(int component, int k) const { return means[k][component]; }
-  A2_FORMULA double fluctuation(const Stencil<double>& q, int component, int dk) const {
+  A2_FORMULA double fluctuation(const DoubleStencil<Real>& q, int component, int dk) const {
     return q(0, 0, dk) - mean(component, q.cell.k + dk);
   }
-  A2_FORMULA double gradient_in_plane_squared(const Stencil<double>& q, int dk) const {
+  A2_FORMULA double gradient_in_plane_squared(const DoubleStencil<Real>& q, int dk) const {
     return squared((q(1, 0, dk) - q(0, 0, dk)) * slab.inv_dx) + squared((q(0, 1, dk) - q(0, 0, dk)) * slab.inv_dy);
   }
 
   /// Adds the terms of u or v, given the velocity through the bottom and the top of its control volume.
-  A2_FORMULA void add_horizontal(ResolvedBudget& parts, const Stencil<double>& q, int component, double bottom,
+  A2_FORMULA void add_horizontal(ResolvedBudget& parts, const DoubleStencil<Real>& q, int component, double bottom,
                                  double top) const {
     const int k = q.cell.k;
     const double nu = slab.physics.viscosity;
@@ -99,7 +102,7 @@ struct ResolvedBudgetAt {
   }
 
   /// Adds the terms of w. Its mean is the same in every plane, so it has no production.
-  A2_FORMULA void add_vertical(ResolvedBudget& parts, const Stencil<double>& w, double p) const {
+  A2_FORMULA void add_vertical(ResolvedBudget& parts, const DoubleStencil<Real>& w, double p) const {
     const int k = w.cell.k;
     const double nu = slab.physics.viscosity;
     const double below = fluctuation(w, 2, -1);
@@ -120,28 +123,31 @@ struct ResolvedBudgetAt {
   }
 };
 
-A2_FORMULA Work work_of(const Vector& force, const Slab<double>& slab, const Vector* means, const Cell& cell) {
-  Vector velocity = slab.velocity.load(cell);
+template <class Real>
+A2_FORMULA Work work_of(const Triple<Real>& force, const Slab<Real>& slab, const Vector* means, const Cell& cell) {
+  Vector velocity = slab.velocity.load(cell).template as<double>();
   const Vector& mean = means[cell.k];
   return {force.u * (velocity.u - mean.u) + force.v * (velocity.v - mean.v), force.w * (velocity.w - mean.w)};
 }
 
+template <class Real>
 struct SubgridWorkAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   const Vector* means;
 
   A2_FORMULA Work operator()(const Cell& cell) const {
-    return work_of(EddyStress<double>(slab, cell.k)(slab.around(cell)), slab, means, cell);
+    return work_of(EddyStress<Real>(slab, cell.k)(slab.around(cell)), slab, means, cell);
   }
 };
 
+template <class Real>
 struct ForcesWorkAt {
-  Slab<double> slab;
-  Terms<double> terms;
+  Slab<Real> slab;
+  Terms<Real> terms;
   const Vector* means;
 
   A2_FORMULA Work operator()(const Cell& cell) const {
-    Vector total{};
+    Triple<Real> total{};
     terms.for_each_force(slab, cell.k, [&]<class Force>(const Force& force) {
       if (Force::kind == TermKind::body_force) total = total + force(slab.around(cell));
     });

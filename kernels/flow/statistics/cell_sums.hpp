@@ -1,7 +1,8 @@
 // Averages of a formula over x, y, both or neither. They always add up in one order, so that a run repeats bit for bit.
 //
 // A formula is a function object with a member `slab`. Called on a `Cell`, it returns a double, or a struct that holds
-// nothing but doubles. A file in kernels/flow/cuda/statistics instantiates `CellSums::add_on_gpu` for it.
+// nothing but doubles. A file in kernels/flow/cuda/statistics instantiates the GPU's side for it, in
+// both precisions.
 #pragma once
 
 #include <algorithm>
@@ -23,31 +24,36 @@ struct Directions {
 inline constexpr Directions whole_planes{.x = true, .y = true};
 inline constexpr Directions single_cells{.x = false, .y = false};
 
-/// A box of a slab's cells. Those that differ only along the directions `over` share a bin.
+/// A box of a slab's cells. Those that differ only along the directions `over` share a bin. A bin over x spans all
+/// blocks, and each finds its share of the mean.
 struct Bins {
   Range x, y, z;
   Directions over;
+  Index all_columns;  ///< The size along x of all the blocks' boxes together.
 
-  /// The bins of a whole slab of this many planes.
-  static Bins of_slab(const Grid& grid, Index planes, Directions over) {
-    return {{0, grid.x.cells()}, {0, grid.y.cells()}, {0, planes}, over};
+  /// The bins of a whole slab.
+  static Bins of_slab(const Grid& grid, const Subdomain& part, Directions over) {
+    return {{0, part.x.size()}, {0, grid.y.cells()}, {0, part.z.size()}, over, grid.x.cells()};
   }
 
-  /// The part of the box whose index along an axis is `n`, which may be empty.
-  Bins layer(int axis, Index n) const {
-    Bins part = *this;
-    Range& cut = *std::array{&part.x, &part.y, &part.z}[axis];
-    cut = overlap(cut, {n, n + 1});
-    return part;
+  /// The bins of a slab's part of a layer: the cells whose index along an axis of the whole grid is `n`. If the slab
+  /// has none of those, the bins have no planes.
+  static Bins of_layer(const Grid& grid, const Subdomain& part, Directions over, int axis, Index n) {
+    Bins bins = of_slab(grid, part, over);
+    const Range own = grid.cells_along(part, axis);
+    *std::array{&bins.x, &bins.y, &bins.z}[axis] = {n - own.begin, n - own.begin + 1};
+    if (axis == 0) bins.all_columns = 1;
+    if (!own.contains(n)) bins.z = {};
+    return bins;
   }
 
   A2_FORMULA Index along_x() const { return over.x ? 1 : x.size(); }
   A2_FORMULA Index along_y() const { return over.y ? 1 : y.size(); }
   A2_FORMULA Index in_plane() const { return along_x() * along_y(); }
-  Index cells_in_each() const { return x.size() * y.size() / in_plane(); }
+  Index cells_in_each() const { return (over.x ? all_columns : 1) * (over.y ? y.size() : 1); }
 
   /// The cell with these indices in the box.
-  A2_FORMULA Cell cell(const Slab<double>& slab, Index i, Index j, Index k) const {
+  A2_FORMULA Cell cell(const SlabCells& slab, Index i, Index j, Index k) const {
     return slab.cell(static_cast<int>(x.begin + i), static_cast<int>(y.begin + j), static_cast<int>(z.begin + k));
   }
 };
@@ -88,7 +94,11 @@ class CellSums {
   template <class Formula>
   void add(const Formula& formula, double weight = 1, Index first = 0);
 
-  /// Takes later means over other bins, of the same shape.
+  /// `add`, for bins that are over x. A formula that serves no others is spared the compiling of a second GPU kernel.
+  template <class Formula>
+  void add_over_x(const Formula& formula, double weight = 1, Index first = 0);
+
+  /// Takes later means over other bins, of the same shape or with no planes.
   void move_to(const Bins& bins) { bins_ = bins; }
 
   const Bins& bins() const { return bins_; }
@@ -106,9 +116,14 @@ class CellSums {
     Buffer<double> partials;
   };
 
-  /// The GPU's side of `add`, defined in cell_sums.cuh.
+  // The GPU's sides of `add` and `add_over_x`, defined in cell_sums.cuh.
   template <class Formula>
   void add_on_gpu(const Formula& formula, double weight, Index first);
+  template <class Formula>
+  void add_over_x_on_gpu(const Formula& formula, double weight, Index first);
+
+  template <class Formula>
+  void add_on_cpu(const Formula& formula, double weight, Index first);
 
   template <class Formula>
   void add_row_to_partials(Formula formula, Index j, Index k);
@@ -124,10 +139,23 @@ class CellSums {
 
 template <class Formula>
 void CellSums::add(const Formula& formula, double weight, Index first) {
-  weight /= static_cast<double>(bins_.cells_in_each());
   if constexpr (with_cuda) {
     if (device_->is_gpu()) return add_on_gpu(formula, weight, first);
   }
+  add_on_cpu(formula, weight, first);
+}
+
+template <class Formula>
+void CellSums::add_over_x(const Formula& formula, double weight, Index first) {
+  if constexpr (with_cuda) {
+    if (device_->is_gpu()) return add_over_x_on_gpu(formula, weight, first);
+  }
+  add_on_cpu(formula, weight, first);
+}
+
+template <class Formula>
+void CellSums::add_on_cpu(const Formula& formula, double weight, Index first) {
+  weight /= static_cast<double>(bins_.cells_in_each());
   for (Index k = 0; k < bins_.z.size(); ++k) {
     for (Index j = 0; j < bins_.y.size(); ++j) {
       add_row_to_partials(formula, j, k);

@@ -6,8 +6,9 @@
 
 namespace a2::flow {
 
-A2_FORMULA Vector centred_velocity(const Slab<double>& slab, const Cell& cell) {
-  auto [u, v, w] = slab.velocity.around(cell);
+template <class Real>
+A2_FORMULA Vector centred_velocity(const Slab<Real>& slab, const Cell& cell) {
+  auto [u, v, w] = in_double(slab.velocity, cell);
   return {(u() + u(1, 0, 0)) / 2, (v() + v(0, 1, 0)) / 2, (w() + w(0, 0, 1)) / 2};
 }
 
@@ -17,8 +18,9 @@ struct CentredMoments {
   double uu, vv, ww, uv, uw, vw;
 };
 
+template <class Real>
 struct CentredMomentsAt {
-  Slab<double> slab;
+  Slab<Real> slab;
 
   A2_FORMULA CentredMoments operator()(const Cell& cell) const {
     auto [u, v, w] = centred_velocity(slab, cell);
@@ -31,9 +33,10 @@ struct ScalarAndSquare {
   double square;
 };
 
+template <class Real>
 struct ScalarAndSquareAt {
-  Slab<double> slab;
-  Field<double> scalar;
+  Slab<Real> slab;
+  Field<Real> scalar;
 
   A2_FORMULA ScalarAndSquare operator()(const Cell& cell) const {
     const double value = scalar.around(cell)();
@@ -48,8 +51,9 @@ struct SliceValues {
   double q;  ///< The second invariant of the velocity gradient, for the Q-criterion.
 };
 
+template <class Real>
 struct SliceValuesAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   ModelledWalls walls;
 
   A2_FORMULA SliceValues operator()(const Cell& cell) const {
@@ -62,8 +66,11 @@ struct SliceValuesAt {
  private:
   /// The velocity gradient. Beside a modelled wall it is one-sided, as the subgrid model sees it.
   A2_FORMULA Gradient<double> gradient(const Cell& cell) const {
-    auto [u, v, w] = slab.velocity.around(cell);
-    auto [du, dv, dw] = VelocityGradient<double>(slab, cell.k)(cell);
+    auto [u, v, w] = in_double(slab.velocity, cell);
+    Gradient<Real> central = VelocityGradient<Real>(slab, cell.k)(cell);
+    Vector du = central.u.template as<double>();
+    Vector dv = central.v.template as<double>();
+    Vector dw = central.w.template as<double>();
     A2_UNROLLED
     for (int side = 0; side < 2; ++side) {
       const int n = 1 - 2 * side;  // Away from the wall.

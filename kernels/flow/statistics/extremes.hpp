@@ -12,18 +12,19 @@ struct Departures {
 };
 
 /// A reduction over the columns of a slab, which gives a field's `Departures` from a value.
+template <class Real>
 struct DeparturesFrom {
   static constexpr Combine how = Combine::maximum;
 
   double value;
-  Field<double> field;
+  Field<Real> field;
   int nx, nz;
 
   A2_FORMULA Departures operator()(Index n) const {
     const int column = static_cast<int>(n);
     Departures farthest{};
     for (int k = 0; k < nz; ++k) {
-      const double departure = field.values[field.strides.offset(column % nx, column / nx, k)] - value;
+      const double departure = field.at(column % nx, column / nx, k) - value;
       farthest = {combine(how, farthest.below, -departure), combine(how, farthest.above, departure)};
     }
     return farthest;

@@ -9,7 +9,8 @@
 namespace a2::flow {
 
 /// A field's derivative along a side's axis, on that side. The field must lie at the cells' centres along that axis.
-A2_FORMULA double gradient_on(const Slab<double>& slab, const Stencil<double>& q, Side face) {
+template <class Real>
+A2_FORMULA double gradient_on(const Slab<Real>& slab, const DoubleStencil<Real>& q, Side face) {
   return (2 * face.side - 1) * face.jump(q) * inv_distance(slab, q.cell.k, face);
 }
 
@@ -17,13 +18,14 @@ A2_FORMULA double gradient_on(const Slab<double>& slab, const Stencil<double>& q
 using SquareGradients = std::array<double, 3>;
 
 /// The velocity's `SquareGradients`, summed over its components. It reads one halo plane on either side.
+template <class Real>
 struct SquareGradientsAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   ModelledWalls walls;
 
   A2_FORMULA SquareGradients operator()(const Cell& cell) const {
-    auto [u, v, w] = slab.velocity.around(cell);
-    Stencil<double> w_on_top{w.values + w.strides.plane, w.strides, cell};
+    auto [u, v, w] = in_double(slab.velocity, cell);
+    DoubleStencil<Real> w_on_top{{w.field.values + w.field.strides.plane, w.field.strides}, cell};
     const double du_dx = (u(1, 0, 0) - u()) * slab.inv_dx;
     const double dv_dy = (v(0, 1, 0) - v()) * slab.inv_dy;
     const double dw_dz = (w(0, 0, 1) - w()) * slab.metrics[cell.k].inv_height;
@@ -33,13 +35,13 @@ struct SquareGradientsAt {
   }
 
  private:
-  A2_FORMULA double shear_squared(const Stencil<double>& q, int component, int axis) const {
+  A2_FORMULA double shear_squared(const DoubleStencil<Real>& q, int component, int axis) const {
     return (shear_squared(q, component, Side{axis, 0}) + shear_squared(q, component, Side{axis, 1})) / 2;
   }
 
   /// The square of the shear on one face. A modelled wall's stress works on the slip between the wall and the cell,
   /// half a cell away.
-  A2_FORMULA double shear_squared(const Stencil<double>& q, int component, Side face) const {
+  A2_FORMULA double shear_squared(const DoubleStencil<Real>& q, int component, Side face) const {
     const double jump = face.jump(q);
     const double slip = walls.faces[face.axis][face.side].velocity[component] - q();
     const double per_length = inv_distance(slab, q.cell.k, face);
@@ -48,12 +50,13 @@ struct SquareGradientsAt {
 };
 
 /// The subgrid dissipation: the subgrid stress times the rate of strain.
+template <class Real>
 struct SubgridDissipationAt {
-  Slab<double> slab;
+  Slab<Real> slab;
 
   A2_FORMULA double operator()(const Cell& cell) const {
-    auto [u, v, w] = slab.velocity.around(cell);
-    EddyStress<double> stress(slab, cell.k);
+    auto [u, v, w] = in_double(slab.velocity, cell);
+    EddyStress<Real> stress(slab, cell.k);
     double total = stress.xx(slab.around(cell), 0) * (u(1, 0, 0) - u()) * slab.inv_dx +
                    stress.yy(slab.around(cell), 0) * (v(0, 1, 0) - v()) * slab.inv_dy +
                    stress.zz(slab.around(cell), 0) * (w(0, 0, 1) - w()) * slab.metrics[cell.k].inv_height +
@@ -74,12 +77,13 @@ struct ScalarGradients {
   double along_z;
 };
 
+template <class Real>
 struct ScalarGradientsAt {
-  Slab<double> slab;
-  Field<double> scalar;
+  Slab<Real> slab;
+  Field<Real> scalar;
 
   A2_FORMULA ScalarGradients operator()(const Cell& cell) const {
-    Stencil<double> s = scalar.around(cell);
+    DoubleStencil<Real> s = in_double(scalar, cell);
     ScalarGradients values{};
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis) {
@@ -99,13 +103,14 @@ struct ScalarSubgrid {
   double dissipation;  ///< The eddy diffusivity times the square gradient.
 };
 
+template <class Real>
 struct ScalarSubgridAt {
-  Slab<double> slab;
-  Field<double> scalar;
+  Slab<Real> slab;
+  Field<Real> scalar;
 
   A2_FORMULA ScalarSubgrid operator()(const Cell& cell) const {
-    Stencil<double> s = scalar.around(cell);
-    Stencil<double> nu = slab.eddy_viscosity.around(cell);
+    DoubleStencil<Real> s = in_double(scalar, cell);
+    DoubleStencil<Real> nu = in_double(slab.eddy_viscosity, cell);
     ScalarSubgrid values{};
     A2_UNROLLED
     for (int n = 0; n < 6; ++n) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/flow/operators/eddy_stress.hpp"
+#include "kernels/flow/statistics/double_stencil.hpp"
 
 namespace a2::flow {
 
@@ -15,13 +16,14 @@ struct ScalarMoments {
   double advective_flux;  ///< w times the scalar.
 };
 
+template <class Real>
 struct ScalarMomentsAt {
-  Slab<double> slab;
-  Field<double> scalar;
+  Slab<Real> slab;
+  Field<Real> scalar;
 
   A2_FORMULA ScalarMoments operator()(const Cell& cell) const {
-    Stencil<double> s = scalar.around(cell);
-    Stencil<double> w = slab.velocity.around(cell).w;
+    DoubleStencil<Real> s = in_double(scalar, cell);
+    DoubleStencil<Real> w = in_double(slab.velocity[2], cell);
     const double bottom = (s(0, 0, -1) + s()) / 2;
     const double top = (s() + s(0, 0, 1)) / 2;
     return {s(), s() * s(), (bottom + top) / 2, (w() * bottom + w(0, 0, 1) * top) / 2};
@@ -33,11 +35,12 @@ struct SubgridMoments {
   double shear_stress;  ///< The subgrid stress's xz component.
 };
 
+template <class Real>
 struct SubgridMomentsAt {
-  Slab<double> slab;
+  Slab<Real> slab;
 
   A2_FORMULA SubgridMoments operator()(const Cell& cell) const {
-    EddyStress<double> stress(slab, cell.k);
+    EddyStress<Real> stress(slab, cell.k);
     return {slab.eddy_viscosity.around(cell)(),
             (stress.xz(slab.around(cell), 0, 0) + stress.xz(slab.around(cell), 0, 1)) / 2};
   }

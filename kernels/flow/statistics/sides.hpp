@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/flow/model.hpp"
+#include "kernels/flow/statistics/double_stencil.hpp"
 
 namespace a2::flow {
 
@@ -14,17 +15,22 @@ struct Side {
   int side;  ///< 0 for the low face, and 1 for the high.
 
   /// A field's value in the cell beyond the face, which on a boundary is a ghost cell.
-  A2_FORMULA double beyond(const Stencil<double>& q) const {
+  template <class Real>
+  A2_FORMULA double beyond(const DoubleStencil<Real>& q) const {
     const int outwards = 2 * side - 1;
     return q(axis == 0 ? outwards : 0, axis == 1 ? outwards : 0, axis == 2 ? outwards : 0);
   }
 
   /// The value beyond the face less the cell's own. Times `inv_distance`, that is the outward gradient on the face.
-  A2_FORMULA double jump(const Stencil<double>& q) const { return beyond(q) - q(); }
+  template <class Real>
+  A2_FORMULA double jump(const DoubleStencil<Real>& q) const {
+    return beyond(q) - q();
+  }
 };
 
 /// 1 / the distance from the centre of a cell in plane k to that of its neighbour beyond a side.
-A2_FORMULA double inv_distance(const Slab<double>& slab, int k, Side face) {
+template <class Real>
+A2_FORMULA double inv_distance(const Slab<Real>& slab, int k, Side face) {
   if (face.axis == 2) return slab.metrics[k + face.side].inv_gap;
   return face.axis == 0 ? slab.inv_dx : slab.inv_dy;
 }
@@ -40,12 +46,12 @@ struct ModelledWalls {
 
   PerFace<Wall> faces{};
 
-  ModelledWalls(const FlowModel& flow, Range planes) {
+  ModelledWalls(const FlowModel& flow, const Subdomain& part) {
     for (int axis = 0; axis < 3 && flow.models_walls(); ++axis) {
-      const int cells = axis == 2 ? static_cast<int>(planes.size()) : flow.grid.axis(axis).cells();
+      const int cells = static_cast<int>(flow.grid.cells_along(part, axis).size());
       for (const int side : {0, 1}) {
         const auto& [type, velocity] = flow.faces[axis][side];
-        if (type != FaceType::wall || !flow.grid.reaches({{0, flow.grid.x.cells()}, planes}, axis, side)) continue;
+        if (type != FaceType::wall || !flow.grid.reaches(part, axis, side)) continue;
         faces[axis][side] = {side * (cells - 1), {velocity[0].at({}), velocity[1].at({}), velocity[2].at({})}};
       }
     }
@@ -66,12 +72,13 @@ struct FaceFlow {
   double uw, vw;  ///< The advective fluxes through the cell's top, which matter only on the high z face.
 };
 
+template <class Real>
 struct FaceFlowAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   Side face;
 
   A2_FORMULA FaceFlow operator()(const Cell& cell) const {
-    auto [u, v, w] = slab.velocity.around(cell);
+    auto [u, v, w] = in_double(slab.velocity, cell);
     double normal = w(0, 0, face.side);
     if (face.axis < 2) normal = face.axis == 0 ? u(face.side, 0, 0) : v(0, face.side, 0);
     return {normal,
@@ -88,12 +95,13 @@ struct WallShear {
   double jump_magnitude;  ///< The norm of the tangential velocity's `Side::jump`.
 };
 
+template <class Real>
 struct WallShearAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   Side face;
 
   A2_FORMULA WallShear operator()(const Cell& cell) const {
-    auto [u, v, w] = slab.velocity.around(cell);
+    auto [u, v, w] = in_double(slab.velocity, cell);
     double jump_squared = 0;
     Vector velocity{on_wall(u, 0, jump_squared), on_wall(v, 1, jump_squared), on_wall(w, 2, jump_squared)};
     return {velocity, std::sqrt(jump_squared)};
@@ -101,7 +109,7 @@ struct WallShearAt {
 
  private:
   /// Returns one component on the wall, and adds the square of its jump to a sum.
-  A2_FORMULA double on_wall(const Stencil<double>& q, int component, double& jump_squared) const {
+  A2_FORMULA double on_wall(const DoubleStencil<Real>& q, int component, double& jump_squared) const {
     const double jump = component == face.axis ? 0 : face.jump(q);
     jump_squared += jump * jump;
     return component == face.axis ? 0 : q() + jump / 2;
@@ -109,12 +117,13 @@ struct WallShearAt {
 };
 
 /// A scalar's `Side::jump`, which is in proportion to its diffusive flux.
+template <class Real>
 struct ScalarJumpAt {
-  Slab<double> slab;
+  Slab<Real> slab;
   Side face;
-  Field<double> scalar;
+  Field<Real> scalar;
 
-  A2_FORMULA double operator()(const Cell& cell) const { return face.jump(scalar.around(cell)); }
+  A2_FORMULA double operator()(const Cell& cell) const { return face.jump(in_double(scalar, cell)); }
 };
 
 }  // namespace a2::flow

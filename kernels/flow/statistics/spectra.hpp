@@ -8,9 +8,10 @@ namespace a2::flow {
 /// The fields that are transformed in a plane: u, v, and w on each of its two faces.
 inline constexpr int layers_of_lines = 4;
 
-/// A functor for each cell of plane k: copies its velocity into `lines[layer][line][place]`.
+/// A functor for each cell of a slab's plane k: copies its velocity into `lines[line][layer][place]`.
+template <class Real>
 struct GatherLines {
-  Slab<double> slab;
+  Slab<Real> slab;
   int k;
   bool along_x;
   double* lines;
@@ -19,32 +20,34 @@ struct GatherLines {
     const int i = static_cast<int>(n % slab.nx);
     const int j = static_cast<int>(n / slab.nx);
     auto [u, v, w] = slab.velocity.around(slab.cell(i, j, k));
-    const Index layer = Index{slab.nx} * slab.ny;
-    double* const first = lines + (along_x ? n : Index{i} * slab.ny + j);
+    const Index length = along_x ? slab.nx : slab.ny;
+    double* const first = lines + layers_of_lines * length * (along_x ? j : i) + (along_x ? i : j);
     first[0] = u();
-    first[layer] = v();
-    first[2 * layer] = w();
-    first[3 * layer] = w(0, 0, 1);
+    first[length] = v();
+    first[2 * length] = w();
+    first[3 * length] = w(0, 0, 1);
   }
 };
 
-/// A functor for each of `sums[component][mode]`: adds the mean over the lines of the mode's squared modulus.
-struct AddPower {
-  const double* transformed;  ///< [layer][line][mode], complex.
+/// A functor for each of `power[component][mode]`: the weighted sum over some lines of the mode's squared modulus.
+struct SumPower {
+  const double* transformed;  ///< [line][layer][mode], complex.
   Index lines;
   Index modes;
   double weight;
-  double* sums;
+  double* power;
 
   A2_FORMULA void operator()(Index n) const {
     const Index component = n / modes;
-    const Index count = component == 2 ? 2 * lines : lines;
-    double power = 0;
-    for (Index line = 0; line < count; ++line) {
-      const double* const mode = transformed + 2 * ((component * lines + line) * modes + n % modes);
-      power += mode[0] * mode[0] + mode[1] * mode[1];
+    const Index layers = component == 2 ? 2 : 1;
+    double total = 0;
+    for (Index layer = component; layer < component + layers; ++layer) {
+      for (Index line = 0; line < lines; ++line) {
+        const double* const mode = transformed + 2 * ((line * layers_of_lines + layer) * modes + n % modes);
+        total += mode[0] * mode[0] + mode[1] * mode[1];
+      }
     }
-    sums[n] += weight * power / static_cast<double>(count);
+    power[n] = weight * total / static_cast<double>(layers);
   }
 };
 

@@ -10,17 +10,15 @@ namespace a2::flow {
 /// A copy on the host of the values in some bins. The arrays that it makes share that copy, and keep it alive.
 class BinnedFields {
  public:
-  /// The values are `[z][value][y][x]`, and the bins' planes are `rows` of `all_rows`.
-  BinnedFields(std::vector<double> values, const Bins& bins, Range rows, Index all_rows)
-      : values_(std::make_shared<const std::vector<double>>(std::move(values))),
-        shape_{all_rows, bins.along_y(), bins.along_x()},
-        rows_(rows) {}
+  /// The values are `[z][value][y][x]`, for this rank's box of bins that have this shape along z, y and x.
+  BinnedFields(std::vector<double> values, io::Shape shape, const io::Box& box)
+      : values_(std::make_shared<const std::vector<double>>(std::move(values))), shape_(std::move(shape)), box_(box) {}
 
   /// The array of these values of each bin: one for a scalar field, or three for a vector field.
   io::DistributedArray field(const std::string& name, Range place) const {
     const Index first = place.begin;
     const Index components = place.size();
-    const auto get = [values = values_, held = rows_, plane = io::row_size(shape_), first, components](
+    const auto get = [values = values_, held = box_.rows(), plane = io::row_size(box_.shape()), first, components](
                          Range rows, std::span<double> field) {
       for (Index n = 0; n < std::ssize(field); ++n) {
         const Index cell = n / components;
@@ -30,13 +28,13 @@ class BinnedFields {
     };
     io::Shape shape = shape_;
     if (components > 1) shape.push_back(components);
-    return {name, shape, io::Box::of_rows(shape, rows_), get, nullptr, io::Precision::single};
+    return {name, shape, components > 1 ? box_.with_last({0, components}) : box_, get, nullptr, io::Precision::single};
   }
 
  private:
   std::shared_ptr<const std::vector<double>> values_;
   io::Shape shape_;
-  Range rows_;
+  io::Box box_;
 };
 
 /// The coordinates of the cells' faces, by their names in files.

@@ -126,24 +126,4 @@ DistributedFields distributed_fields(Device& device, const FlowModel& model, con
 template DistributedFields distributed_fields(Device&, const FlowModel&, const Subdomain&, const FlowBackend<float>&);
 template DistributedFields distributed_fields(Device&, const FlowModel&, const Subdomain&, const FlowBackend<double>&);
 
-io::DistributedArray distributed_sums(Device& device, const std::string& name, const Buffer<double>& sums, Range planes,
-                                      Index all_planes) {
-  const Index plane = sums.size() / planes.size();
-  const auto start_of = [=, values = sums.data()](Range rows) { return values + (rows.begin - planes.begin) * plane; };
-  const auto get = [=, &device](Range rows, std::span<double> values) {
-    device.copy(values.data(), start_of(rows), values.size_bytes());
-    device.wait();
-  };
-  const auto put = [=, &device](Range rows, std::span<const double> values) {
-    device.copy(start_of(rows), values.data(), values.size_bytes());
-    device.wait();
-  };
-  return {.name = "statistics." + name,
-          .shape = {all_planes, plane},
-          .box = {planes, {0, plane}},
-          .get = get,
-          .put = put,
-          .is_exported = false};
-}
-
 }  // namespace a2::flow

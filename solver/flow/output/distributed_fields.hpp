@@ -30,9 +30,4 @@ template <class Real>
 DistributedFields distributed_fields(Device& device, const FlowModel& model, const Subdomain& part,
                                      const FlowBackend<Real>& backend);
 
-/// A view of running sums on the device, with a row for each of a slab's planes. Checkpoints hold it, but exports do
-/// not.
-io::DistributedArray distributed_sums(Device& device, const std::string& name, const Buffer<double>& sums, Range planes,
-                                      Index all_planes);
-
 }  // namespace a2::flow

@@ -13,9 +13,10 @@ std::vector<std::unique_ptr<OutputSeries>> make_output_series(comm::ParallelCont
   return all;
 }
 
-void count_output_series_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted, Index planes) {
+void count_output_series_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted,
+                                const Subdomain& part) {
   if (!wanted.probes.empty()) ProbeSeries::count_memory(tally, flow, wanted);
-  for (const Slice& slice : wanted.slices) SliceSeries::count_memory(tally, flow, slice, planes);
+  for (const Slice& slice : wanted.slices) SliceSeries::count_memory(tally, flow, slice, part);
 }
 
 io::Tables places_of_series(const StatisticsCase& wanted) {

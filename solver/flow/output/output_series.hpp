@@ -40,8 +40,9 @@ class OutputSeries {
 std::vector<std::unique_ptr<OutputSeries>> make_output_series(comm::ParallelContext& context, const FlowCase& flow,
                                                               const StatisticsCase& wanted, const FlowSolver& solver);
 
-/// Adds to a tally the memory of those series, on a slab of this many planes.
-void count_output_series_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted, Index planes);
+/// Adds to a tally the memory of those series, on the rank with this subdomain.
+void count_output_series_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted,
+                                const Subdomain& part);
 
 /// Where each probe and slice lies, by its key in a checkpoint. A resumed run may not move them.
 io::Tables places_of_series(const StatisticsCase& wanted);

@@ -14,7 +14,7 @@ constexpr int stencils_per_value = 2;
 
 struct ProbedField {
   std::string name;
-  Field<double> field;
+  int field;  ///< Its `ProbeStencil::field`.
   int staggered_along;
   std::array<bool, 3> has_ghosts;  ///< Whether its ghost cells hold values, at the nearer end of each axis.
 
@@ -31,22 +31,21 @@ bool is_nearer_modelled_wall(const FlowModel& flow, const Xyz& position, int axi
 /// The transported fields and the pressure.
 Index count_probed_fields(const FlowModel& flow) { return flow.transported_fields() + 1; }
 
-std::vector<ProbedField> probed_fields(const FlowModel& flow, const FlowSolver& solver, const Xyz& position) {
-  const auto& [values, strides] = solver.slab().velocity;
+std::vector<ProbedField> probed_fields(const FlowModel& flow, const Xyz& position) {
   std::array<bool, 3> has_ghosts{};
   for (int axis = 0; axis < 3; ++axis) has_ghosts[axis] = !is_nearer_modelled_wall(flow, position, axis);
-  std::vector<ProbedField> fields{{"u", {values.u, strides}, 0, has_ghosts},
-                                  {"v", {values.v, strides}, 1, has_ghosts},
-                                  {"w", {values.w, strides}, 2, has_ghosts},
-                                  {"p", solver.slab().pressure, at_centres, {}}};
-  for (std::size_t n = 0; n < flow.scalars.size(); ++n)
-    fields.push_back({flow.scalars[n].name, solver.scalars()[n].now, at_centres, has_ghosts});
+  std::vector<ProbedField> fields{{"u", 0, 0, has_ghosts},
+                                  {"v", 1, 1, has_ghosts},
+                                  {"w", 2, 2, has_ghosts},
+                                  {"p", probed_pressure, at_centres, {}}};
+  for (const ScalarModel& scalar : flow.scalars)
+    fields.push_back({scalar.name, fields.back().field + 1, at_centres, has_ghosts});
   return fields;
 }
 
 ProbeStencil::Coordinate coordinate_of(const Grid& grid, const ProbedField& probed, const Xyz& position, int axis) {
   return {position[axis] / grid.axis(axis).width(0) - (probed.staggered_along == axis ? 0 : 0.5),
-          grid.axis(axis).periodic(), probed.reaches_boundary(axis) ? 1 : 0};
+          grid.axis(axis).cells(), grid.axis(axis).periodic(), probed.reaches_boundary(axis) ? 1 : 0};
 }
 
 /// The two planes around a height, numbered in the whole domain. They may lie beyond its ends.
@@ -78,13 +77,17 @@ ProbeSeries::Buffers::Buffers(Allocator& allocator, const FlowCase& flow, const 
 
 ProbeSeries::ProbeSeries(comm::ParallelContext& context, const FlowCase& flow, const StatisticsCase& wanted,
                          const FlowSolver& solver)
-    : context_(context), solver_(solver), every_(wanted.probe_every), buffers_(context.device(), flow, wanted) {
+    : context_(context),
+      grid_(flow.grid),
+      solver_(solver),
+      every_(wanted.probe_every),
+      buffers_(context.device(), flow, wanted) {
   std::vector<ProbeStencil> stencils;
   for (const Probe& probe : wanted.probes) {
-    for (const ProbedField& probed : probed_fields(flow, solver, probe.position)) {
+    for (const ProbedField& probed : probed_fields(flow, probe.position)) {
       columns_.push_back({probe.name + '_' + probed.name, 0});
       for (int upper = 0; upper < stencils_per_value; ++upper)
-        stencils.push_back(stencil_of(flow.grid, solver.planes(), probed, probe.position, upper));
+        stencils.push_back(stencil_of(flow.grid, solver.subdomain().z, probed, probe.position, upper));
     }
   }
   upload(context.device(), buffers_.stencils, stencils);
@@ -105,9 +108,13 @@ void ProbeSeries::open(const Path& folder, std::optional<Index> /*resumed_at*/) 
 
 void ProbeSeries::read_if_due(Index step) {
   if (step % every_ != 0) return;
-  const auto& [stencils, row, rows_on_host] = buffers_;
-  for_each(context_.device(), row.size(), ReadProbes{solver_.slab(), stencils.data(), stencils.size(), row.data()});
-  context_.device().copy(rows_on_host.data() + steps_.size() * row.size(), row.data(), row.bytes());
+  const Buffer<double>& row = buffers_.row;
+  solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
+    for_each(context_.device(), row.size(),
+             ReadProbes<Real>{backend.slab(), static_cast<int>(solver_.subdomain().x.begin), grid_.x.resolution(),
+                              buffers_.stencils.data(), buffers_.stencils.size(), row.data()});
+  });
+  context_.device().copy(buffers_.rows_on_host.data() + steps_.size() * row.size(), row.data(), row.bytes());
   steps_.push_back(step);
 }
 

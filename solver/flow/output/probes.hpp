@@ -43,6 +43,7 @@ class ProbeSeries final : public OutputSeries {
   };
 
   comm::ParallelContext& context_;
+  const Grid& grid_;
   const FlowSolver& solver_;
   Index every_;
   io::Row columns_;

@@ -11,6 +11,11 @@ Index scalar_in_slice(Index n) { return width_of<SliceValues> + n * width_of<Sca
 
 Index width_of_slice(const FlowModel& flow) { return scalar_in_slice(std::ssize(flow.scalars)); }
 
+/// A layer of a slab across an axis. A slice across x needs room for one in every block, since it may drift there.
+Bins first_layer(const Grid& grid, const Subdomain& part, int axis) {
+  return Bins::of_layer(grid, part, single_cells, axis, grid.cells_along(part, axis).begin);
+}
+
 }  // namespace
 
 SliceSeries::SliceSeries(comm::ParallelContext& context, const FlowCase& flow, const FlowSolver& solver, Slice slice)
@@ -18,11 +23,11 @@ SliceSeries::SliceSeries(comm::ParallelContext& context, const FlowCase& flow, c
       flow_(flow),
       solver_(solver),
       slice_(std::move(slice)),
-      values_(context.device(), own_cells(), width_of_slice(flow)) {}
+      values_(context.device(), slice_.axis == 0 ? first_layer(flow.grid, solver.subdomain(), 0) : own_cells(),
+              width_of_slice(flow)) {}
 
-void SliceSeries::count_memory(MemoryTally& tally, const FlowCase& flow, const Slice& slice, Index planes) {
-  CellSums::count_memory(tally, Bins::of_slab(flow.grid, planes, single_cells).layer(slice.axis, 0),
-                         width_of_slice(flow));
+void SliceSeries::count_memory(MemoryTally& tally, const FlowCase& flow, const Slice& slice, const Subdomain& part) {
+  CellSums::count_memory(tally, first_layer(flow.grid, part, slice.axis), width_of_slice(flow));
 }
 
 Bins SliceSeries::own_cells() const {
@@ -30,21 +35,26 @@ Bins SliceSeries::own_cells() const {
   double position = slice_.position;
   if (slice_.axis == 0 && drift() != 0)
     position -= drift() + normal.length() * std::floor((position - drift()) / normal.length());
-  const Index layer = cell_at(normal, position) - (slice_.axis == 2 ? solver_.planes().begin : 0);
-  return Bins::of_slab(flow_.grid, solver_.planes().size(), single_cells).layer(slice_.axis, layer);
+  return Bins::of_layer(flow_.grid, solver_.subdomain(), single_cells, slice_.axis, cell_at(normal, position));
 }
 
-Range SliceSeries::own_rows() const { return slice_.axis == 2 ? Range{0, own_cells().z.size()} : solver_.planes(); }
-
 std::vector<io::DistributedArray> SliceSeries::fields() {
-  values_.move_to(own_cells());
+  const Bins bins = own_cells();
+  values_.move_to(bins);
   values_.clear();
-  values_.add(SliceValuesAt{solver_.slab(), {flow_, solver_.planes()}});
-  for (Index n = 0; const Scalar<double>& scalar : solver_.scalars())
-    values_.add(ScalarAndSquareAt{solver_.slab(), scalar.now}, 1, scalar_in_slice(n++));
+  solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
+    values_.add(SliceValuesAt<Real>{backend.slab(), {flow_, solver_.subdomain()}});
+    for (Index n = 0; const Scalar<Real>& scalar : backend.scalars())
+      values_.add(ScalarAndSquareAt<Real>{backend.slab(), scalar.now}, 1, scalar_in_slice(n++));
+  });
 
-  const BinnedFields binned(download(context_.device(), values_.values().data(), values_.values().size()),
-                            values_.bins(), own_rows(), slice_.axis == 2 ? 1 : flow_.grid.z.cells());
+  const io::DistributedArray& cells = solver_.fields().pressure;
+  const int normal = 2 - slice_.axis;  // Arrays run from z to x.
+  io::Shape shape = cells.shape;
+  shape[normal] = 1;
+  const BinnedFields binned(
+      download(context_.device(), values_.values().data(), CellSums::size_for(bins, width_of_slice(flow_))), shape,
+      cells.box.with(normal, {0, bins.z.empty() ? 0 : 1}));
   std::vector fields{binned.field("velocity", place_of(&SliceValues::velocity)),
                      binned.field("pressure", place_of(&SliceValues::pressure)),
                      binned.field("vorticity", place_of(&SliceValues::vorticity)),

@@ -10,8 +10,8 @@ class SliceSeries final : public OutputSeries {
  public:
   SliceSeries(comm::ParallelContext& context, const FlowCase& flow, const FlowSolver& solver, Slice slice);
 
-  /// Adds to a tally the memory of a slab of this many planes that the slice passes through.
-  static void count_memory(MemoryTally& tally, const FlowCase& flow, const Slice& slice, Index planes);
+  /// Adds to a tally the memory of a slab that the slice passes through.
+  static void count_memory(MemoryTally& tally, const FlowCase& flow, const Slice& slice, const Subdomain& part);
 
   void open(const Path& folder, std::optional<Index> resumed_at) override;
   Index last_step_of_batch(Index step) const override { return round_up(step + 1, slice_.every); }
@@ -22,7 +22,6 @@ class SliceSeries final : public OutputSeries {
 
   /// This rank's cells of the slice. It stays where it is in the laboratory, while a moving grid passes through it.
   Bins own_cells() const;
-  Range own_rows() const;
   std::vector<io::DistributedArray> fields();
 
   comm::ParallelContext& context_;

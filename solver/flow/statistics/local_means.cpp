@@ -50,61 +50,77 @@ LocalMeans::LocalMeans(comm::ParallelContext& context, const FlowCase& flow, con
     : context_(context),
       flow_(flow),
       solver_(solver),
-      bins_(Bins::of_slab(flow.grid, solver.planes().size(), over)),
-      sums_(context.device(), bins_, width_of_means(flow)) {}
+      over_(over),
+      shape_(shape_of_sums(flow, over)),
+      own_sums_(context.device(), Bins::of_slab(flow.grid, solver.subdomain(), over), width_of_means(flow)) {
+  if (!over.x) return;
+  sums_over_x_.emplace(context, solver.decomposition(), shape_, own_sums_.values().span(),
+                       std::vector{flow.grid.whole().z});
+}
 
 bool LocalMeans::are_kept(const StatisticsCase& wanted) {
   // Without averaging in time, mean fields would only repeat the last snapshot.
   return wanted.over.x != wanted.over.y || (!wanted.over.x && wanted.averaging);
 }
 
-void LocalMeans::count_memory(MemoryTally& tally, const FlowCase& flow, Directions over, Index planes) {
-  CellSums::count_memory(tally, Bins::of_slab(flow.grid, planes, over), width_of_means(flow));
+void LocalMeans::count_memory(MemoryTally& tally, const FlowCase& flow, Directions over,
+                              const Decomposition& decomposition, const Subdomain& part) {
+  CellSums::count_memory(tally, Bins::of_slab(flow.grid, part, over), width_of_means(flow));
+  if (over.x) SumsOverBlocks::count_memory(tally, decomposition, shape_of_sums(flow, over));
 }
 
-Index LocalMeans::stored_size(const FlowCase& flow, Directions over, Index planes) {
-  return CellSums::size_for(Bins::of_slab(flow.grid, planes, over), width_of_means(flow));
+io::Shape LocalMeans::shape_of_sums(const FlowCase& flow, Directions over) {
+  const Bins bins = Bins::of_slab(flow.grid, flow.grid.whole(), over);
+  return {bins.z.size(), width_of_means(flow), bins.along_y(), bins.along_x()};
 }
+
+void LocalMeans::clear() { sums_over_x_ ? sums_over_x_->clear() : own_sums_.clear(); }
 
 void LocalMeans::add(double weight) {
-  sums_.add(CentredMomentsAt{solver_.slab()}, weight);
-  for (Index n = 0; const Scalar<double>& scalar : solver_.scalars())
-    sums_.add(ScalarAndSquareAt{solver_.slab(), scalar.now}, weight, scalar_in_means(n++));
+  if (sums_over_x_) own_sums_.clear();
+  solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
+    own_sums_.add(CentredMomentsAt<Real>{backend.slab()}, weight);
+    for (Index n = 0; const Scalar<Real>& scalar : backend.scalars())
+      own_sums_.add(ScalarAndSquareAt<Real>{backend.slab(), scalar.now}, weight, scalar_in_means(n++));
+  });
+  if (sums_over_x_) sums_over_x_->add_shares();
 }
 
 io::DistributedArray LocalMeans::array() const {
-  return distributed_sums(context_.device(), "cells", sums_.values(), solver_.planes(), flow_.grid.z.cells());
+  if (sums_over_x_) return sums_over_x_->array("cells");
+  const Subdomain part = solver_.subdomain();
+  return view_of_sums(context_.device(), "cells", shape_, io::Box::of_rows(shape_, part.z).with(3, part.x),
+                      own_sums_.values().data());
 }
 
-std::vector<double> LocalMeans::means(double weight) const {
-  std::vector<double> values = download(context_.device(), sums_.values().data(), sums_.values().size());
-  for (double& value : values) value /= weight;
-  const Index bins = bins_.in_plane();
+std::vector<double> LocalMeans::means_of(std::vector<double> sums, const io::Box& box, double weight) const {
+  for (double& value : sums) value /= weight;
+  const Index bins = box[2].size() * box[3].size();
   for (const auto& [name, place, factors] : mean_quantities(flow_)) {
     if (!factors) continue;
     const auto [first, second] = *factors;
-    for (Index k = 0; k < bins_.z.size(); ++k) {
-      double* const plane = &values[k * width_of_means(flow_) * bins];
+    for (Index k = 0; k < box.rows().size(); ++k) {
+      double* const plane = &sums[k * width_of_means(flow_) * bins];
       for (Index n = 0; n < bins; ++n) plane[place * bins + n] -= plane[first * bins + n] * plane[second * bins + n];
     }
   }
-  return values;
+  return sums;
 }
 
 void LocalMeans::write(const Path& folder, double weight, io::AsyncWriter& writer) const {
-  if (bins_.over.x || bins_.over.y) {
-    write_sections(folder / "sections.csv", means(weight), writer);
+  if (over_.x || over_.y) {
+    write_sections(folder / "sections.csv", weight, writer);
   } else {
-    write_fields(folder / "mean", means(weight), writer);
+    write_fields(folder / "mean", weight, writer);
   }
 }
 
-void LocalMeans::write_sections(const Path& path, const std::vector<double>& own_means, io::AsyncWriter& writer) const {
-  std::vector<double> all = context_.ranks().all_gather_v<double>(own_means);
+void LocalMeans::write_sections(const Path& path, double weight, io::AsyncWriter& writer) const {
+  std::vector<double> sums = gather_whole(context_.ranks(), array());
   if (!context_.ranks().is_root()) return;
-  writer.write([this, path, all = std::move(all)] {
-    const int kept = bins_.over.x ? 1 : 0;
-    const Index bins = bins_.in_plane();
+  writer.write([this, path, all = means_of(std::move(sums), io::Box::whole(shape_), weight)] {
+    const int kept = over_.x ? 1 : 0;
+    const Index bins = flow_.grid.axis(kept).cells();
     const std::vector<MeanQuantity> quantities = mean_quantities(flow_);
     io::write_table(path, flow_.grid.z.cells() * bins, [&](Index n) {
       io::Row row{{std::string(1, "xy"[kept]), flow_.grid.axis(kept).centre(n % bins)},
@@ -116,8 +132,10 @@ void LocalMeans::write_sections(const Path& path, const std::vector<double>& own
   });
 }
 
-void LocalMeans::write_fields(const Path& folder, std::vector<double> own_means, io::AsyncWriter& writer) const {
-  const BinnedFields binned(std::move(own_means), bins_, solver_.planes(), flow_.grid.z.cells());
+void LocalMeans::write_fields(const Path& folder, double weight, io::AsyncWriter& writer) const {
+  const io::DistributedArray& cells = solver_.fields().pressure;
+  std::vector<double> sums = download(context_.device(), own_sums_.values().data(), own_sums_.values().size());
+  const BinnedFields binned(means_of(std::move(sums), array().box, weight), cells.shape, cells.box);
   const Range pressure = place_of(&CentredMoments::pressure);
   std::vector fields{binned.field("velocity", place_of(&CentredMoments::velocity)), binned.field("pressure", pressure)};
   for (const auto& [name, place, factors] : mean_quantities(flow_)) {
@@ -125,7 +143,7 @@ void LocalMeans::write_fields(const Path& folder, std::vector<double> own_means,
   }
   const Clock& clock = solver_.clock();
   const io::Snapshot mean{clock.step, clock.time, flow_.physics.frame_velocity * clock.time, fields,
-                          context_.ranks().all_gather(solver_.fields().pressure.box)};
+                          context_.ranks().all_gather(cells.box)};
   writer.write([this, folder, mean, &writer] {
     io::SnapshotSeries(folder, faces_of(flow_.grid)).add(mean, context_.rank(), writer);
   });

@@ -4,6 +4,7 @@
 
 #include "io/state/snapshots.hpp"
 #include "solver/flow/case/statistics_case.hpp"
+#include "solver/flow/statistics/running_sums.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 
 namespace a2::flow {
@@ -15,14 +16,15 @@ class LocalMeans {
   /// Whether a case asks for any.
   static bool are_kept(const StatisticsCase& wanted);
 
-  static void count_memory(MemoryTally& tally, const FlowCase& flow, Directions over, Index planes);
+  static void count_memory(MemoryTally& tally, const FlowCase& flow, Directions over,
+                           const Decomposition& decomposition, const Subdomain& part);
 
-  /// The number of doubles that this many planes add to a checkpoint.
-  static Index stored_size(const FlowCase& flow, Directions over, Index planes);
+  /// The shape of the whole grid's sums: [z][value][y][x].
+  static io::Shape shape_of_sums(const FlowCase& flow, Directions over);
 
-  void clear() { sums_.clear(); }
+  void clear();
 
-  /// Queues the adding of the present fields to the sums.
+  /// Queues the adding of the present fields to the sums. Collective.
   void add(double weight);
 
   /// The sums, for checkpoints.
@@ -32,16 +34,18 @@ class LocalMeans {
   void write(const Path& folder, double weight, io::AsyncWriter& writer) const;
 
  private:
-  /// This rank's means, as [z][value][bin], with covariances in place of the products.
-  std::vector<double> means(double weight) const;
-  void write_sections(const Path& path, const std::vector<double>& own_means, io::AsyncWriter& writer) const;
-  void write_fields(const Path& folder, std::vector<double> own_means, io::AsyncWriter& writer) const;
+  /// Turns a box of sums into means, with covariances in place of the products.
+  std::vector<double> means_of(std::vector<double> sums, const io::Box& box, double weight) const;
+  void write_sections(const Path& path, double weight, io::AsyncWriter& writer) const;
+  void write_fields(const Path& folder, double weight, io::AsyncWriter& writer) const;
 
   comm::ParallelContext& context_;
   const FlowCase& flow_;
   const FlowSolver& solver_;
-  Bins bins_;
-  CellSums sums_;
+  Directions over_;
+  io::Shape shape_;
+  CellSums own_sums_;  ///< The running sums, or in bins over x, this block's share of the latest sample.
+  std::optional<SumsOverBlocks> sums_over_x_;
 };
 
 }  // namespace a2::flow

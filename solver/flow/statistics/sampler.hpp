@@ -1,7 +1,7 @@
-// Takes samples: it sums each table's formula on the device, and gathers the means of all ranks' planes.
+// Takes samples: it sums each table's formula on the device, and adds up all ranks' shares of the means.
 #pragma once
 
-#include "kernels/flow/statistics/cell_sums.hpp"
+#include "solver/flow/statistics/mean_velocity.hpp"
 #include "solver/flow/statistics/sample.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 
@@ -10,7 +10,8 @@ namespace a2::flow {
 /// How one of a sample's tables is measured.
 struct Measurement {
   std::string table;
-  Bins bins;
+  Index rows;  ///< The whole table's rows.
+  Bins bins;   ///< This rank's cells.
   Index width;
   Detail detail;                       ///< The least detail that includes the table.
   std::function<void(CellSums&)> add;  ///< Adds the table's formulas to sums that start at zero.
@@ -20,7 +21,8 @@ class Sampler {
  public:
   Sampler(comm::ParallelContext& context, const FlowModel& flow, FlowSolver& solver, bool has_budget = false);
 
-  static void count_memory(MemoryTally& tally, const FlowModel& flow, Range planes, bool has_budget);
+  static void count_memory(MemoryTally& tally, const FlowModel& flow, const Decomposition& decomposition,
+                           const Subdomain& part, bool has_budget);
 
   /// Samples the flow after the steps that are queued. It waits for the device once, which brings the solver's clock up
   /// to date. Collective.
@@ -36,7 +38,7 @@ class Sampler {
 
   comm::ParallelContext& context_;
   FlowSolver& solver_;
-  std::unique_ptr<CellSums> mean_velocity_;  ///< Each plane's present mean velocity, if there is a budget.
+  std::unique_ptr<MeanVelocity> mean_velocity_;  ///< Null without a budget.
   std::vector<TableSums> tables_;
 };
 

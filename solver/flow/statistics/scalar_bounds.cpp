@@ -33,13 +33,15 @@ ScalarBounds::ScalarBounds(comm::ParallelContext& context, const FlowModel& flow
 
 ScalarBounds::ByScalar ScalarBounds::measure(const Sample& now, const ByScalar& earlier) {
   if (flow_.scalars.empty()) return {};
-  const Slab<double>& slab = solver_.slab();
   // Departures must be from a value between the extremes, such as the lowest plane's mean.
   std::vector<double> means(flow_.scalars.size());
   for (Index n = 0; n < departures_.size(); ++n) {
     means[n] = scalar_table(flow_.scalars[n]).rows(now).front().value;
-    reduce(context_.device(), Index{slab.nx} * slab.ny,
-           DeparturesFrom{means[n], solver_.scalars()[n].now, slab.nx, slab.nz}, departures_.data() + n);
+    solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
+      const SlabCells& slab = backend.slab();
+      reduce(context_.device(), Index{slab.nx} * slab.ny,
+             DeparturesFrom<Real>{means[n], backend.scalars()[n].now, slab.nx, slab.nz}, departures_.data() + n);
+    });
   }
   const auto of_ranks =
       context_.ranks().all_gather_v<Departures>(download(context_.device(), departures_.data(), departures_.size()));

@@ -7,10 +7,21 @@
 namespace a2::flow {
 namespace {
 
-Index lines_to_transform(const Grid& grid, int axis) { return Index{layers_of_lines} * grid.axis(1 - axis).cells(); }
+bool crosses_cuts(int axis, const Decomposition& decomposition) { return axis == 0 && decomposition.is_cut_in_x(); }
 
-Buffer<double> allocate_spectra(Allocator& allocator, const Grid& grid, int axis, Index slab_planes) {
-  return {allocator, "the spectra", Spectra::stored_size(grid, axis, slab_planes)};
+/// The lines of each layer that a rank has room to transform.
+Index most_lines(const Grid& grid, int axis, const Decomposition& decomposition, const Subdomain& part) {
+  return axis == 0 ? LineExchange::rows_of(grid, decomposition, 0).size() : part.x.size();
+}
+
+Buffer<double> allocate_shares(Allocator& allocator, const Grid& grid, int axis, const Subdomain& part) {
+  return {allocator, "the spectra", part.z.size() * io::row_size(Spectra::shape_of_sums(grid, axis))};
+}
+
+std::vector<Range> as_ranges(const std::vector<Index>& planes) {
+  std::vector<Range> ranges(planes.size());
+  std::ranges::transform(planes, ranges.begin(), [](Index k) { return Range{k, k + 1}; });
+  return ranges;
 }
 
 }  // namespace
@@ -23,34 +34,49 @@ Spectra::Spectra(comm::ParallelContext& context, const Grid& grid, const FlowSol
       axis_(axis),
       name_(axis == 0 ? "spectra_x" : "spectra_y"),
       planes_(std::move(planes)),
-      lines_(grid.axis(1 - axis).cells()),
-      modes_(grid.axis(axis).cells() / 2 + 1),
-      transform_(fft::make_line_transform(context.device(), grid.axis(axis).cells(), lines_to_transform(grid, axis))),
-      sums_(allocate_spectra(context.device(), grid, axis, solver.planes().size())) {}
+      lines_(most_lines(grid, axis, solver.decomposition(), solver.subdomain())),
+      modes_(shape_of_sums(grid, axis).back()),
+      transform_(fft::make_line_transform(context.device(), grid.axis(axis).cells(), layers_of_lines * lines_)),
+      shares_(allocate_shares(context.device(), grid, axis, solver.subdomain())),
+      sums_(context, solver.decomposition(), shape_of_sums(grid, axis), shares_.span(), as_ranges(planes_)) {
+  const Decomposition& decomposition = solver.decomposition();
+  if (!crosses_cuts(axis, decomposition)) return;
+  exchange_ = std::make_unique<LineExchange>(context, grid, decomposition, planes_);
+  lines_ = LineExchange::rows_of(grid, decomposition, decomposition.block_index(context.rank())).size();
+}
 
-void Spectra::count_memory(MemoryTally& tally, const Grid& grid, int axis, Index slab_planes) {
-  fft::LineTransform::count_memory(tally, grid.axis(axis).cells(), lines_to_transform(grid, axis));
-  allocate_spectra(tally, grid, axis, slab_planes);
+void Spectra::count_memory(MemoryTally& tally, const Grid& grid, int axis, const Decomposition& decomposition,
+                           const Subdomain& part) {
+  fft::LineTransform::count_memory(tally, grid.axis(axis).cells(),
+                                   layers_of_lines * most_lines(grid, axis, decomposition, part));
+  if (crosses_cuts(axis, decomposition)) LineExchange::count_memory(tally, grid, decomposition, part);
+  allocate_shares(tally, grid, axis, part);
+  SumsOverBlocks::count_memory(tally, decomposition, shape_of_sums(grid, axis));
 }
 
 void Spectra::add(double weight) {
+  Device& device = context_.device();
+  const Subdomain part = solver_.subdomain();
+  const double weight_of_line = weight / grid_.axis(1 - axis_).cells();
   for (const Index plane : planes_) {
-    if (!solver_.planes().contains(plane)) continue;
-    const int k = static_cast<int>(plane - solver_.planes().begin);
-    for_each(context_.device(), grid_.plane_cells(), GatherLines{solver_.slab(), k, axis_ == 0, transform_->lines()});
+    const int k = static_cast<int>(plane - part.z.begin);
+    if (part.z.contains(plane)) {
+      solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
+        double* const lines = exchange_ ? exchange_->outbox() : transform_->lines();
+        for_each(device, part.x.size() * grid_.y.cells(), GatherLines<Real>{backend.slab(), k, axis_ == 0, lines});
+      });
+    }
+    if (exchange_) exchange_->run(plane, transform_->lines());
+    if (!part.z.contains(plane)) continue;
     transform_->run();
-    for_each(context_.device(), 3 * modes_,
-             AddPower{transform_->modes(), lines_, modes_, weight, sums_.data() + 3 * modes_ * k});
+    for_each(device, 3 * modes_,
+             SumPower{transform_->modes(), lines_, modes_, weight_of_line, shares_.data() + 3 * modes_ * k});
   }
-}
-
-io::DistributedArray Spectra::array() const {
-  return distributed_sums(context_.device(), name_, sums_, solver_.planes(), grid_.z.cells());
+  sums_.add_shares();
 }
 
 std::vector<io::Row> Spectra::table(double weight, const Profiles& profiles) const {
-  const std::vector<double> sums =
-      context_.ranks().all_gather_v<double>(download(context_.device(), sums_.data(), sums_.size()));
+  const std::vector<double> sums = gather_whole(context_.ranks(), array());
   const Axis& along = grid_.axis(axis_);
   const double spacing = 2 * std::numbers::pi / along.length();
   std::vector<io::Row> rows;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "kernels/fft/line_transform.hpp"
+#include "solver/flow/statistics/line_exchange.hpp"
 #include "solver/flow/statistics/profiles.hpp"
+#include "solver/flow/statistics/running_sums.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 
 namespace a2::flow {
@@ -13,22 +15,23 @@ class Spectra {
   Spectra(comm::ParallelContext& context, const Grid& grid, const FlowSolver& solver, int axis,
           std::vector<Index> planes);
 
-  static void count_memory(MemoryTally& tally, const Grid& grid, int axis, Index slab_planes);
+  static void count_memory(MemoryTally& tally, const Grid& grid, int axis, const Decomposition& decomposition,
+                           const Subdomain& part);
 
-  /// The number of doubles that this many planes add to a checkpoint.
-  static Index stored_size(const Grid& grid, int axis, Index slab_planes) {
-    return slab_planes * 3 * (grid.axis(axis).cells() / 2 + 1);
+  /// The shape of the sums: [plane][component][mode], for all of the grid's planes.
+  static io::Shape shape_of_sums(const Grid& grid, int axis) {
+    return {grid.z.cells(), 3, grid.axis(axis).cells() / 2 + 1};
   }
 
   const std::string& name() const { return name_; }
 
-  void clear() { context_.device().zero(sums_.data(), sums_.bytes()); }
+  void clear() { sums_.clear(); }
 
-  /// Queues the adding of the present spectra to the sums.
+  /// Queues the adding of the present spectra to the sums. Collective.
   void add(double weight);
 
   /// The sums, for checkpoints.
-  io::DistributedArray array() const;
+  io::DistributedArray array() const { return sums_.array(name_); }
 
   /// One-sided spectral densities, whose sum times the spacing of the wavenumbers is the variance in the profiles.
   /// Those must be of the same samples, whose weights add up to `weight`. Collective.
@@ -41,10 +44,12 @@ class Spectra {
   int axis_;
   std::string name_;
   std::vector<Index> planes_;
-  Index lines_;
+  Index lines_;  ///< The lines of each layer that this rank transforms.
   Index modes_;
   std::unique_ptr<fft::LineTransform> transform_;
-  Buffer<double> sums_;  ///< [plane][component][mode], for all of the slab's planes, as checkpoints divide them.
+  std::unique_ptr<LineExchange> exchange_;  ///< Null unless the lines cross cuts.
+  Buffer<double> shares_;                   ///< This rank's share of a sample, in each plane of its slab.
+  SumsOverBlocks sums_;
 };
 
 }  // namespace a2::flow

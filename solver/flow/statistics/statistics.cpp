@@ -50,21 +50,22 @@ Statistics::Statistics(comm::ParallelContext& context, const FlowCase& flow, con
   if (LocalMeans::are_kept(wanted)) local_means_.emplace(context, flow, solver, wanted.over);
 }
 
-void Statistics::count_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted, Range planes) {
-  Sampler::count_memory(tally, flow, planes, wanted.has_budget);
+void Statistics::count_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted,
+                              const Decomposition& decomposition, const Subdomain& part) {
+  Sampler::count_memory(tally, flow, decomposition, part, wanted.has_budget);
   ScalarBounds::count_memory(tally, flow);
   for (const int axis : axes_with_spectra(flow.grid, wanted))
-    Spectra::count_memory(tally, flow.grid, axis, planes.size());
-  if (LocalMeans::are_kept(wanted)) LocalMeans::count_memory(tally, flow, wanted.over, planes.size());
+    Spectra::count_memory(tally, flow.grid, axis, decomposition, part);
+  if (LocalMeans::are_kept(wanted)) LocalMeans::count_memory(tally, flow, wanted.over, decomposition, part);
 }
 
 double Statistics::stored_bytes(const FlowCase& flow, const StatisticsCase& wanted, Index planes) {
   if (!wanted.averaging) return 0;
-  double size = 0;
+  Index in_plane = 0;
   for (const int axis : axes_with_spectra(flow.grid, wanted))
-    size += static_cast<double>(Spectra::stored_size(flow.grid, axis, planes));
-  if (LocalMeans::are_kept(wanted)) size += static_cast<double>(LocalMeans::stored_size(flow, wanted.over, planes));
-  return sizeof(double) * size;
+    in_plane += io::row_size(Spectra::shape_of_sums(flow.grid, axis));
+  if (LocalMeans::are_kept(wanted)) in_plane += io::row_size(LocalMeans::shape_of_sums(flow, wanted.over));
+  return sizeof(double) * static_cast<double>(in_plane) * static_cast<double>(planes);
 }
 
 const Sample& Statistics::now(Detail detail) {

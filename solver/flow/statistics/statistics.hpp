@@ -16,10 +16,11 @@ class Statistics {
  public:
   Statistics(comm::ParallelContext& context, const FlowCase& flow, const StatisticsCase& wanted, FlowSolver& solver);
 
-  /// Adds to a tally the memory of the slab with these planes.
-  static void count_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted, Range planes);
+  /// Adds to a tally the memory of the rank with this subdomain.
+  static void count_memory(MemoryTally& tally, const FlowCase& flow, const StatisticsCase& wanted,
+                           const Decomposition& decomposition, const Subdomain& part);
 
-  /// The bytes that the `arrays` of this many planes add to a checkpoint.
+  /// The bytes that the `arrays` of this many whole planes add to a checkpoint.
   static double stored_bytes(const FlowCase& flow, const StatisticsCase& wanted, Index planes);
 
   const TimeAverage& average() const { return average_; }

@@ -50,12 +50,6 @@ class FlowSolver {
   Subdomain subdomain() const { return decomposition_.subdomain_of(context_.rank()); }
   std::string pressure_solver() const;
 
-  // The statistics' view of a flow in double precision.
-  Range planes() const { return subdomain().z; }
-  const Slab<double>& slab() const { return std::get<1>(stepper_)->backend().slab(); }
-  const Terms<double>& terms() const { return std::get<1>(stepper_)->backend().terms(); }
-  const std::vector<Scalar<double>>& scalars() const { return std::get<1>(stepper_)->backend().scalars(); }
-
   /// Calls `visit` with this rank's `FlowBackend`, whose type depends on the precision.
   template <class Visit>
   auto visit(const Visit& visit) const {

@@ -83,10 +83,12 @@ TEST_F(AnyBoundaries, TheArraysAndTheClockAreTheWholeState) {
 TEST(CheckedViews, ACellBeyondTheHaloEndsTheProgram) {
   comm::ParallelContext context = comm::ParallelContext::of_one(make_cpu_device());
   Simulation flow(context, "domain = { size = [1, 1, 1], cells = [4, 5, 6] }\nflow.viscosity = 1");
-  const flow::Slab<double>& slab = flow.solver().slab();
-  EXPECT_EQ(slab.velocity.around(slab.cell(0, 0, 5)).u(0, 0, 1), 0);
-  EXPECT_DEATH(slab.velocity.around(slab.cell(0, 0, 6)).u(0, 0, 1), R"(cell \(0, 0, 7\) is outside)");
-  EXPECT_DEATH(slab.tendency.load(slab.cell(0, 5, 0)), R"(cell \(0, 5, 0\) is outside)");
+  flow.solver().visit([](const auto& backend) {
+    const auto& slab = backend.slab();
+    EXPECT_EQ(slab.velocity.around(slab.cell(0, 0, 5)).u(0, 0, 1), 0);
+    EXPECT_DEATH(slab.velocity.around(slab.cell(0, 0, 6)).u(0, 0, 1), R"(cell \(0, 0, 7\) is outside)");
+    EXPECT_DEATH(slab.tendency.load(slab.cell(0, 5, 0)), R"(cell \(0, 5, 0\) is outside)");
+  });
 }
 #endif
 

@@ -11,8 +11,9 @@ namespace {
 using Les = OnDevice;
 
 double eddy_viscosity_at(comm::ParallelContext& context, Simulation& flow, int i, int j, int k) {
-  const flow::Slab<double>& slab = flow.solver().slab();
-  return download(context.device(), &slab.eddy_viscosity.around(slab.cell(i, j, k))(), 1).front();
+  return flow.solver().visit([&](const auto& backend) -> double {
+    return download(context.device(), &backend.slab().eddy_viscosity.at(i, j, k), 1).front();
+  });
 }
 
 /// Inflows on every face hold a linear field as it is. Cells are 0.1 by 0.2 by 0.4, so their mean size is 0.2.

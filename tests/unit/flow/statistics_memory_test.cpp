@@ -9,7 +9,7 @@ namespace {
 
 flow::FlowCase periodic_cube(int cells) {
   const flow::Axis axis(cells, 1);
-  return {{.grid = {axis, axis, axis}}, {}, {}};
+  return {{.grid = {axis, axis, axis}}, {}, {}, {}};
 }
 
 flow::StatisticsCase with_mean_fields() {
@@ -21,8 +21,10 @@ flow::StatisticsCase with_mean_fields() {
 
 double gpu_bytes(const flow::FlowCase& flow, const flow::StatisticsCase& wanted, Index planes) {
   MemoryTally tally(MemoryTally::On::gpu);
-  flow::Statistics::count_memory(tally, flow, wanted, {0, planes});
-  flow::count_output_series_memory(tally, flow, wanted, planes);
+  const std::array<Range, 1> island{{{0, flow.grid.z.cells() / planes}}};
+  const flow::Decomposition decomposition(flow.grid, island, flow::Cut::z);
+  flow::Statistics::count_memory(tally, flow, wanted, decomposition, decomposition.subdomain_of(0));
+  flow::count_output_series_memory(tally, flow, wanted, decomposition.subdomain_of(0));
   return tally.bytes();
 }
 

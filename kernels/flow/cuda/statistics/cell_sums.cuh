@@ -31,6 +31,12 @@ struct SumsOfFormula {
   Index plane_stride;
   double weight;
 
+  SumsOfFormula(const Bins& bins, double* sums, Index width, Range place, double weight_of_mean)
+      : first(sums + place.begin * bins.in_plane()),
+        in_plane(place.size() * bins.in_plane()),
+        plane_stride(width * bins.in_plane()),
+        weight(weight_of_mean / static_cast<double>(bins.cells_in_each())) {}
+
   __device__ void add(Index k, Index n, double value) const { first[k * plane_stride + n] += weight * value; }
 };
 
@@ -69,11 +75,15 @@ struct AddBin {
 
 template <class Formula>
 void CellSums::add_on_gpu(const Formula& formula, double weight, Index first) {
+  if (bins_.over.x) return add_over_x_on_gpu(formula, weight, first);
+  const SumsOfFormula sums(bins_, values().data(), width_, {first, first + width_of<ValuesOf<Formula>>}, weight);
+  for_each_on_gpu(*device_, bins_.z.size() * bins_.in_plane(), AddBin<Formula>{formula, bins_, sums});
+}
+
+template <class Formula>
+void CellSums::add_over_x_on_gpu(const Formula& formula, double weight, Index first) {
   const Index planes = bins_.z.size();
-  const Index bins = bins_.in_plane();
-  const SumsOfFormula sums{buffers_.sums.data() + first * bins, width_of<ValuesOf<Formula>> * bins, width_ * bins,
-                           weight};
-  if (!bins_.over.x) return for_each_on_gpu(*device_, planes * bins, AddBin<Formula>{formula, bins_, sums});
+  const SumsOfFormula sums(bins_, values().data(), width_, {first, first + width_of<ValuesOf<Formula>>}, weight);
   launch(sum_rows<Formula>, thread_per_item(planes * bins_.y.size() * warp_size), as_cuda(*device_).stream(), formula,
          bins_, buffers_.partials.data());
   for_each_on_gpu(*device_, planes * sums.in_plane,

@@ -3,8 +3,11 @@
 
 namespace a2::flow {
 
-template void CellSums::add_on_gpu(const CentredMomentsAt&, double, Index);
-template void CellSums::add_on_gpu(const ScalarAndSquareAt&, double, Index);
-template void CellSums::add_on_gpu(const SliceValuesAt&, double, Index);
+template void CellSums::add_on_gpu(const CentredMomentsAt<float>&, double, Index);
+template void CellSums::add_on_gpu(const CentredMomentsAt<double>&, double, Index);
+template void CellSums::add_on_gpu(const ScalarAndSquareAt<float>&, double, Index);
+template void CellSums::add_on_gpu(const ScalarAndSquareAt<double>&, double, Index);
+template void CellSums::add_on_gpu(const SliceValuesAt<float>&, double, Index);
+template void CellSums::add_on_gpu(const SliceValuesAt<double>&, double, Index);
 
 }  // namespace a2::flow

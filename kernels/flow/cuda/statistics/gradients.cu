@@ -3,9 +3,13 @@
 
 namespace a2::flow {
 
-template void CellSums::add_on_gpu(const SquareGradientsAt&, double, Index);
-template void CellSums::add_on_gpu(const SubgridDissipationAt&, double, Index);
-template void CellSums::add_on_gpu(const ScalarGradientsAt&, double, Index);
-template void CellSums::add_on_gpu(const ScalarSubgridAt&, double, Index);
+template void CellSums::add_over_x_on_gpu(const SquareGradientsAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const SquareGradientsAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const SubgridDissipationAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const SubgridDissipationAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarGradientsAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarGradientsAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarSubgridAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarSubgridAt<double>&, double, Index);
 
 }  // namespace a2::flow

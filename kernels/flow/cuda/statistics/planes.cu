@@ -4,10 +4,15 @@
 
 namespace a2::flow {
 
-template void CellSums::add_on_gpu(const ScalarMomentsAt&, double, Index);
-template void CellSums::add_on_gpu(const SubgridMomentsAt&, double, Index);
-template void CellSums::add_on_gpu(const FaceFlowAt&, double, Index);
-template void CellSums::add_on_gpu(const WallShearAt&, double, Index);
-template void CellSums::add_on_gpu(const ScalarJumpAt&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarMomentsAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarMomentsAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const SubgridMomentsAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const SubgridMomentsAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const FaceFlowAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const FaceFlowAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const WallShearAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const WallShearAt<double>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarJumpAt<float>&, double, Index);
+template void CellSums::add_over_x_on_gpu(const ScalarJumpAt<double>&, double, Index);
 
 }  // namespace a2::flow
