@@ -43,7 +43,7 @@ SlabCells cells_of(const FlowModel& model, const Subdomain& part) {
           .y_is_bounded = !grid.y.periodic(),
           .begins_at_cut = grid.is_cut(part, 0),
           .ends_at_cut = grid.is_cut(part, 1),
-          .edge_depth = model.models_walls() ? 2 : 1};
+          .edge_depth = model.models_walls() || model.outflows() > 0 ? 2 : 1};
 }
 
 PlaneLayout::PlaneLayout(const SlabCells& slab, int numbers_in_cache_line)

@@ -90,12 +90,32 @@ __device__ __forceinline__ void predict_scalars(const Slab<Real>& slab, RkStage 
   }
 }
 
+/// Makes the compiler read values from shared memory again, which it would otherwise hold in more registers than two
+/// blocks on a multiprocessor can have.
+__device__ __forceinline__ void forget_loads() { asm volatile("" ::: "memory"); }
+
+template <TermSet set, class Real, class Values>
+__device__ __forceinline__ Triple<Real> find_tendency(const Slab<Real>& slab, const Terms<Real>& terms,
+                                                      const Neighbourhood<Values>& at) {
+  Triple<Real> tendency = Momentum<Real>(slab, at.cell.k)(at.velocity);
+  if constexpr (set != TermSet::none) {
+    terms.for_each_force(slab, at.cell.k, [&]<class Force>([[maybe_unused]] const Force& force) {
+      if constexpr (needed_for(Force::kind) <= set && is_in_tendency(Force::kind)) {
+        forget_loads();
+        tendency = tendency + force(at);
+      }
+    });
+    forget_loads();
+    tendency.w *= slab.metrics[at.cell.k].wall_mask;
+  }
+  return tendency;
+}
+
 /// Predicts a thread's cell in one plane, stores all that if asked to, and returns the velocity.
 template <TermSet set, class Real, class Shape, class Loader>
 __device__ __forceinline__ Triple<Real> predict_cell(const Slab<Real>& slab, const Terms<Real>& terms,
-                                                     const StageInputs<Real>& in, const StageUpdate<Real>& update,
-                                                     const SharedTile<Real, Shape>& shared, const Loader& loader,
-                                                     const ThreadCell<Shape>& own, bool stores) {
+                                                     const StageInputs<Real>& in, const SharedTile<Real, Shape>& shared,
+                                                     const Loader& loader, const ThreadCell<Shape>& own, bool stores) {
   using Shared = SharedTile<Real, Shape>;
   Cell cell = own.cell;
   // Without this, the compiler would keep every term's addresses from plane to plane, and spill them.
@@ -111,15 +131,24 @@ __device__ __forceinline__ Triple<Real> predict_cell(const Slab<Real>& slab, con
 
   const typename Shared::View centred = shared.around(Shared::centred, own.place, k);
   const Neighbourhood<typename Shared::View> at{cell, shared.velocity(own.place, k), centred};
-  const Triple<Real> now{at.velocity.u(), at.velocity.v(), at.velocity.w()};
-  const Triple<Real> tendency = Momentum<Real>(slab, k)(at.velocity);
+  Triple<Real> tendency{};
+  if constexpr (set == TermSet::all) {
+    // The subgrid stress's whole stencil would not fit in the registers, so each component has a branch of its own.
+    if (own.predicts_u) tendency.u = find_tendency<set>(slab, terms, at).u;
+    if (own.predicts_v) tendency.v = find_tendency<set>(slab, terms, at).v;
+    if (own.is_own()) tendency.w = find_tendency<set>(slab, terms, at).w;
+  } else {
+    tendency = find_tendency<set>(slab, terms, at);
+  }
   if (in.starts_from_base && in.stage.is_last) {
     kept = set == TermSet::all ? loader.corrected(kept, in.pressure.around(cell_in_transform(slab, cell)), k)
                                : loader.corrected(kept, centred, k);
   }
+  const Triple<Real> now{at.velocity.u(), at.velocity.v(), at.velocity.w()};
+  const StageUpdate<Real> update(in, slab.controls->next.dt);
   Prediction<Triple<Real>> prediction = update(now, tendency, kept);
   terms.for_each_force(slab, k, [&]<class Force>([[maybe_unused]] const Force& force) {
-    if constexpr (needed_for(Force::kind) <= set)
+    if constexpr (needed_for(Force::kind) <= set && !is_in_tendency(Force::kind))
       prediction = AddForce<Real, Force::kind>(slab, in.stage, k)(force(at), prediction);
   });
   if (stores) {
@@ -138,9 +167,11 @@ inline constexpr int face_cells = Shape::place_of(Shape::width, Shape::height) -
 /// predicted, so a run predicts one plane more than it stores. The slab's last plane goes without, as `PoissonRhs`
 /// explains.
 template <class Real, class Shape, TermSet set>
-__global__ __launch_bounds__(Shape::threads, set == TermSet::none ? resident_prediction_blocks : 1) void predict(
-    const __grid_constant__ Slab<Real> slab, const __grid_constant__ Terms<Real> terms,
-    const __grid_constant__ Tiling tiling, const __grid_constant__ StageInputs<Real> in) {
+__global__ __launch_bounds__(Shape::threads,
+                             resident_prediction_blocks) void predict(const __grid_constant__ Slab<Real> slab,
+                                                                      const __grid_constant__ Terms<Real> terms,
+                                                                      const __grid_constant__ Tiling tiling,
+                                                                      const __grid_constant__ StageInputs<Real> in) {
   using Shared = SharedTile<Real, Shape>;
   extern __shared__ double shared_memory[];
   Real* const numbers = reinterpret_cast<Real*>(shared_memory);
@@ -162,7 +193,6 @@ __global__ __launch_bounds__(Shape::threads, set == TermSet::none ? resident_pre
   Shared::synchronise();
 
   ThreadCell<Shape> own(slab, tile, in.finds_divergence);
-  const StageUpdate<Real> update(in, slab.controls->next.dt);
   const Real scale = PoissonRhs<Real>::scale(slab, in.stage.stage_dt(slab.controls->next.dt));
   const int in_rhs = in.rhs.strides.in_plane(column_in_transform(slab, own.cell.i), row_in_transform(slab, own.cell.j));
   double flow_rate = 0;
@@ -177,7 +207,7 @@ __global__ __launch_bounds__(Shape::threads, set == TermSet::none ? resident_pre
     const bool stores = own.is_own() && k < tile.end_plane;
     Triple<Real> low{};
     if (own.predicts_u || own.predicts_v) {
-      const Triple<Real> predicted = predict_cell<set>(slab, terms, in, update, shared, loader, own, stores);
+      const Triple<Real> predicted = predict_cell<set>(slab, terms, in, shared, loader, own, stores);
       if (stores) flow_rate += predicted.u * slab.metrics[k].height;
       low = {own.u_is_given ? 0 : predicted.u, own.v_is_given ? 0 : predicted.v,
              predicted.w * slab.metrics[k].wall_mask};

@@ -109,8 +109,8 @@ class TileLoader {
       source.has_pressure = place(n) < Shape::cells && tile.i + di <= slab.nx + 1 && tile.j + dj <= slab.ny + 1;
       source.has_v = source.has_pressure && di >= -1 && dj >= -1;
       source.has_all = source.has_v && dj <= Shape::height;
-      source.is_interior = source.has_v && (!slab.x_is_bounded || (i > 0 && i < slab.nx - 1)) &&
-                           (!slab.y_is_bounded || (j > 0 && j < slab.ny - 1));
+      source.is_interior = source.has_v && (!slab.x_is_bounded || is_inside(i, slab.nx)) &&
+                           (!slab.y_is_bounded || is_inside(j, slab.ny));
     }
   }
 
@@ -138,7 +138,7 @@ class TileLoader {
 
   /// Corrects the plane's `Cells::interior`. The edges were corrected in place, for the ghost cells and the halos.
   __device__ void correct(int k) const {
-    if (!in_.corrects_interior || k < 1 || k >= slab_.nz - 1) return;
+    if (!in_.corrects_interior || !is_inside(k, slab_.nz)) return;
 #pragma unroll
     for (int n = 0; n < rounds; ++n) {
       if (!sources_[n].is_interior) continue;
@@ -166,6 +166,7 @@ class TileLoader {
     bool has_pressure, has_v, has_all, is_interior;
   };
 
+  __device__ bool is_inside(int n, int count) const { return n >= slab_.edge_depth && n < count - slab_.edge_depth; }
   __device__ static int place(int round) { return threadIdx.x + round * Shape::threads; }
 
   const Slab<Real>& slab_;

@@ -63,7 +63,7 @@ struct SlabCells {
   int nx, ny, nz;
   bool x_is_bounded, y_is_bounded;  ///< A bounded axis ends in ghost cells, at a boundary or a cut. Another wraps.
   bool begins_at_cut, ends_at_cut;  ///< Whether the low and the high x face adjoin another block.
-  int edge_depth;                   ///< The layers of cells inside a face, from which its ghost cells follow.
+  int edge_depth;                   ///< The layers of cells inside a face, that its boundary condition reads.
 
   Extent own_cells() const { return {{0, nx}, {0, ny}, {0, nz}}; }
 

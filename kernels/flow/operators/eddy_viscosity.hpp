@@ -32,26 +32,18 @@ A2_FORMULA Real norm_squared(const Gradient<Real>& t) {
   return dot(t.u, t.u) + dot(t.v, t.v) + dot(t.w, t.w);
 }
 
-/// A velocity gradient as its norm and a tensor of norm 1, or zero in a fluid at rest. The models are of degree one in
-/// the gradient, but pass through its sixth power, which single precision could not hold in every system of units.
+/// A term that keeps 0 / 0 at zero in a fluid at rest.
 template <class Real>
-struct NormalisedGradient {
-  Real norm;
-  Gradient<Real> unit;
-
-  A2_FORMULA explicit NormalisedGradient(const Gradient<Real>& g) : norm(std::sqrt(norm_squared(g))) {
-    const Real factor = 1 / (norm + std::sqrt(std::numeric_limits<Real>::min()));
-    unit = {scaled(g.u, factor), scaled(g.v, factor), scaled(g.w, factor)};
-  }
-};
+inline constexpr Real least_denominator = std::numeric_limits<Real>::min();
 
 /// Vreman's model: sqrt(B / |g|^2), where B is the second invariant of h h^T, and h the change of the velocity across a
 /// cell. B is also the sum of h's squared minors, which cannot come out negative.
 template <class Real>
 struct Vreman {
-  /// The viscosity for a gradient of norm 1, over the square of the filter's width.
-  A2_FORMULA static Real of_unit(const Gradient<Real>& g, const Triple<Real>& aspect, Real constant) {
-    return constant * std::sqrt(minors(g.u, g.v, aspect) + minors(g.v, g.w, aspect) + minors(g.w, g.u, aspect));
+  /// The viscosity over the square of the filter's width.
+  A2_FORMULA static Real viscosity(const Gradient<Real>& g, const Triple<Real>& aspect, Real constant) {
+    const Real invariant = minors(g.u, g.v, aspect) + minors(g.v, g.w, aspect) + minors(g.w, g.u, aspect);
+    return constant * std::sqrt(invariant / (norm_squared(g) + least_denominator<Real>));
   }
 
  private:
@@ -66,14 +58,13 @@ struct Vreman {
 /// traceless part of g g.
 template <class Real>
 struct Wale {
-  /// The viscosity for a gradient of norm 1, over the square of the filter's width.
-  A2_FORMULA static Real of_unit(const Gradient<Real>& g, const Triple<Real>& /*aspect*/, Real constant) {
+  /// The viscosity over the square of the filter's width.
+  A2_FORMULA static Real viscosity(const Gradient<Real>& g, const Triple<Real>& /*aspect*/, Real constant) {
     Gradient<Real> square{times(g.u, g), times(g.v, g), times(g.w, g)};
     const Real s2 = symmetric_norm_squared(g, 0);
     const Real d2 = symmetric_norm_squared(square, (square.u.u + square.v.v + square.w.w) * Real(1.0 / 3));
     const Real d = std::sqrt(d2);
-    return constant * constant * d2 * d /
-           (s2 * s2 * std::sqrt(s2) + d2 * std::sqrt(d) + std::numeric_limits<Real>::min());
+    return constant * constant * d2 * d / (s2 * s2 * std::sqrt(s2) + d2 * std::sqrt(d) + least_denominator<Real>);
   }
 
  private:
@@ -105,8 +96,14 @@ class EddyViscosity {
       : gradient_(slab, k), viscosity_(slab.eddy_viscosity), size_(inputs.sizes[k]), constant_(inputs.constant) {}
 
   A2_FORMULA Real operator()(const Cell& cell) const {
-    NormalisedGradient<Real> gradient(gradient_(cell));
-    return size_.mean_squared * gradient.norm * Model<Real>::of_unit(gradient.unit, size_.aspect, constant_);
+    Gradient<Real> g = gradient_(cell);
+    Real scale = 1;
+    if constexpr (std::is_same_v<Real, float>) {
+      // The models are of degree one in g, but pass through its sixth power, which not all units leave in range.
+      scale = std::sqrt(norm_squared(g) + least_denominator<Real>);
+      g = {scaled(g.u, 1 / scale), scaled(g.v, 1 / scale), scaled(g.w, 1 / scale)};
+    }
+    return size_.mean_squared * scale * Model<Real>::viscosity(g, size_.aspect, constant_);
   }
 
   A2_FORMULA void store(const Cell& cell, Real viscosity) const { viscosity_.around(cell)() = viscosity; }

@@ -37,7 +37,7 @@ double expect_the_answer_of_one_rank(const std::string& text, const ContextShape
     resumed.take_steps(1);
     const std::vector<double> state = flow.state();
     EXPECT_EQ(largest_difference(resumed.state(), state), 0);
-    EXPECT_LT(flow.largest_divergence(), 1e-11);
+    EXPECT_LT(flow.largest_divergence(), 1e-13 / std::min(flow.grid().z.narrowest(), 0.01));
     if (context.rank() > 0) return;
     difference = largest_difference(state, expected);
     EXPECT_LT(difference, tolerance);
@@ -75,13 +75,15 @@ TEST_F(Cuts, FlatAxes) {
   expect_the_answer_of_one_rank(RandomFlow{.cells = {9, 1, 1}}.text(), {.ranks = 2, .island = 1});
 }
 
-// The eigenvalues along z span eight decades here, and a GPU takes each line in several runs.
+// The eigenvalues along z span eight decades here, and a GPU takes each line in several runs. An adaptive dt would
+// start so short that the pressure, which is round-off over dt, could not be compared.
 TEST_F(Cuts, ManyStretchedPlanes) {
   RandomFlow set_up = forced_channel({12, 2, 530});
   set_up.stretch = 2.5;
   set_up.implicit_z = true;
-  fmt::print("largest difference {:.1e}\n",
-             expect_the_answer_of_one_rank(set_up.text(), {.ranks = 3, .island = 2}, 1e-10));
+  std::string text = set_up.text();
+  text.insert(text.find("implicit_z"), "dt = 1e-3\n");
+  fmt::print("largest difference {:.1e}\n", expect_the_answer_of_one_rank(text, {.ranks = 3, .island = 2}, 1e-10));
 }
 
 }  // namespace

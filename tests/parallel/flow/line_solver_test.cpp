@@ -51,7 +51,9 @@ TEST_F(LineSolvers, TheThomasAlgorithmAndCyclicReductionAgree) {
         const auto cusparse = [&](auto spectra) {
           return flow::make_cusparse_solver(gpu, spectra, grid.tridiagonal_rows(part.z), modes);
         };
-        const std::vector<double> rhs = dice.reals((part.z.size() + 1) * modes.lines());
+        // The solution grows as the square of a line's length.
+        const double load = std::min(1.0, std::pow(50.0 / static_cast<double>(part.z.size()), 2));
+        const std::vector<double> rhs = dice.reals((part.z.size() + 1) * modes.lines(), -load, load);
         const std::vector<double> pressures = dice.reals(2 * modes.lines());
         EXPECT_LT(largest_difference(solve(gpu, thomas, modes.lines(), rhs, pressures),
                                      solve(gpu, cusparse, modes.lines(), rhs, pressures)),
