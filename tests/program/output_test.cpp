@@ -124,6 +124,19 @@ TEST_F(GpuUse, EveryTransportGivesTheAnswerOfTheCpu) {
   }
 }
 
+// Five planes make one slab. There are two islands where a simulator is told to make them.
+TEST_F(GpuUse, UnderTheXCutEachIslandHasItsOwnLimitOnRanks) {
+  ASSERT_TRUE(exits(run(4, R"(--set time.steps=0 --set 'domain.cut="z"' --output whole)"), 0));
+  EXPECT_EQ(summary("whole")["cut"], "z");
+  const bool has_two_islands = summary("whole")["transport"] != "peer";
+
+  const Outcome outcome = run(4, R"(--set time.steps=2 --set 'domain.cut="x"' --set 'domain.cells=[12,8,5]')");
+  ASSERT_TRUE(exits(outcome, 0));
+  EXPECT_EQ(summary("out/small")["ranks"], has_two_islands ? 2 : 1);
+  EXPECT_EQ(summary("out/small")["cut"], has_two_islands ? "x" : "z");
+  EXPECT_THAT(outcome.out, HasSubstr(has_two_islands ? "in x between 2 islands" : "none in x"));
+}
+
 TEST_F(GpuUse, OneRankWorksForEachGpu) {
   const std::string command = "CUDA_VISIBLE_DEVICES=0 " + mpirun(3) +
                               "'" A2SOLVE_PROGRAM
