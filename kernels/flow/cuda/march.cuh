@@ -37,8 +37,9 @@ class Column {
 };
 
 template <class Formula, class Real>
-__global__ __launch_bounds__(tile_threads) void apply_to_cells(Slab<Real> slab, const __grid_constant__ Tiling tiling,
-                                                               typename Formula::Inputs inputs) {
+__global__ __launch_bounds__(tile_threads, 3) void apply_to_cells(Slab<Real> slab,
+                                                                  const __grid_constant__ Tiling tiling,
+                                                                  typename Formula::Inputs inputs) {
   Column(slab, tiling).march<Formula::order>([&](const Cell& cell) {
     const Formula formula(slab, inputs, cell.k);
     formula.store(cell, formula(cell));
