@@ -160,7 +160,7 @@ class FlowMethod final : public method::Method {
     snapshots_.emplace(folder / "snapshots", faces_of(flow_.grid));
     for (const auto& series : series_) series->open(folder, resumed_at_);
     if (!context_.ranks().is_root()) return;
-    snapshots_->resume(centred_fields(flow_, solver_.fields()));
+    snapshots_->resume(centred_fields(solver_.fields()));
     remove_averages(folder);
   }
 
@@ -171,7 +171,7 @@ class FlowMethod final : public method::Method {
   }
 
   void write_snapshot(io::AsyncWriter& writer) override {
-    const io::Snapshot snapshot{step(), time(), drift(), centred_fields(flow_, frozen_state()),
+    const io::Snapshot snapshot{step(), time(), drift(), centred_fields(frozen_state()),
                                 context_.ranks().all_gather(solver_.fields().pressure.box)};
     writer.write([this, snapshot, &writer] { snapshots_->add(snapshot, context_.rank(), writer); });
   }
@@ -305,10 +305,11 @@ class FlowProblem final : public method::Problem {
     return tally.bytes();
   }
 
+  /// The bytes of some whole planes in a checkpoint, and in the copy on the host that it is written from.
   double state_bytes(Index planes) const {
-    return (flow_.transported_fields() + 1) * sizeof(double) * static_cast<double>(flow_.grid.plane_cells()) *
-               static_cast<double>(planes) +
-           Statistics::stored_bytes(flow_, statistics_, planes);
+    const Index bytes_per_cell = (flow_.transported_fields() + 1) * flow_.bytes_per_number();
+    const double cells = static_cast<double>(flow_.grid.plane_cells()) * static_cast<double>(planes);
+    return static_cast<double>(bytes_per_cell) * cells + Statistics::stored_bytes(flow_, statistics_, planes);
   }
 
   FlowCase flow_;

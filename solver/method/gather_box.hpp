@@ -10,7 +10,7 @@ namespace a2::method {
 std::vector<double> gather_box(const comm::Communicator& ranks, const io::DistributedArray& array,
                                const io::Box& wanted);
 
-/// The whole of a small array, on every rank. Collective.
+/// The whole of a small array, such as a profile or a section, on every rank. Collective.
 inline std::vector<double> gather_whole(const comm::Communicator& ranks, const io::DistributedArray& array) {
   return gather_box(ranks, array, io::Box::whole(array.shape));
 }

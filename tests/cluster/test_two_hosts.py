@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from a2tools import Run
 from tests.cluster.batch_job import Job, exported, final_state
 from tests.cluster.hosts import two_hosts
 from tests.cluster.local_slurm import slurm_on, wait_until
@@ -125,6 +126,24 @@ def test_two_hosts_agree_with_one_rank(network, tmp_path, method):
     case = short_case(tmp_path, method)
     output_of([*network.mpirun(2, tmp_path), SOLVER.resolve(), *case, "--output=run"])
     assert_agrees_with_one_rank(tmp_path / "run", case, ranks=4)
+
+
+def test_two_hosts_cut_in_x_agree_with_one_rank_and_resume(network, tmp_path):
+    case = [*short_case(tmp_path, "flow"), '--set=domain.cut="x"', "--set=domain.cells=[17,16,16]"]
+
+    def run(output, *settings):
+        output_of([*network.mpirun(2, tmp_path), SOLVER.resolve(), *case, *settings, f"--output={output}"])
+        return tmp_path / output
+
+    whole = run("whole")
+    assert_agrees_with_one_rank(whole, case, ranks=4)
+    state = Run(whole).state
+    assert {shard.box[2] for shard in state["u"].shards} == {range(9), range(9, 17)}
+    u = state["u"][...]
+    np.testing.assert_allclose(Run(whole).snapshot()["velocity"][..., 0], (u + np.roll(u, -1, axis=2)) / 2, atol=1e-6)
+
+    run("pieces", "--set=time.steps=11")
+    assert final_state(run("pieces")) == final_state(whole)
 
 
 def test_the_probe_finds_the_network(network, tmp_path):

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/state/checkpoint.hpp"
 #include "tests/program/program.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -41,6 +42,40 @@ TEST_F(Resume, OnOtherRanks) {
     EXPECT_THAT(outcome.out, HasSubstr("5 steps in"));
   }
   EXPECT_LT(largest_difference(exported("pieces"), exported("whole")), 1e-11);
+}
+
+TEST_F(Resume, InSinglePrecisionChangesNoBitAndStoresHalfTheBytes) {
+  const std::string single = R"(--set 'flow.precision="single"' )";
+  ASSERT_TRUE(exits(run(2, single + "--set time.steps=9 --output whole"), 0));
+  for (const int steps : {4, 9})
+    ASSERT_TRUE(exits(run(2, fmt::format("{} --set time.steps={} --output pieces", single, steps)), 0));
+  EXPECT_EQ(exported("pieces"), exported("whole"));
+
+  ASSERT_TRUE(exits(run(2, "--set time.steps=9 --output double"), 0));
+  const auto bytes_of = [&](const Path& folder) {
+    const std::vector<io::Shard> shards = io::Checkpoint(path(folder), 9).read_manifest().shards;
+    return shards.at(0).bytes + shards.at(1).bytes;
+  };
+  EXPECT_EQ(bytes_of("double") - bytes_of("whole"), 4 * sizeof(float) * 12 * 8 * 14);
+  const Outcome plan =
+      a2solve("plan small.toml --json --machine a2-highgpu-1g --set 'domain.cells=[12,8,14]' " + single);
+  EXPECT_EQ(nlohmann::json::parse(plan.out)["checkpoint_bytes"], bytes_of("double") - bytes_of("whole"));
+}
+
+TEST_F(Resume, InAnotherPrecisionKeepsTheAverages) {
+  const std::string common = R"(--set 'statistics={start=0,every=1,over="y"}' )";
+  ASSERT_TRUE(exits(run(1, common + "--set time.steps=9 --output whole"), 0));
+  for (const auto& [precision, steps] : {std::pair{"double", 3}, {"single", 6}, {"double", 9}}) {
+    ASSERT_TRUE(exits(run(2, fmt::format(R"({} --set 'flow.precision="{}"' --set time.steps={} --output pieces)",
+                                         common, precision, steps)),
+                      0));
+  }
+  EXPECT_THAT(summary("pieces")["changes"].dump(), HasSubstr("flow.precision"));
+  EXPECT_EQ(summary("pieces")["results"]["samples"], summary("whole")["results"]["samples"]);
+  const double difference = largest_difference(table("pieces/sections.csv")["u"], table("whole/sections.csv")["u"]);
+  EXPECT_GT(difference, 1e-10);
+  EXPECT_LT(difference, 1e-5);  // Some tens of a float's last bits.
+  EXPECT_LT(table("pieces/history.csv")["max_divergence"].back(), 1e-12);
 }
 
 TEST_F(Resume, AfterASignal) {

@@ -1,5 +1,4 @@
 // tests/stored holds runs that each checkpoint format left. They are never made again: every release must open them.
-#include <fmt/core.h>
 
 #include "tests/program/program.hpp"
 #include "tests/support/numbers.hpp"
@@ -7,11 +6,10 @@
 namespace a2::test {
 namespace {
 
-using StoredRuns = Program;
-const Suite stored_runs_suite("StoredRuns", {.one_order = true});
-
-TEST_F(StoredRuns, GoOnAsTheyDidInTheReleaseThatWroteThem) {
-  for (const char* name : {"format-1/flow", "format-1/md"}) {
+class StoredRuns : public Program {
+ protected:
+  /// Resumes a copy of a stored run, and compares its tables with those of the release that wrote it.
+  void expect_the_same_tables(const std::string& name, double tolerance) const {
     SCOPED_TRACE(name);
     const Path stored = Path(A2SOLVE_STORED_RUNS) / name;
     std::filesystem::remove_all(path("run"));
@@ -23,11 +21,17 @@ TEST_F(StoredRuns, GoOnAsTheyDidInTheReleaseThatWroteThem) {
     EXPECT_THAT(outcome.out, testing::HasSubstr("from step 13"));
     for (const auto& expected : std::filesystem::directory_iterator(stored / "at-step-24")) {
       Columns found = table("run" / expected.path().filename());
-      for (const auto& [column, values] : table(expected.path())) {
-        EXPECT_LT(largest_difference(found[column], values), 1e-9) << expected.path().filename() << column;
-      }
+      for (const auto& [column, values] : table(expected.path()))
+        EXPECT_LT(largest_difference(found[column], values), tolerance) << expected.path().filename() << column;
     }
   }
+};
+const Suite stored_runs_suite("StoredRuns", {.one_order = true});
+
+TEST_F(StoredRuns, GoOnAsTheyDidInTheReleaseThatWroteThem) {
+  for (const char* name : {"format-1/flow", "format-1/open-flow", "format-1/md", "format-2/open-flow", "format-2/md"})
+    expect_the_same_tables(name, 1e-9);
+  expect_the_same_tables("format-2/single-flow", 1e-4);  // A float's last bit is 4e-6 in the largest number, Re_tau.
 }
 
 }  // namespace

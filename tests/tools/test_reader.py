@@ -12,6 +12,7 @@ from a2tools import Run
 from a2tools.report import slices
 from a2tools.solver import ToolError
 from a2tools.state import Shard, State, StoredArray
+from tests.harness.launch import ROOT
 
 
 def exported(solver, run, tmp_path):
@@ -42,6 +43,20 @@ def test_state_of_two_shards_is_the_export(solver, solved, tmp_path, case, count
     for name, array in run.state.items():
         assert len(array.shards) == 2
         np.testing.assert_array_equal(np.asarray(array), export[name], strict=True)
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(ROOT.glob("tests/stored/*/*/run")), ids=lambda run: "/".join(run.parts[-3:-1])
+)
+def test_state_of_a_stored_run_is_its_export(solver, tmp_path, folder):
+    run = Run(folder)
+    export = exported(solver, run, tmp_path)
+    velocity = "u" if run.method == "flow" else "velocity"
+    assert run.state[velocity].dtype == ("f4" if folder.parent.name == "single-flow" else "f8")
+    assert export[velocity].dtype == "f8"
+    assert export[velocity].any()
+    for name, array in run.state.items():
+        np.testing.assert_array_equal(np.asarray(array), export[name])
 
 
 def test_indexing_is_numpys(solver, solved, tmp_path):

@@ -87,9 +87,9 @@ def test_the_onset_of_convection_needs_a_solver_only_for_an_older_run(solved, tm
     assert checks_of(older)["Onset of convection"].grade == Grade.NOTE
 
 
-@pytest.mark.parametrize("method", ["flow", "md"])
-def test_a_run_of_the_first_format_gets_a_report_without_a_solver(tmp_path, monkeypatch, method):
+@pytest.mark.parametrize("stored", ["format-1/flow", "format-1/md", "format-2/single-flow"])
+def test_a_stored_run_gets_a_report_without_a_solver(tmp_path, monkeypatch, stored):
     monkeypatch.setenv("A2SOLVE", "/absent")
-    folder = ROOT / "tests" / "stored" / "format-1" / method / "run"
-    assert Run(folder).method == method
+    folder = ROOT / "tests" / "stored" / stored / "run"
+    assert stored.endswith(Run(folder).method)
     assert main([str(folder), f"--output={tmp_path / 'page.html'}"]) == 0

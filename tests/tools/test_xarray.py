@@ -91,7 +91,15 @@ def test_atoms_are_found_by_their_ids(solver, solved, open_file, tmp_path):
     assert np.linalg.norm(unwrapped.sel(id=1) - unwrapped.sel(id=2)) == pytest.approx(1)  # SPC/E's O-H bond.
 
 
-@pytest.mark.parametrize(("method", "name", "sizes"), [("flow", "w", {"z_w": 9}), ("md", "origin", {"id": 32})])
-def test_a_run_of_the_first_format_exports_with_scales(solver, open_file, tmp_path, method, name, sizes):
-    state = open_file(export(solver, ROOT / "tests" / "stored" / "format-1" / method / "run", tmp_path))
+@pytest.mark.parametrize(
+    ("stored", "name", "sizes"),
+    [
+        ("format-1/flow", "w", {"z_w": 9}),
+        ("format-1/md", "origin", {"id": 32}),
+        ("format-2/open-flow", "z_high_u", {"z_high": 1, "x_u": 10}),
+        ("format-2/md", "origin", {"id": 32}),
+    ],
+)
+def test_a_stored_run_exports_with_scales(solver, open_file, tmp_path, stored, name, sizes):
+    state = open_file(export(solver, ROOT / "tests" / "stored" / stored / "run", tmp_path))
     assert sizes.items() <= state[name].sizes.items()

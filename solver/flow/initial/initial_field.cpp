@@ -14,8 +14,19 @@
 namespace a2::flow {
 namespace {
 
+/// Refuses initial values that would overflow single precision: a scalar's own, or the squares of a velocity's.
+void refuse_overflow(const FlowCase& flow, int field, std::span<const double> values) {
+  constexpr double largest_float = std::numeric_limits<float>::max();
+  const double most = field < first_scalar ? std::sqrt(largest_float) : largest_float;
+  const auto found = std::ranges::find_if(values, [most](double value) { return std::abs(value) > most; });
+  if (found == values.end()) return;
+  throw InputError(fmt::format(
+      R"(flow.precision: the initial {} reaches {:.3g}, and single precision allows {:.3g}. Use other units, or "double")",
+      flow.name_of(field), *found, most));
+}
+
 /// Puts the case's expressions, or the preset, into the fields. Throws `InputError` on a rank that meets a value that
-/// is not finite.
+/// is not finite, or too large.
 void put_given_fields(const FlowCase& flow, const DistributedFields& fields) {
   const Grid& grid = flow.grid;
   const auto& given = flow.initial.velocity;
@@ -36,6 +47,7 @@ void put_given_fields(const FlowCase& flow, const DistributedFields& fields) {
             field < first_scalar ? (*given)[field] : flow.scalars[field - first_scalar].initial;
         plane = tabulate(initial, lattice_of(grid, field, {columns, {k, k + 1}}), every_axis).values;
       }
+      if (flow.single_precision) refuse_overflow(flow, field, plane);
       array.put({k, k + 1}, plane);
     }
   }

@@ -32,7 +32,7 @@ void centre_component(const DistributedFields& state, int component, const io::B
 
 }  // namespace
 
-std::vector<io::DistributedArray> centred_fields(const FlowModel& /*flow*/, const DistributedFields& state) {
+std::vector<io::DistributedArray> centred_fields(const DistributedFields& state) {
   io::DistributedArray pressure = state.pressure;
   pressure.name = "pressure";
   io::DistributedArray velocity{"velocity", pressure.shape, pressure.box.with_last({0, 3}), nullptr, nullptr};

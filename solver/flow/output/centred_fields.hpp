@@ -6,6 +6,6 @@
 namespace a2::flow {
 
 /// The arrays `velocity` and `pressure` and the scalars, in single precision. They read from `state` when written.
-std::vector<io::DistributedArray> centred_fields(const FlowModel& /*flow*/, const DistributedFields& state);
+std::vector<io::DistributedArray> centred_fields(const DistributedFields& state);
 
 }  // namespace a2::flow

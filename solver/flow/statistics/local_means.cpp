@@ -3,6 +3,7 @@
 #include "io/files/table.hpp"
 #include "kernels/flow/statistics/centred.hpp"
 #include "solver/flow/output/binned_fields.hpp"
+#include "solver/method/gather_box.hpp"
 
 namespace a2::flow {
 namespace {
@@ -116,7 +117,7 @@ void LocalMeans::write(const Path& folder, double weight, io::AsyncWriter& write
 }
 
 void LocalMeans::write_sections(const Path& path, double weight, io::AsyncWriter& writer) const {
-  std::vector<double> sums = gather_whole(context_.ranks(), array());
+  std::vector<double> sums = method::gather_whole(context_.ranks(), array());
   if (!context_.ranks().is_root()) return;
   writer.write([this, path, all = means_of(std::move(sums), io::Box::whole(shape_), weight)] {
     const int kept = over_.x ? 1 : 0;

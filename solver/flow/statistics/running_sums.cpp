@@ -63,16 +63,4 @@ io::DistributedArray SumsOverBlocks::array(const std::string& name) const {
   return view_of_sums(*device_, name, shape_, io::Box::of_rows(shape_, kept_), table_.data());
 }
 
-std::vector<double> gather_whole(const comm::Communicator& ranks, const io::DistributedArray& array) {
-  std::vector<double> own(array.box.size());
-  array.get(array.box.rows(), own);
-  const std::vector<double> parts = ranks.all_gather_v<double>(own);
-  std::vector<double> whole(parts.size());
-  for (Index first = 0; const io::Box& box : ranks.all_gather(array.box)) {
-    io::copy_overlap(box, std::span(parts).subspan(first, box.size()), io::Box::whole(array.shape), whole);
-    first += box.size();
-  }
-  return whole;
-}
-
 }  // namespace a2::flow

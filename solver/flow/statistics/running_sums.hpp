@@ -45,7 +45,4 @@ class SumsOverBlocks {
   comm::Exchange exchange_;
 };
 
-/// Gathers a whole array on every rank. It is for profiles and sections, and never for a volume. Collective.
-std::vector<double> gather_whole(const comm::Communicator& ranks, const io::DistributedArray& array);
-
 }  // namespace a2::flow

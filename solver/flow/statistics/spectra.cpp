@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "kernels/flow/statistics/spectra.hpp"
+#include "solver/method/gather_box.hpp"
 
 namespace a2::flow {
 namespace {
@@ -76,7 +77,7 @@ void Spectra::add(double weight) {
 }
 
 std::vector<io::Row> Spectra::table(double weight, const Profiles& profiles) const {
-  const std::vector<double> sums = gather_whole(context_.ranks(), array());
+  const std::vector<double> sums = method::gather_whole(context_.ranks(), array());
   const Axis& along = grid_.axis(axis_);
   const double spacing = 2 * std::numbers::pi / along.length();
   std::vector<io::Row> rows;

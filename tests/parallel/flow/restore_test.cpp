@@ -1,6 +1,7 @@
-// A checkpoint loads to the same bits on any ranks and either processor.
+// A checkpoint loads to the same bits on any ranks, under either cut and on either processor.
 #include "solver/run/checkpoints/restore.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -9,6 +10,7 @@
 #include "solver/method/gather_box.hpp"
 #include "solver/run/folder/recorder.hpp"
 #include "tests/parallel/flow/simulation.hpp"
+#include "tests/support/random_flow.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace a2::test {
@@ -34,6 +36,10 @@ msd = { every = 3 }
 time = { dt = 0.005, steps = 99 }
 )";
 
+void advance_to(method::Method& method, Index step) {
+  while (method.step() < step) method.advance({step, run::Schedule::forever, false, false});
+}
+
 class Restoring : public OnDevice {
  protected:
   /// All of the state but what follows from the rest, or serves only the ranks that made it.
@@ -55,7 +61,7 @@ class Restoring : public OnDevice {
     with_context({.ranks = 4, .on_gpu = written_on_gpu}, [&](comm::ParallelContext& context) {
       const auto method = run_case.problem->build(context);
       method->start();
-      while (method->step() < 13) method->advance({13, run::Schedule::forever, false, false});
+      advance_to(*method, 13);
       run::Recorder recorder(context.ranks(), folder, run_case, *method, {}, log);
       recorder.write_checkpoint();
       recorder.finish();
@@ -80,6 +86,61 @@ TEST_F(Restoring, OnOtherRanksAndTheOtherDevice) {
   for (const std::string_view text : {stored_channel, stored_liquid}) {
     expect_the_same_state(text, false, tests_gpu());
     if (tests_gpu()) expect_the_same_state(text, true, false);
+  }
+}
+
+/// A flow's fields, averages and clock.
+io::Tables whole_state(const comm::ParallelContext& context, method::Method& method) {
+  io::Tables state = method.state();
+  for (const io::DistributedArray& array : method.arrays())
+    state[array.name] = method::gather_whole(context.ranks(), array);
+  return state;
+}
+
+TEST_F(Restoring, AnyFlowGoesOnBitForBitAndLoadsUnderAnyCut) {
+  Dice dice(5);
+  for (int trial = 0; trial < (tests_gpu() ? 4 : 16); ++trial) {
+    RandomFlow set_up = RandomFlow::draw(dice, 5 * flow::thinnest_slab);
+    set_up.cells[0] = 5 * flow::thinnest_block + dice.between(0, 5);
+    const auto case_cut_in = [&](const char* axis) {
+      return run::read_case(
+          "case.toml", set_up.text(),
+          {"time.steps=9", fmt::format(R"(domain.cut="{}")", axis),
+           fmt::format(R"(flow.precision="{}")", trial % 2 == 0 ? "single" : "double"),
+           fmt::format(R"(statistics={{every=1, over="{}"}})", std::array{"none", "x", "y"}[trial % 3])});
+    };
+    const auto draw_shape = [&] { return ContextShape{.ranks = dice.between(2, 5), .island = dice.between(1, 3)}; };
+    const ContextShape shape = draw_shape();
+    const run::Case run_case = case_cut_in(trial % 4 == 3 ? "z" : "x");
+    SCOPED_TRACE(run_case.settings.as_toml() + testing::PrintToString(shape));
+    const ScratchFolder own_folder;
+    const Path folder = comm::Communicator::world().first_text(own_folder.path().string());
+
+    io::Tables written;
+    with_context(shape, [&](comm::ParallelContext& context) {
+      const auto method = run_case.problem->build(context);
+      method->start();
+      advance_to(*method, 2);
+      run::Recorder recorder(context.ranks(), folder, run_case, *method, {}, log);
+      recorder.write_checkpoint();
+      recorder.finish();
+      written = whole_state(context, *method);
+      advance_to(*method, 3);
+
+      const auto resumed = run_case.problem->build(context);
+      run::restore_newest(context.ranks(), folder, run_case, *resumed, log);
+      advance_to(*resumed, 3);
+      EXPECT_TRUE(whole_state(context, *resumed) == whole_state(context, *method));
+    });
+    for (const char* axis : {"x", "z"}) {
+      const run::Case other_case = case_cut_in(axis);
+      with_context(draw_shape(), [&](comm::ParallelContext& context) {
+        const auto method = other_case.problem->build(context);
+        run::restore_newest(context.ranks(), folder, other_case, *method, log);
+        const io::Tables loaded = whole_state(context, *method);
+        EXPECT_TRUE(context.rank() > 0 || loaded == written) << "cut in " << axis;
+      });
+    }
   }
 }
 

@@ -157,8 +157,7 @@ TEST_F(Subdomains, AFrozenCopyKeepsTheStateAndCentresItAcrossCuts) {
         std::ranges::copy(method::gather_whole(context.ranks(), array), std::back_inserter(kept));
       }
       EXPECT_TRUE(kept == state);
-      EXPECT_EQ(largest_difference(
-                    method::gather_whole(context.ranks(), flow::centred_fields({flow.grid()}, copy).front()), centred),
+      EXPECT_EQ(largest_difference(method::gather_whole(context.ranks(), flow::centred_fields(copy).front()), centred),
                 0);
     });
   }

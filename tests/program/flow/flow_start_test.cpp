@@ -50,6 +50,23 @@ TEST_F(FlowStarts, ALayerThatOnlySymmetryKeepsFromConvectingIsRefused) {
   }
 }
 
+TEST_F(FlowStarts, NoiseThatSinglePrecisionWouldLoseIsPointedOut) {
+  const std::string warm = "--fresh --set time.steps=0 --set scalar.T.initial=300 ";
+  const std::string single = warm + R"(--set 'flow.precision="single"' )";
+  EXPECT_THAT(layer(single + "--set scalar.T.noise=1e-6").err,
+              HasSubstr("scalar.T.noise = 1e-06 is below the round-off"));
+  EXPECT_THAT(layer(single + "--set scalar.T.noise=1e-3").err, Not(HasSubstr("noise")));
+  EXPECT_THAT(layer(warm + "--set scalar.T.noise=1e-6").err, Not(HasSubstr("noise")));
+}
+
+TEST_F(FlowStarts, ValuesThatWouldOverflowSinglePrecisionAreRefused) {
+  for (const char* setting : {"initial.u=1e25", "scalar.T.initial=-1e39"}) {
+    const Outcome outcome = layer(fmt::format(R"(--set 'flow.precision="single"' --set {})", setting));
+    EXPECT_TRUE(exits(outcome, 2));
+    EXPECT_THAT(outcome.err, HasSubstr("single precision allows"));
+  }
+}
+
 TEST_F(FlowStarts, TheOnsetOfConvectionIsThatOfThePlates) {
   const auto at_rayleigh_800 = [&](const std::string& plates) {
     return layer("--fresh --set time.steps=0 --set 'scalar.T.buoyancy=[0,0,8e-4]' " + plates);
