@@ -182,15 +182,12 @@ void SimdFft<Real>::run_pass(const Pass& pass, Point<Real>* points, const char* 
 
 template <class Real>
 void SimdFft<Real>::run_remainder(Point<Real>* points) {
-  constexpr typename Lanes<Real>::Tag tag;
   Point<Real>* const from = interleaved_.data();
   Point<Real>* const to = from + remainder_;
   for (Point<Real>* const end = points + length_; points != end; points += remainder_) {
-    for (int n = 0; n < remainder_; ++n)
-      simd::StoreInterleaved2(points[n].re.raw, points[n].im.raw, tag, numbers_of(from + n));
+    for (int n = 0; n < remainder_; ++n) store_interleaved(points[n], numbers_of(from + n));
     remainder_plan_->run(numbers_of(from), numbers_of(to));
-    for (int n = 0; n < remainder_; ++n)
-      simd::LoadInterleaved2(tag, numbers_of(to + n), points[n].re.raw, points[n].im.raw);
+    for (int n = 0; n < remainder_; ++n) points[n] = load_interleaved(numbers_of(to + n));
   }
 }
 

@@ -22,6 +22,25 @@ A2_FORMULA Real* numbers_of(Point<Real>* point) {
 }
 
 template <class Real>
+A2_FORMULA const Real* numbers_of(const Point<Real>* point) {
+  return reinterpret_cast<const Real*>(point);
+}
+
+/// Loads a point from complex numbers that lie side by side, one for each lane.
+template <class Real>
+A2_FORMULA Point<Real> load_interleaved(const Real* numbers) {
+  Point<Real> point;
+  simd::LoadInterleaved2(typename Lanes<Real>::Tag(), numbers, point.re.raw, point.im.raw);
+  return point;
+}
+
+/// The inverse of `load_interleaved`.
+template <class Real>
+A2_FORMULA void store_interleaved(Point<Real> point, Real* numbers) {
+  simd::StoreInterleaved2(point.re.raw, point.im.raw, typename Lanes<Real>::Tag(), numbers);
+}
+
+template <class Real>
 A2_FORMULA Point<Real> in_every_lane(const ComplexNumber<Real>& number) {
   return {number.re, number.im};
 }

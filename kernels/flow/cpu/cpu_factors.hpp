@@ -3,31 +3,26 @@
 
 #include <span>
 
+#include "kernels/flow/cpu/strips.hpp"
 #include "kernels/flow/poisson/poisson_system.hpp"
 
 namespace a2::flow {
 
-/// A view of a slab's pivots, by plane and by row of its `Modes`. Opposite Fourier modes share an eigenvalue, so each
-/// periodic axis halves the number that are stored.
+/// A view of the pivots of one strip in one plane. Opposite Fourier modes share an eigenvalue, so a periodic y halves
+/// the number that are stored, and in a wide strip so does a periodic x.
 template <class Real>
-struct PivotTable {
-  const Pivot<Real>* pivots = nullptr;
-  int rows = 0;
-  int stored_rows = 0;
-  int lines_per_row = 0;
-  int lines_per_pivot = 0;
+struct StripPivots {
+  Pivot<Lanes<Real>>* pivots;  ///< [stored point][stored part]
+  int points, stored_points, stored_parts;
+  /// Whether any is coupled to the low interface. None is above a wall, and the fill-in of high modes soon dies away.
+  bool has_fill_in;
 
-  PivotTable() = default;
-  explicit PivotTable(const Modes& modes)
-      : rows(modes.rows()),
-        stored_rows(modes.full.periodic ? rows / 2 + 1 : rows),
-        lines_per_row(2 * modes.columns()),
-        lines_per_pivot(modes.halved.periodic ? 2 : 1) {}
+  int count() const { return stored_points * stored_parts; }
 
-  A2_FORMULA int per_row() const { return lines_per_row / lines_per_pivot; }
-  A2_FORMULA Index per_plane() const { return Index{stored_rows} * per_row(); }
-  A2_FORMULA const Pivot<Real>* row(int k, int r) const {
-    return pivots + k * per_plane() + Index{r < stored_rows ? r : rows - r} * per_row();
+  /// The pivots of a point's real part (0) or imaginary part (1).
+  A2_FORMULA Pivot<Lanes<Real>> of(int point, int part) const {
+    const Index stored_point = point < stored_points ? point : points - point;
+    return pivots[stored_point * stored_parts + part * (stored_parts - 1)];
   }
 };
 
@@ -35,18 +30,28 @@ struct PivotTable {
 template <class Real>
 class SlabFactors {
  public:
-  SlabFactors(Device& device, std::span<const TridiagonalRow> rows, const Modes& modes);
+  /// Only allocates.
+  SlabFactors(Allocator& allocator, const Modes& modes, Index planes);
 
-  /// Adds to a tally the memory of a slab of this many planes.
-  static void count_memory(MemoryTally& tally, const Modes& modes, Index planes) { allocate(tally, modes, planes); }
+  void factor(std::span<const TridiagonalRow> rows, const Modes& modes);
 
-  const PivotTable<Real>& table() const { return table_; }
+  StripPivots<Real> pivots(int k, int strip) const {
+    const Entry& entry = strips_[strip];
+    return {pivots_.data() + k * per_plane_ + entry.start, entry.points, entry.stored_points, stored_parts_,
+            k < entry.planes_with_fill_in};
+  }
 
  private:
-  static Buffer<Pivot<Real>> allocate(Allocator& allocator, const Modes& modes, Index planes);
+  struct Entry {
+    Index start;
+    int points, stored_points;
+    int planes_with_fill_in = 0;
+  };
 
-  PivotTable<Real> table_;
-  Buffer<Pivot<Real>> pivots_;
+  int stored_parts_;
+  std::vector<Entry> strips_;
+  Index per_plane_ = 0;
+  Buffer<Pivot<Lanes<Real>>> pivots_;
 };
 
 }  // namespace a2::flow

@@ -7,58 +7,62 @@
 namespace a2::flow {
 namespace {
 
-template <int lines_per_pivot, class Real, class Visit>
-A2_FORMULA void for_each_line_sharing(const PivotTable<Real> table, int k, const Visit& visit) {
-  const Index count = table.per_row();
-  for (int r = 0; r < table.rows; ++r) {
-    const Pivot<Real>* pivots = table.row(k, r);
-    const Index first = Index{r} * table.lines_per_row;
-    A2_INDEPENDENT
-    for (Index n = 0; n < count; ++n) {
-      const Pivot<Real> pivot{pivots[n].inverse, pivots[n].fill_in};
-      visit(pivot, first + lines_per_pivot * n);
-      if constexpr (lines_per_pivot == 2) visit(pivot, first + 2 * n + 1);
-    }
-  }
+/// `forward_substitute` in both parts of one point of a strip. It touches `low_rhs` only if it must.
+template <class Real>
+A2_FORMULA Point<Real> forward_substitute_point(const StripPivots<Real>& pivots, int n, Point<Real> rhs,
+                                                Point<Real> from_below, Point<Real>* low_rhs) {
+  Point<Real> low;
+  if (pivots.has_fill_in) low = low_rhs[n];
+  Point<Real> partial{forward_substitute(pivots.of(n, 0), rhs.re, from_below.re, low.re),
+                      forward_substitute(pivots.of(n, 1), rhs.im, from_below.im, low.im)};
+  if (pivots.has_fill_in) low_rhs[n] = low;
+  return partial;
 }
 
-/// Calls `visit(pivot, line)` for each line of interior plane k, in loops that vectorise.
-template <class Real, class Visit>
-A2_FORMULA void for_each_line(const PivotTable<Real>& table, int k, const Visit& visit) {
-  table.lines_per_pivot == 2 ? for_each_line_sharing<2>(table, k, visit) : for_each_line_sharing<1>(table, k, visit);
+/// `back_substitute` in both parts of one point of a strip.
+template <class Real>
+A2_FORMULA Point<Real> back_substitute_point(const StripPivots<Real>& pivots, int n, Point<Real> partial,
+                                             Point<Real> from_above, const Point<Real>* low_solution) {
+  Point<Real> low;
+  if (pivots.has_fill_in) low = low_solution[n];
+  return {back_substitute(pivots.of(n, 0), partial.re, from_above.re, low.re),
+          back_substitute(pivots.of(n, 1), partial.im, from_above.im, low.im)};
 }
 
 }  // namespace
 
 template <class Real>
-CpuPoisson<Real>::Buffers::Buffers(Allocator& allocator, const Grid& grid, const Subdomain& part)
-    : scratch_strides{CpuTransform<Real>::row_pitch(static_cast<int>(part.x.size())),
-                      Index{grid.y.cells()} * CpuTransform<Real>::row_pitch(static_cast<int>(part.x.size()))},
-      spectrum_stride(round_up(cpu_modes(grid, part).lines(), cache_line<Real>)),
-      spectra(allocator, "the pressure", saturating_product(part.z.size() + 1, spectrum_stride)),
-      scratch_spectrum(allocator, "a scratch spectrum", cpu_modes(grid, part).lines()),
+CpuPoisson<Real>::Buffers::Buffers(Allocator& allocator, const Modes& modes, Index planes)
+    : scratch_strides(CpuTransform<Real>::strides_of(modes)),
+      spectra(allocator, "the pressure", saturating_product(planes + 1, Strips<Real>(modes).points())),
+      low(allocator, "the pressure's interfaces", modes.lines()),
+      high(allocator, "the pressure's interfaces", modes.lines()),
       rhs(allocator, "a scratch plane", scratch_strides.plane),
-      solutions(allocator, "two scratch planes", cache_line<Real> + scratch_strides.row + 2 * scratch_strides.plane),
-      interface_rhs(allocator, "the interfaces' right-hand sides",
-                    part.x.size() < grid.x.cells() ? 2 * spectrum_stride : 0) {}
+      solutions(allocator, "two scratch planes", cache_line<Real> + scratch_strides.row + 2 * scratch_strides.plane) {
+  for (Spectrum* plane : {&low_rhs, &high_rhs, &low_solution, &carried})
+    *plane = {allocator, "a scratch spectrum", Strips<Real>(modes).points()};
+}
 
 template <class Real>
 CpuPoisson<Real>::CpuPoisson(Device& cpu, const Grid& grid, const Subdomain& part)
     : phases_(cpu.phases()),
       modes_(cpu_modes(grid, part)),
+      strips_(modes_),
       nx_(static_cast<int>(part.x.size())),
       ny_(grid.y.cells()),
       top_(static_cast<int>(part.z.size()) - 1),
       rows_(grid.tridiagonal_rows(part.z)),
-      factors_(cpu, rows_, modes_),
-      transform_(cpu, modes_),
-      buffers_(cpu, grid, part) {}
+      factors_(cpu, modes_, part.z.size()),
+      transform_(modes_),
+      buffers_(cpu, modes_, part.z.size()) {
+  factors_.factor(rows_, modes_);
+}
 
 template <class Real>
 void CpuPoisson<Real>::count_memory(MemoryTally& tally, const Grid& grid, const Subdomain& part) {
-  SlabFactors<Real>::count_memory(tally, cpu_modes(grid, part), part.z.size());
-  CpuTransform<Real>::count_memory(tally, cpu_modes(grid, part));
-  const Buffers buffers(tally, grid, part);
+  const Modes modes = cpu_modes(grid, part);
+  const SlabFactors<Real> factors(tally, modes, part.z.size());
+  const Buffers buffers(tally, modes, part.z.size());
 }
 
 template <class Real>
@@ -69,80 +73,119 @@ Field<Real> CpuPoisson<Real>::scratch_plane(Real* values) const {
 template <class Real>
 Field<Real> CpuPoisson<Real>::solution(int k) const {
   const Strides& strides = buffers_.scratch_strides;
-  const Index room_for_stencils =
-      cache_line<Real> + strides.row;  // A gradient reads the cell and the row before its own.
+  const Index room_for_stencils = cache_line<Real> + strides.row;  // A gradient reads the cell and row before its own.
   return scratch_plane(buffers_.solutions.data() + room_for_stencils + (top_ - k) % 2 * strides.plane);
 }
 
 template <class Real>
 Field<Real> CpuPoisson<Real>::spent_spectra() const {
-  return {spectrum(0), Strides{nx_, buffers_.spectrum_stride}.within({{0, nx_}, {0, ny_}, {0, top_ + 1}})};
+  const Strides strides{nx_, 2 * Lanes<Real>::count * strips_.points()};
+  return {fft::numbers_of(partial_solutions(0)), strides.within({{0, nx_}, {0, ny_}, {0, top_ + 1}})};
+}
+
+/// What a sweep along z will read from memory in a strip of plane k, for a transform to prefetch.
+template <class Real>
+fft::Upcoming CpuPoisson<Real>::upcoming_in(int k, int strip) const {
+  if (k < 0 || k == top_) return {};
+  return {partial_solutions(k, strip), factors_.pivots(k, strip).pivots};
 }
 
 template <class Real>
-void CpuPoisson<Real>::transform_plane(int k) {
+void CpuPoisson<Real>::push_plane(int k) {
   phases_.enter("transforms");
-  transform_.forward(buffers_.rhs.data(), k < 0 ? spectrum(k) : buffers_.scratch_spectrum.data());
-}
-
-template <class Real>
-void CpuPoisson<Real>::eliminate_plane(int k) {
-  if (k < 0) return;
-  phases_.enter("tridiagonal");
-  const Real* const given = buffers_.scratch_spectrum.data();
-  Real* const own = spectrum(k);
-  Real* const low = spectrum(-1);
-  const Real* const below = k > 0 ? spectrum(k - 1) : given;
-  const Real off_diagonal = k > 0 ? rows_[k].off_diagonal : 0;
-  if (k == top_) {
-    const Index lines = modes_.lines();
-    for (Index n = 0; n < lines; ++n) own[n] = given[n] + off_diagonal * below[n];
-  } else {
-    for_each_line(factors_.table(), k, [=](Pivot<Real> pivot, Index n) {
-      own[n] = forward_substitute(pivot, given[n], off_diagonal * below[n], low[n]);
-    });
+  transform_.forward_along_y(buffers_.rhs.data());
+  for (int strip = 0; strip < strips_.count(); ++strip) {
+    phases_.enter("transforms");
+    const auto given = transform_.forward_along_x(buffers_.rhs.data(), strip, upcoming_in(k, strip));
+    phases_.enter("tridiagonal");
+    if (0 <= k && k < top_) {
+      eliminate_strip(k, strip, given);
+    } else {
+      Point<Real>* const interface = strip_of(k < 0 ? buffers_.low_rhs : buffers_.high_rhs, strip);
+      for (int n = 0; n < strips_.points_in(strip); ++n) interface[n] = given[n];
+    }
   }
 }
 
 template <class Real>
-void CpuPoisson<Real>::back_substitute_plane(int k) {
-  phases_.enter("tridiagonal");
-  Real* const solved = buffers_.scratch_spectrum.data();
-  const Real* const own = spectrum(k);
-  if (k < 0 || k == top_) {
-    std::copy_n(own, modes_.lines(), solved);
-  } else {
-    const Real* const low = spectrum(-1);
-    const Real off_diagonal = rows_[k + 1].off_diagonal;
-    for_each_line(factors_.table(), k, [=](Pivot<Real> pivot, Index n) {
-      solved[n] = flow::back_substitute(pivot, own[n], off_diagonal * solved[n], low[n]);
-    });
-  }
-}
-
-template <class Real>
-void CpuPoisson<Real>::inverse_transform_plane(int k) {
-  phases_.enter("transforms");
-  transform_.inverse(buffers_.scratch_spectrum.data(), solution(k).values);
-  if (jumps_at_cut_ == nullptr || k < 0) return;
-  const Field<Real> p = solution(k);
-  for (int j = 0; j < ny_; ++j) p.at(-1, j, k) = p.at(0, j, k) - jumps_at_cut_[Index{k} * ny_ + j];
+void CpuPoisson<Real>::eliminate_strip(int k, int strip, typename CpuTransform<Real>::StripView given) {
+  const StripPivots<Real> pivots = factors_.pivots(k, strip);
+  Point<Real>* const own = partial_solutions(k, strip);
+  const Point<Real>* const below = partial_solutions(k - 1, strip);
+  Point<Real>* const low_rhs = strip_of(buffers_.low_rhs, strip);
+  Lanes<Real> off_diagonal(rows_[k].off_diagonal);
+  for (int n = 0; n < pivots.points; ++n)
+    own[n] = forward_substitute_point(pivots, n, given[n], below[n] * off_diagonal, low_rhs);
 }
 
 template <class Real>
 void CpuPoisson<Real>::eliminate() {
-  eliminate_plane(top_);
-  if (buffers_.interface_rhs.size() == 0) return;
-  std::copy_n(spectrum(-1), modes_.lines(), buffers_.interface_rhs.data());
-  std::copy_n(spectrum(top_), modes_.lines(), buffers_.interface_rhs.data() + buffers_.spectrum_stride);
+  phases_.enter("tridiagonal");
+  const Point<Real>* below = partial_solutions(top_ - 1);
+  Lanes<Real> off_diagonal(rows_[top_].off_diagonal);
+  for (Point<Real>& rhs : buffers_.high_rhs.span()) rhs = rhs + *below++ * off_diagonal;
+  publish_interfaces();
 }
 
-/// Back substitution writes only the scratch spectrum, so the partial solutions stay for `eliminate_with_loads`.
+template <class Real>
+void CpuPoisson<Real>::publish_interfaces() {
+  strips_.to_lines(buffers_.low_rhs.data(), buffers_.low.data());
+  strips_.to_lines(buffers_.high_rhs.data(), buffers_.high.data());
+}
+
+/// Only starts the sweep, from the solution on the interfaces.
+template <class Real>
+void CpuPoisson<Real>::back_substitute() {
+  phases_.enter("tridiagonal");
+  strips_.from_lines(buffers_.low.data(), buffers_.low_solution.data());
+  strips_.from_lines(buffers_.high.data(), buffers_.carried.data());
+}
+
+/// Calls `visit(n, solution)` for each point of a strip of plane k. The plane above must be the last one solved.
+template <class Real>
+template <class Visit>
+void CpuPoisson<Real>::back_substitute_strip(int k, int strip, const Visit& visit) {
+  Point<Real>* const solved = strip_of(buffers_.carried, strip);
+  const Point<Real>* const low = strip_of(buffers_.low_solution, strip);
+  if (k < 0 || k == top_) {
+    for (int n = 0; n < strips_.points_in(strip); ++n) visit(n, k < 0 ? low[n] : solved[n]);
+    return;
+  }
+  const StripPivots<Real> pivots = factors_.pivots(k, strip);
+  const Point<Real>* const own = partial_solutions(k, strip);
+  Lanes<Real> off_diagonal(rows_[k + 1].off_diagonal);
+  for (int n = 0; n < pivots.points; ++n) {
+    Point<Real> solution = back_substitute_point(pivots, n, own[n], solved[n] * off_diagonal, low);
+    solved[n] = solution;
+    visit(n, solution);
+  }
+}
+
+template <class Real>
+void CpuPoisson<Real>::pull_plane(int k) {
+  const Field<Real> p = solution(k);
+  Point<Real>* const points = transform_.strip_to_invert();
+  for (int strip = 0; strip < strips_.count(); ++strip) {
+    phases_.enter("tridiagonal");
+    back_substitute_strip(k, strip, [points](int n, Point<Real> solved) { points[n] = solved; });
+    phases_.enter("transforms");
+    const bool has_next = strips_.is_wide(strip + 1);
+    transform_.inverse_along_x(p.values, strip, has_next ? upcoming_in(k, strip + 1) : upcoming_in(k - 1, 0));
+  }
+  transform_.inverse_along_y(p.values);
+  if (jumps_at_cut_ == nullptr || k < 0) return;
+  for (int j = 0; j < ny_; ++j) p.at(-1, j, k) = p.at(0, j, k) - jumps_at_cut_[Index{k} * ny_ + j];
+}
+
+/// Back substitution leaves the partial solutions as they are, for `eliminate_with_loads`. Until that, the high
+/// interface serves to lay each plane out in lines.
 template <class Real>
 void CpuPoisson<Real>::solve_for_ends(const EndColumns<Real>& pressures) {
   const Index y_modes = modes_.along_y().count();
+  back_substitute();
   for (int k = top_; k >= 0; --k) {
-    back_substitute_plane(k);
+    for (int strip = 0; strip < strips_.count(); ++strip) back_substitute_strip(k, strip, [](int, Point<Real>) {});
+    strips_.to_lines(buffers_.carried.data(), buffers_.high.data());
     Real* const low = pressures.low + k * y_modes;
     Real* const high = pressures.high + k * y_modes;
     std::fill_n(low, y_modes, Real{0});
@@ -151,7 +194,7 @@ void CpuPoisson<Real>::solve_for_ends(const EndColumns<Real>& pressures) {
       const EndWeights& weights = pressures.weights[x_mode];
       const Real at_low = weights.multiplicity * weights.low;
       const Real at_high = weights.multiplicity * weights.high;
-      const Real* const solved = buffers_.scratch_spectrum.data() + x_mode * y_modes;
+      const Real* const solved = buffers_.high.data() + x_mode * y_modes;
       A2_INDEPENDENT
       for (Index n = 0; n < y_modes; ++n) {
         low[n] += at_low * solved[n];
@@ -161,36 +204,49 @@ void CpuPoisson<Real>::solve_for_ends(const EndColumns<Real>& pressures) {
   }
 }
 
+/// Spreads plane k's loads over the x modes, into a spectrum.
+template <class Real>
+void CpuPoisson<Real>::transform_loads(const EndColumns<Real>& loads, int k, const Spectrum& spectrum) {
+  const Index y_modes = modes_.along_y().count();
+  for (int x_mode = 0; x_mode < modes_.rows(); ++x_mode) {
+    const Real at_low = loads.weights[x_mode].low;
+    const Real at_high = loads.weights[x_mode].high;
+    Real* const row = buffers_.high.data() + x_mode * y_modes;
+    A2_INDEPENDENT
+    for (Index n = 0; n < y_modes; ++n)
+      row[n] = at_low * loads.low[k * y_modes + n] + at_high * loads.high[k * y_modes + n];
+  }
+  strips_.from_lines(buffers_.high.data(), spectrum.data());
+}
+
 /// Elimination is linear, so the loads go through it alone, and their partial solutions add to those in the spectra.
 template <class Real>
 void CpuPoisson<Real>::eliminate_with_loads(const EndColumns<Real>& loads) {
   phases_.enter("tridiagonal");
-  const Index lines = modes_.lines();
-  const Index y_modes = modes_.along_y().count();
-  Real* const carried = buffers_.scratch_spectrum.data();
-  Real* const low = spectrum(-1);
-  std::copy_n(buffers_.interface_rhs.data(), lines, low);
-  std::copy_n(buffers_.interface_rhs.data() + buffers_.spectrum_stride, lines, spectrum(top_));
-  std::fill_n(carried, lines, Real{0});
+  const Spectrum& transformed = buffers_.low_solution;  // Free until the next back substitution.
+  std::ranges::fill(buffers_.carried.span(), Point<Real>{});
   for (int k = 0; k <= top_; ++k) {
-    const Real off_diagonal = rows_[k].off_diagonal;
-    for (int x_mode = 0; x_mode < modes_.rows(); ++x_mode) {
-      const Real at_low = loads.weights[x_mode].low;
-      const Real at_high = loads.weights[x_mode].high;
-      Real* const row = carried + x_mode * y_modes;
-      A2_INDEPENDENT
-      for (Index n = 0; n < y_modes; ++n)
-        row[n] = off_diagonal * row[n] + at_low * loads.low[k * y_modes + n] + at_high * loads.high[k * y_modes + n];
-    }
-    Real* const own = spectrum(k);
-    if (k == top_) {
-      for (Index n = 0; n < lines; ++n) own[n] += carried[n];
-    } else {
-      for_each_line(factors_.table(), k, [=](Pivot<Real> pivot, Index n) {
-        own[n] += carried[n] = forward_substitute<Real>(pivot, carried[n], 0, low[n]);
-      });
+    transform_loads(loads, k, transformed);
+    Lanes<Real> off_diagonal(rows_[k].off_diagonal);
+    for (int strip = 0; strip < strips_.count(); ++strip) {
+      const Point<Real>* const given = strip_of(transformed, strip);
+      Point<Real>* const carried = strip_of(buffers_.carried, strip);
+      if (k == top_) {
+        Point<Real>* const high_rhs = strip_of(buffers_.high_rhs, strip);
+        for (int n = 0; n < strips_.points_in(strip); ++n)
+          high_rhs[n] = high_rhs[n] + given[n] + carried[n] * off_diagonal;
+        continue;
+      }
+      const StripPivots<Real> pivots = factors_.pivots(k, strip);
+      Point<Real>* const own = partial_solutions(k, strip);
+      Point<Real>* const low_rhs = strip_of(buffers_.low_rhs, strip);
+      for (int n = 0; n < pivots.points; ++n) {
+        carried[n] = forward_substitute_point(pivots, n, given[n], carried[n] * off_diagonal, low_rhs);
+        own[n] = own[n] + carried[n];
+      }
     }
   }
+  publish_interfaces();
 }
 
 template class CpuPoisson<float>;

@@ -1,142 +1,235 @@
 #include "kernels/flow/cpu/cpu_transform.hpp"
 
-#include "kernels/device/portable.hpp"
+#include <numeric>
 
 namespace a2::flow {
+namespace {
 
+/// The row of a plane that holds a y mode's real parts. Its imaginary parts are a vector's length further on.
 template <class Real>
-CpuTransform<Real>::Scratch::Scratch(Allocator& allocator, const Modes& modes)
-    : pairs(ceil_div(modes.full.cells, 2)),
-      paired_pitch(row_pitch(modes.full.cells)),
-      separate_pitch(row_pitch(static_cast<int>(4 * pairs))),
-      paired(allocator, "a transform's scratch plane", modes.halved.cells * paired_pitch),
-      separate(allocator, "a transform's scratch plane", modes.columns() * separate_pitch) {
-  if (!modes.has_cosines()) return;
-  permuted = {allocator, "a transform's scratch plane", paired.size()};
-  fourier = {allocator, "a transform's scratch plane", std::max(paired.size(), modes.lines())};
+constexpr Index row_of_mode(int mode) {
+  constexpr int lanes = Lanes<Real>::count;
+  return mode + mode / lanes * lanes;
+}
+
+/// Two vectors that lie `distance` numbers apart, as a point.
+template <class Real>
+A2_FORMULA Point<Real> load_point(const Real* values, Index distance) {
+  return {Lanes<Real>::load(values), Lanes<Real>::load(values + distance)};
 }
 
 template <class Real>
-CpuTransform<Real>::CpuTransform(Device& cpu, const Modes& modes)
+A2_FORMULA void store_point(Point<Real> point, Real* values, Index distance) {
+  point.re.store(values);
+  point.im.store(values + distance);
+}
+
+template <class Real>
+ComplexNumber<Real>* as_complex(std::vector<Point<Real>>& room) {
+  return reinterpret_cast<ComplexNumber<Real>*>(room.data());
+}
+
+/// The mode -m of a sequence.
+constexpr int opposite_of(int mode, int length) { return mode > 0 ? length - mode : 0; }
+
+/// Applies `to_cosines` to a strip, whose row r is at `places[r]`.
+template <class Number, class Real>
+void strip_to_cosines(ComplexNumber<Number>* strip, std::span<const int> places,
+                      const ComplexNumber<Real>* row_twiddles, ComplexNumber<Number> column_twiddle) {
+  const auto rows = static_cast<int>(places.size());
+  for (int row = 0; row <= rows / 2; ++row) {
+    ComplexNumber<Number>& own = strip[places[row]];
+    ComplexNumber<Number>& other = strip[places[opposite_of(row, rows)]];
+    auto [first, second] =
+        to_cosines<Number>({own, other}, {row_twiddles[row].re, row_twiddles[row].im}, column_twiddle);
+    other = second;  // First, since a row may be its own opposite.
+    own = first;
+  }
+}
+
+/// Applies `from_cosines` to a strip whose rows are in order.
+template <class Number, class Real>
+void strip_from_cosines(ComplexNumber<Number>* strip, int rows, const ComplexNumber<Real>* row_twiddles,
+                        ComplexNumber<Number> column_twiddle) {
+  for (int row = 0; row <= rows / 2; ++row) {
+    const int opposite = opposite_of(row, rows);
+    ComplexPair<Number> pair{strip[row], {}};
+    if (opposite != row) pair.second = strip[opposite];
+    auto [first, second] = from_cosines(pair, {row_twiddles[row].re, row_twiddles[row].im}, column_twiddle);
+    strip[opposite] = second;
+    strip[row] = first;
+  }
+}
+
+}  // namespace
+
+/// The columns that pad a row go to one spare point, and come from the other, which stays zero.
+template <class Real>
+CpuTransform<Real>::AxisFft::AxisFft(const PlaneAxis& axis) : fft(axis.cells) {
+  const int cells = axis.cells;
+  for (int n = 0; n < cells; ++n) {
+    const int place = axis.periodic ? n : permuted_index(n, cells);
+    cells_in.push_back(place);
+    modes_out.push_back(fft.place_of(n));
+    cells_out.push_back(fft.place_of(opposite_of(place, cells)));
+  }
+  cells_in.resize(round_up(cells, Index{2} * lanes), -1);
+  cells_out.resize(cells_in.size(), -2);
+}
+
+template <class Real>
+CpuTransform<Real>::CpuTransform(const Modes& modes)
     : modes_(modes),
+      strips_(modes),
       nx_(modes.full.cells),
       ny_(modes.halved.cells),
-      scratch_(cpu, modes),
-      cosines_(cpu, modes),
-      forward_y_(plan_along_y(fft::Kind::complex_forward)),
-      forward_x_(plan_along_x(fft::Kind::complex_forward)),
-      inverse_x_(plan_along_x(fft::Kind::complex_backward)),
-      inverse_y_(plan_along_y(fft::Kind::complex_backward)) {}
-
-template <class Real>
-void CpuTransform<Real>::count_memory(MemoryTally& tally, const Modes& modes) {
-  const Scratch scratch(tally, modes);
-  Cosines<Real>::count_memory(tally, modes);
-}
-
-/// Plans the transform between a plane and `Scratch::paired`, which have the same layout.
-template <class Real>
-fft::FftwPlan<Real> CpuTransform<Real>::plan_along_y(fft::Kind kind) const {
-  const fft::LineLayout columns{.stride = scratch_.paired_pitch / 2, .distance = 1};
-  return {kind, {ny_, scratch_.pairs, columns, columns}, scratch_.separate.data(), scratch_.paired.data()};
-}
-
-/// Plans the transform between `Scratch::separate` and a spectrum, which is transposed.
-template <class Real>
-fft::FftwPlan<Real> CpuTransform<Real>::plan_along_x(fft::Kind kind) const {
-  const fft::LineLayout separate{.stride = 1, .distance = scratch_.separate_pitch / 2};
-  const fft::LineLayout spectrum{.stride = modes_.columns(), .distance = 1};
-  fft::LineBatch batch{nx_, modes_.columns(), separate, spectrum};
-  if (kind == fft::Kind::complex_backward) std::swap(batch.from, batch.to);
-  return {kind, batch, scratch_.separate.data(), scratch_.paired.data()};
+      pitch_(strides_of(modes).row),
+      x_(modes.full),
+      y_(modes.halved),
+      in_order_(nx_),
+      row_twiddles_(row_twiddles<Real>(modes)),
+      column_twiddles_(column_twiddles<Real>(modes)),
+      points_(std::max(nx_, ny_) + 2),
+      narrow_from_(ceil_div(nx_, lanes)),
+      narrow_to_(narrow_from_.size()),
+      narrow_fft_(fft::Kind::complex_forward, {nx_, 1, {1, nx_}, {1, nx_}}, fft::numbers_of(narrow_from_.data()),
+                  fft::numbers_of(narrow_to_.data())) {
+  std::iota(in_order_.begin(), in_order_.end(), 0);
 }
 
 template <class Real>
-template <class Visit>
-void CpuTransform<Real>::for_each_permuted(const Visit& visit) const {
-  const Index nx = nx_;
-  for (int j = 0; j < ny_; ++j) {
-    const Index row = j * scratch_.paired_pitch;
-    const Index permuted_row = (modes_.halved.periodic ? j : permuted_index(j, ny_)) * scratch_.paired_pitch;
-    if (modes_.full.periodic) {
-      A2_INDEPENDENT
-      for (Index i = 0; i < nx; ++i) visit(row + i, permuted_row + i);
-      continue;
+Strides CpuTransform<Real>::strides_of(const Modes& modes) {
+  const Index numbers = round_up(modes.full.cells, Index{2} * lanes) + 1;
+  const Index row = cache_line<Real> * (ceil_div(numbers, cache_line<Real>) | 1);
+  return {static_cast<int>(row), row * 2 * round_up(modes.columns(), lanes)};
+}
+
+template <class Real>
+void CpuTransform<Real>::forward_along_y(Real* plane) {
+  const int ny = ny_;
+  const Index pitch = pitch_;
+  Point<Real>* const points = sequence();
+  const int* const cells_in = y_.cells_in.data();
+  const int* const modes_out = y_.modes_out.data();
+  if (nx_ % (2 * lanes) != 0) {
+    // The padding's round-off would reach the columns that it is paired with.
+    for (int j = 0; j < ny; ++j) std::fill(plane + j * pitch + nx_, plane + (j + 1) * pitch, Real{0});
+  }
+  for (Real* columns = plane; columns < plane + nx_; columns += Index{2} * lanes) {
+    for (int j = 0; j < ny; ++j) points[cells_in[j]] = load_point(columns + j * pitch, lanes);
+    y_.fft.run(points);
+    for (int m = 0; m <= ny / 2; ++m) {
+      auto [a, b] = fft::separate_real_pair<Lanes<Real>>({points[modes_out[m]], points[modes_out[opposite_of(m, ny)]]});
+      Real* const real_parts = columns + row_of_mode<Real>(m) * pitch;
+      store_point(a, real_parts, lanes * pitch);
+      store_point(b, real_parts + lanes, lanes * pitch);
     }
-    A2_INDEPENDENT
-    for (Index pair = 0; pair < nx / 2; ++pair) {
-      visit(row + 2 * pair, permuted_row + pair);
-      visit(row + 2 * pair + 1, permuted_row + nx - 1 - pair);
-    }
-    if (nx % 2 == 1) visit(row + nx - 1, permuted_row + nx / 2);
   }
 }
 
 template <class Real>
-void CpuTransform<Real>::forward(const Real* plane, Real* spectrum) {
-  Real* const permuted = scratch_.permuted.data();
-  if (modes_.has_cosines()) for_each_permuted([=](Index n, Index place) { permuted[place] = plane[n]; });
-  forward_y_.run(modes_.has_cosines() ? permuted : plane, scratch_.paired.data());
-  separate_columns();
-  forward_x_.run(scratch_.separate.data(), spectrum);
-  cosines_.from_fourier(spectrum, 1);
+auto CpuTransform<Real>::forward_along_x(const Real* plane, int strip, fft::Upcoming upcoming) -> StripView {
+  const Real* const rows = plane + row_of_mode<Real>(strips_.first_column(strip)) * pitch_;
+  strips_.is_wide(strip) ? forward_wide(rows, strip, upcoming) : forward_narrow(rows, strip);
+  return {sequence(), strips_.is_wide(strip) ? x_.modes_out.data() : in_order_.data()};
 }
 
 template <class Real>
-void CpuTransform<Real>::inverse(const Real* spectrum, Real* plane) {
-  Real* const fourier = scratch_.fourier.data();
+void CpuTransform<Real>::inverse_along_x(Real* plane, int strip, fft::Upcoming upcoming) {
+  Real* const rows = plane + row_of_mode<Real>(strips_.first_column(strip)) * pitch_;
+  strips_.is_wide(strip) ? inverse_wide(rows, strip, upcoming) : inverse_narrow(rows, strip);
+}
+
+template <class Real>
+void CpuTransform<Real>::forward_wide(const Real* rows, int strip, fft::Upcoming upcoming) {
+  constexpr typename Lanes<Real>::Tag tag;
+  const int nx = nx_;
+  const Index pitch = pitch_;
+  Point<Real>* const points = sequence();
+  const int* const cells_in = x_.cells_in.data();
+  for (int i = 0; i < nx; i += 4) {
+    auto re = load_columns(tag, [&](int lane) { return rows + lane * pitch + i; });
+    auto im = load_columns(tag, [&](int lane) { return rows + (lanes + lane) * pitch + i; });
+    A2_UNROLLED
+    for (int n = 0; n < 4; ++n) points[cells_in[i + n]] = {re[n], im[n]};
+  }
+  x_.fft.run(points, upcoming);
+  if (!modes_.has_cosines()) return;
+  const Real* const twiddles = &column_twiddles_[strips_.first_column(strip)].re;
+  strip_to_cosines(points, x_.modes_out, row_twiddles_.data(), fft::load_interleaved(twiddles));
+}
+
+template <class Real>
+void CpuTransform<Real>::inverse_wide(Real* rows, int strip, fft::Upcoming upcoming) {
+  constexpr typename Lanes<Real>::Tag tag;
+  const Index pitch = pitch_;
+  Point<Real>* const points = sequence();
   if (modes_.has_cosines()) {
-    std::copy_n(spectrum, modes_.lines(), fourier);
-    cosines_.to_fourier(fourier, 1);
-    spectrum = fourier;
+    const Real* const twiddles = &column_twiddles_[strips_.first_column(strip)].re;
+    strip_from_cosines(points, nx_, row_twiddles_.data(), fft::load_interleaved(twiddles));
   }
-  inverse_x_.run(spectrum, scratch_.separate.data());
-  pair_columns();
-  inverse_y_.run(scratch_.paired.data(), modes_.has_cosines() ? fourier : plane);
-  if (modes_.has_cosines()) for_each_permuted([=](Index n, Index place) { plane[n] = fourier[place]; });
-}
+  x_.fft.run(points, upcoming);
 
-/// Splits Z = A + iB, where A and B are transforms of real columns: A(m) = (Z(m) + conj Z(-m)) / 2, and
-/// B(m) = (Z(m) - conj Z(-m)) / 2i.
-template <class Real>
-void CpuTransform<Real>::separate_columns() {
-  for (int m = 0; m <= ny_ / 2; ++m) {
-    const Real* z = scratch_.paired.data() + m * scratch_.paired_pitch;
-    const Real* opposite = scratch_.paired.data() + (ny_ - m) % ny_ * scratch_.paired_pitch;
-    Real* ab = scratch_.separate.data() + m * scratch_.separate_pitch;
-    A2_INDEPENDENT
-    for (Index p = 0; p < scratch_.pairs; ++p) {
-      const Real re = z[2 * p];
-      const Real im = z[2 * p + 1];
-      const Real opposite_re = opposite[2 * p];
-      const Real opposite_im = opposite[2 * p + 1];
-      ab[4 * p] = (re + opposite_re) / 2;
-      ab[4 * p + 1] = (im - opposite_im) / 2;
-      ab[4 * p + 2] = (im + opposite_im) / 2;
-      ab[4 * p + 3] = (opposite_re - re) / 2;
+  const int* const cells_out = x_.cells_out.data();
+  const Index padded = std::ssize(x_.cells_out);
+  for (Index i = 0; i < padded; i += lanes) {
+    std::array<const Real*, lanes> cells;
+    A2_UNROLLED
+    for (int lane = 0; lane < lanes; ++lane) cells[lane] = fft::numbers_of(points + cells_out[i + lane]);
+    A2_UNROLLED
+    for (int row = 0; row < 2 * lanes; row += 4) {
+      auto four = load_columns(tag, [&](int lane) { return cells[lane] + row; });
+      A2_UNROLLED
+      for (int n = 0; n < 4; ++n) Lanes<Real>(four[n]).store(rows + (row + n) * pitch + i);
     }
   }
 }
 
-/// Undoes `separate_columns`: Z(m) = A(m) + iB(m), and Z(-m) = conj A(m) + i conj B(m).
 template <class Real>
-void CpuTransform<Real>::pair_columns() {
-  for (int m = 0; m <= ny_ / 2; ++m) {
-    Real* z = scratch_.paired.data() + m * scratch_.paired_pitch;
-    Real* opposite = scratch_.paired.data() + (ny_ - m) % ny_ * scratch_.paired_pitch;
-    Real* ab = scratch_.separate.data() + m * scratch_.separate_pitch;
-    std::fill(ab + Index{2} * nx_, ab + 4 * scratch_.pairs, Real{0});  // The partner of an odd last column.
-    A2_INDEPENDENT
-    for (Index p = 0; p < scratch_.pairs; ++p) {
-      const Real a_re = ab[4 * p];
-      const Real a_im = ab[4 * p + 1];
-      const Real b_re = ab[4 * p + 2];
-      const Real b_im = ab[4 * p + 3];
-      opposite[2 * p] = a_re + b_im;
-      opposite[2 * p + 1] = b_re - a_im;
-      z[2 * p] = a_re - b_im;
-      z[2 * p + 1] = a_im + b_re;
+void CpuTransform<Real>::forward_narrow(const Real* rows, int strip) {
+  ComplexNumber<Real>* const from = as_complex(narrow_from_);
+  ComplexNumber<Real>* const to = as_complex(narrow_to_);
+  for (int i = 0; i < nx_; ++i) from[x_.cells_in[i]] = {rows[i], rows[lanes * pitch_ + i]};
+  narrow_fft_.run(&from->re, &to->re);
+  if (modes_.has_cosines())
+    strip_to_cosines(to, in_order_, row_twiddles_.data(), column_twiddles_[strips_.first_column(strip)]);
+  std::ranges::transform(narrow_to_, sequence(),
+                         [](const Point<Real>& room) { return fft::load_interleaved(fft::numbers_of(&room)); });
+}
+
+template <class Real>
+void CpuTransform<Real>::inverse_narrow(Real* rows, int strip) {
+  ComplexNumber<Real>* const from = as_complex(narrow_from_);
+  ComplexNumber<Real>* const to = as_complex(narrow_to_);
+  for (Index n = 0; n < std::ssize(narrow_from_); ++n) fft::store_interleaved(sequence()[n], &from[n * lanes].re);
+  if (modes_.has_cosines())
+    strip_from_cosines(from, nx_, row_twiddles_.data(), column_twiddles_[strips_.first_column(strip)]);
+  narrow_fft_.run(&from->re, &to->re);
+  Real* const imaginary_parts = rows + lanes * pitch_;
+  for (int i = 0; i < nx_; ++i) {
+    const int place = opposite_of(x_.cells_in[i], nx_);
+    rows[i] = to[place].re;
+    imaginary_parts[i] = to[place].im;
+  }
+  for (Real* const row : {rows, imaginary_parts}) std::fill(row + nx_, row + x_.cells_in.size(), Real{0});
+}
+
+template <class Real>
+void CpuTransform<Real>::inverse_along_y(Real* plane) {
+  const int ny = ny_;
+  const Index pitch = pitch_;
+  Point<Real>* const points = sequence();
+  const int* const cells_out = y_.cells_out.data();
+  for (Real* columns = plane; columns < plane + nx_; columns += Index{2} * lanes) {
+    for (int m = 0; m <= ny / 2; ++m) {
+      const Real* const real_parts = columns + row_of_mode<Real>(m) * pitch;
+      auto [own, other] = fft::join_real_pair<Lanes<Real>>(
+          {load_point(real_parts, lanes * pitch), load_point(real_parts + lanes, lanes * pitch)});
+      points[opposite_of(m, ny)] = other;  // First, since a mode may be its own opposite.
+      points[m] = own;
     }
+    y_.fft.run(points);
+    for (int j = 0; j < ny; ++j) store_point(points[cells_out[j]], columns + j * pitch, lanes);
   }
 }
 

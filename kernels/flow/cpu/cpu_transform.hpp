@@ -1,65 +1,78 @@
 // The Poisson solver's Fourier and cosine transforms in x and y, on a CPU, a plane at a time.
 #pragma once
 
-#include "kernels/fft/fftw_plan.hpp"
+#include "kernels/flow/cpu/strips.hpp"
 #include "kernels/flow/grid/field.hpp"
 #include "kernels/flow/poisson/cosines.hpp"
 
 namespace a2::flow {
 
-/// Unnormalised real 2-D transforms of one plane, which is ny rows of `row_pitch(nx)` numbers. All arrays are aligned
-/// to a cache line.
+/// Unnormalised real 2-D transforms of one plane, to and from the `Strips` of its spectrum. The `halved` axis is y.
 ///
-/// FFTW's estimated plans vectorise only complex transforms. So neighbouring columns pair up as the real and imaginary
-/// parts of one complex transform along y, and Hermitian symmetry separates them before the transform along x.
+/// Along y, two vectors of columns are the real and imaginary parts of one `SimdFft`, and Hermitian symmetry separates
+/// them. That leaves two rows of the plane for each y mode. Along x, a wide strip's rows are transposed into the lanes
+/// of another. A narrow strip is a single sequence, which FFTW takes.
 template <class Real>
 class CpuTransform {
  public:
-  /// The `halved` axis of `modes` must be y.
-  CpuTransform(Device& cpu, const Modes& modes);
+  /// A view of a strip's points.
+  struct StripView {
+    const Point<Real>* points;
+    const int* places;
 
-  static void count_memory(MemoryTally& tally, const Modes& modes);
-
-  /// The length of a padded row: an odd number of cache lines, so that a column spreads over all of the cache's sets.
-  /// Its last number is always padding, which can serve as the next row's ghost cell.
-  static int row_pitch(int numbers) {
-    return cache_line<Real> * static_cast<int>(ceil_div(numbers + 1, cache_line<Real>) | 1);
-  }
-
-  /// Transforms a plane, whose padding must be zero, and leaves it as it is.
-  void forward(const Real* plane, Real* spectrum);
-
-  /// Transforms a spectrum back, and leaves it as it is.
-  void inverse(const Real* spectrum, Real* plane);
-
- private:
-  struct Scratch {
-    Scratch(Allocator& allocator, const Modes& modes);
-
-    Index pairs;  ///< The number of pairs of columns.
-    Index paired_pitch;
-    Index separate_pitch;
-    Buffer<Real> paired;    ///< [ny][pairs] complex.
-    Buffer<Real> separate;  ///< [ny / 2 + 1][nx] complex.
-    Buffer<Real> permuted;  ///< For cosines: the plane in Makhoul's order.
-    Buffer<Real> fourier;   ///< For cosines: a Fourier spectrum, and then the permuted plane that comes of it.
+    A2_FORMULA Point<Real> operator[](int point) const { return points[places[point]]; }
   };
 
-  fft::FftwPlan<Real> plan_along_y(fft::Kind kind) const;
-  fft::FftwPlan<Real> plan_along_x(fft::Kind kind) const;
+  explicit CpuTransform(const Modes& modes);
 
-  /// Calls `visit(offset in a plane, offset in the permuted plane)` for each cell.
-  template <class Visit>
-  void for_each_permuted(const Visit& visit) const;
-  void separate_columns();
-  void pair_columns();
+  /// The layout of a plane that can be transformed in place. A row is an odd number of cache lines, so that a column
+  /// spreads over all of the cache's sets. No transform needs its last number, which can be the next row's ghost cell.
+  static Strides strides_of(const Modes& modes);
+
+  /// Overwrites a plane with its modes along y.
+  void forward_along_y(Real* plane);
+
+  /// Transforms one strip of those along x. The result lasts until the next transform.
+  StripView forward_along_x(const Real* plane, int strip, fft::Upcoming upcoming = {});
+
+  /// Where the caller puts a strip's points, in order, for `inverse_along_x`.
+  Point<Real>* strip_to_invert() { return sequence(); }
+
+  /// Transforms a strip back into its rows of a plane.
+  void inverse_along_x(Real* plane, int strip, fft::Upcoming upcoming = {});
+
+  /// Finishes the inverse transform in place, once all strips are in the plane.
+  void inverse_along_y(Real* plane);
+
+ private:
+  static constexpr int lanes = Lanes<Real>::count;
+
+  /// The FFT along one axis, with the place in its sequence of each input and output.
+  struct AxisFft {
+    explicit AxisFft(const PlaneAxis& axis);
+
+    fft::SimdFft<Real> fft;
+    std::vector<int> cells_in, modes_out, cells_out;
+  };
+
+  void forward_wide(const Real* rows, int strip, fft::Upcoming upcoming);
+  void inverse_wide(Real* rows, int strip, fft::Upcoming upcoming);
+  void forward_narrow(const Real* rows, int strip);
+  void inverse_narrow(Real* rows, int strip);
+
+  /// The sequence that is being transformed. It follows two spare points.
+  Point<Real>* sequence() { return points_.data() + 2; }
 
   Modes modes_;
-  int nx_;
-  int ny_;
-  Scratch scratch_;
-  Cosines<Real> cosines_;
-  fft::FftwPlan<Real> forward_y_, forward_x_, inverse_x_, inverse_y_;
+  Strips<Real> strips_;
+  int nx_, ny_;
+  Index pitch_;
+  AxisFft x_, y_;
+  std::vector<int> in_order_;  ///< 0, 1, 2...
+  std::vector<ComplexNumber<Real>> row_twiddles_, column_twiddles_;
+  std::vector<Point<Real>> points_;
+  std::vector<Point<Real>> narrow_from_, narrow_to_;  ///< Room for a narrow strip, as FFTW's complex numbers.
+  fft::FftwPlan<Real> narrow_fft_;
 };
 
 }  // namespace a2::flow

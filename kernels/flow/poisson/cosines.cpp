@@ -21,6 +21,18 @@ std::vector<ComplexNumber<Real>> twiddles_along(const PlaneAxis& axis) {
 }  // namespace
 
 template <class Real>
+std::vector<ComplexNumber<Real>> row_twiddles(const Modes& modes) {
+  std::vector<ComplexNumber<Real>> values = twiddles_along<Real>(modes.full);
+  if (modes.rows() % 2 == 0) values.back() = {1, 0};  // The Nyquist row is real, with no room for an imaginary part.
+  return values;
+}
+
+template <class Real>
+std::vector<ComplexNumber<Real>> column_twiddles(const Modes& modes) {
+  return twiddles_along<Real>(modes.halved);
+}
+
+template <class Real>
 Cosines<Real>::Twiddles::Twiddles(Allocator& allocator, const Modes& modes)
     : of_rows(allocator, "the cosine transform", modes.has_cosines() ? modes.rows() / 2 + 1 : 0),
       of_columns(allocator, "the cosine transform", modes.has_cosines() ? modes.columns() : 0) {}
@@ -28,11 +40,8 @@ Cosines<Real>::Twiddles::Twiddles(Allocator& allocator, const Modes& modes)
 template <class Real>
 Cosines<Real>::Cosines(Device& device, const Modes& modes) : device_(device), modes_(modes), twiddles_(device, modes) {
   if (!modes.has_cosines()) return;
-  std::vector<ComplexNumber<Real>> of_rows = twiddles_along<Real>(modes.full);
-  if (modes.rows() % 2 == 0) of_rows.back() = {1, 0};  // The Nyquist row is real, with no room for an imaginary part.
-  const std::vector<ComplexNumber<Real>> of_columns = twiddles_along<Real>(modes.halved);
-  upload(device, twiddles_.of_rows, of_rows);
-  upload(device, twiddles_.of_columns, of_columns);
+  upload(device, twiddles_.of_rows, row_twiddles<Real>(modes));
+  upload(device, twiddles_.of_columns, column_twiddles<Real>(modes));
 }
 
 template <class Real>
@@ -53,6 +62,10 @@ void Cosines<Real>::to_fourier(Real* spectra, int planes) const {
   run<FromCosines<Real>>(spectra, planes);
 }
 
+template std::vector<ComplexNumber<float>> row_twiddles(const Modes&);
+template std::vector<ComplexNumber<double>> row_twiddles(const Modes&);
+template std::vector<ComplexNumber<float>> column_twiddles(const Modes&);
+template std::vector<ComplexNumber<double>> column_twiddles(const Modes&);
 template class Cosines<float>;
 template class Cosines<double>;
 

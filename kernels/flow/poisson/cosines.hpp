@@ -4,21 +4,43 @@
 #pragma once
 
 #include "kernels/device/buffer.hpp"
-#include "kernels/device/portable.hpp"
+#include "kernels/fft/complex_number.hpp"
 #include "kernels/flow/poisson/modes.hpp"
 
 namespace a2::flow {
 
-/// A complex number for both processors. std::complex has no device code, and multiplies through a library call.
-template <class Real>
-struct ComplexNumber {
-  Real re, im;
+using fft::ComplexNumber;
+using fft::ComplexPair;
 
-  A2_FORMULA ComplexNumber operator*(const ComplexNumber& other) const {
-    return {re * other.re - im * other.im, re * other.im + im * other.re};
-  }
-  A2_FORMULA ComplexNumber conjugate() const { return {re, -im}; }
-};
+/// Turns the Fourier modes in one column of two opposite rows into cosine modes. After its twiddle, a column's two
+/// parts are real sequences a and b along the other axis, and its rows hold A + iB. Each of those takes the row's
+/// twiddle.
+template <class Number>
+A2_FORMULA ComplexPair<Number> to_cosines(ComplexPair<Number> rows, ComplexNumber<Number> row_twiddle,
+                                          ComplexNumber<Number> column_twiddle) {
+  auto [of_a, of_b] = fft::separate_real_pair<Number>({rows.first * column_twiddle, rows.second * column_twiddle});
+  ComplexNumber<Number> a = of_a * row_twiddle;
+  ComplexNumber<Number> b = of_b * row_twiddle;
+  return {{a.re, b.re}, {a.im, b.im}};
+}
+
+/// The inverse of `to_cosines`. If a row is its own opposite, the second must be zero.
+template <class Number>
+A2_FORMULA ComplexPair<Number> from_cosines(ComplexPair<Number> rows, ComplexNumber<Number> row_twiddle,
+                                            ComplexNumber<Number> column_twiddle) {
+  ComplexNumber<Number> a = ComplexNumber<Number>{rows.first.re, rows.second.re} * row_twiddle.conjugate();
+  ComplexNumber<Number> b = ComplexNumber<Number>{rows.first.im, rows.second.im} * row_twiddle.conjugate();
+  auto [own, other] = fft::join_real_pair<Number>({a, b});
+  return {own * column_twiddle.conjugate(), other * column_twiddle.conjugate()};
+}
+
+/// The twiddle factors of a spectrum's rows up to the middle one.
+template <class Real>
+std::vector<ComplexNumber<Real>> row_twiddles(const Modes& modes);
+
+/// The twiddle factors of a spectrum's columns.
+template <class Real>
+std::vector<ComplexNumber<Real>> column_twiddles(const Modes& modes);
 
 /// The spectra of consecutive planes, and the twiddle factors of their rows and columns.
 template <class Real>
@@ -29,31 +51,23 @@ struct TwiddledSpectra {
   const ComplexNumber<Real>* row_twiddles;
   const ComplexNumber<Real>* column_twiddles;
 
-  A2_FORMULA Real* at(int column, int row, int plane) const {
-    return spectra + 2 * ((Index{plane} * rows + row) * columns + column);
+  A2_FORMULA ComplexNumber<Real>& at(int column, int row, int plane) const {
+    return reinterpret_cast<ComplexNumber<Real>*>(spectra)[(Index{plane} * rows + row) * columns + column];
   }
   A2_FORMULA int opposite(int row) const { return row > 0 ? rows - row : 0; }
 };
 
-/// A functor for each column of each pair of opposite rows, which turns Fourier modes into cosine modes. After its
-/// twiddle, a column's two parts are real sequences a and b along the other axis, and its rows hold A + iB. Hermitian
-/// symmetry separates A from B, and each then takes the row's twiddle.
+/// A functor for each column of each pair of opposite rows, which applies `to_cosines`.
 template <class Real>
 struct ToCosines {
   TwiddledSpectra<Real> spectra;
 
   A2_FORMULA void operator()(int column, int row, int plane) const {
-    Real* own = spectra.at(column, row, plane);
-    Real* other = spectra.at(column, spectra.opposite(row), plane);
-    ComplexNumber<Real> twiddle{spectra.column_twiddles[column].re, spectra.column_twiddles[column].im};
-    ComplexNumber<Real> g = ComplexNumber<Real>{own[0], own[1]} * twiddle;
-    ComplexNumber<Real> h = ComplexNumber<Real>{other[0], other[1]} * twiddle;
-    ComplexNumber<Real> a = ComplexNumber<Real>{(g.re + h.re) / 2, (g.im - h.im) / 2} * spectra.row_twiddles[row];
-    ComplexNumber<Real> b = ComplexNumber<Real>{(g.im + h.im) / 2, (h.re - g.re) / 2} * spectra.row_twiddles[row];
-    other[0] = a.im;  // First, since a row may be its own opposite.
-    other[1] = b.im;
-    own[0] = a.re;
-    own[1] = b.re;
+    ComplexNumber<Real>& own = spectra.at(column, row, plane);
+    ComplexNumber<Real>& other = spectra.at(column, spectra.opposite(row), plane);
+    auto [first, second] = to_cosines<Real>({own, other}, spectra.row_twiddles[row], spectra.column_twiddles[column]);
+    other = second;  // First, since a row may be its own opposite.
+    own = first;
   }
 };
 
@@ -63,18 +77,12 @@ struct FromCosines {
   TwiddledSpectra<Real> spectra;
 
   A2_FORMULA void operator()(int column, int row, int plane) const {
-    Real* own = spectra.at(column, row, plane);
-    Real* other = spectra.at(column, spectra.opposite(row), plane);
-    const Real is_pair = spectra.opposite(row) == row ? 0 : 1;
-    ComplexNumber<Real> twiddle{spectra.column_twiddles[column].re, -spectra.column_twiddles[column].im};
-    ComplexNumber<Real> a = ComplexNumber<Real>{own[0], is_pair * other[0]} * spectra.row_twiddles[row].conjugate();
-    ComplexNumber<Real> b = ComplexNumber<Real>{own[1], is_pair * other[1]} * spectra.row_twiddles[row].conjugate();
-    ComplexNumber<Real> g = ComplexNumber<Real>{a.re - b.im, a.im + b.re} * twiddle;
-    ComplexNumber<Real> h = ComplexNumber<Real>{a.re + b.im, b.re - a.im} * twiddle;
-    other[0] = h.re;
-    other[1] = h.im;
-    own[0] = g.re;
-    own[1] = g.im;
+    ComplexNumber<Real>& own = spectra.at(column, row, plane);
+    ComplexNumber<Real>& other = spectra.at(column, spectra.opposite(row), plane);
+    ComplexPair<Real> rows{own, spectra.opposite(row) == row ? ComplexNumber<Real>{} : other};
+    auto [first, second] = from_cosines(rows, spectra.row_twiddles[row], spectra.column_twiddles[column]);
+    other = second;
+    own = first;
   }
 };
 

@@ -11,38 +11,74 @@
 namespace a2::test {
 namespace {
 
+/// The defining sums of a plane's spectrum, as `Modes` lays it out. `plane` has `nx` numbers in a row.
+std::vector<double> defining_sums(const flow::Modes& modes, std::span<const double> plane) {
+  const int nx = modes.full.cells;
+  const int ny = modes.halved.cells;
+  std::vector<double> sums;
+  for (int row = 0; row < nx; ++row) {
+    for (int column = 0; column < modes.columns(); ++column) {
+      std::complex<double> sum = 0;
+      for (int n = 0; n < nx * ny; ++n) {
+        const auto [j, i] = std::div(n, nx);
+        const double turns = 1.0 * (row * i % nx) / nx + 1.0 * (column * j % ny) / ny;
+        const std::complex along_y(modes.along_y().weight(2 * column, j), modes.along_y().weight(2 * column + 1, j));
+        sum += plane[n] * (modes.has_cosines() ? modes.along_x().weight(row, i) * along_y
+                                               : std::polar(1.0, -2 * std::numbers::pi * turns));
+      }
+      sums.insert(sums.end(), {sum.real(), sum.imag()});
+    }
+  }
+  return sums;
+}
+
+template <class Real>
+void check_cpu_transform(const flow::Modes& modes, std::span<const double> given, std::span<const double> expected) {
+  const int nx = modes.full.cells;
+  const flow::Strips<Real> strips(modes);
+  const flow::Strides strides = flow::CpuTransform<Real>::strides_of(modes);
+  std::vector<Real> plane(strides.plane, std::numeric_limits<Real>::quiet_NaN());  // No padding may reach the result.
+  const auto cell = [&](int n) -> Real& { return plane[strides.in_plane(n % nx, n / nx)]; };
+  for (int n = 0; n < std::ssize(given); ++n) cell(n) = given[n];
+
+  flow::CpuTransform<Real> transform(modes);
+  std::vector<fft::Point<Real>> spectrum(strips.points());
+  transform.forward_along_y(plane.data());
+  for (int strip = 0; strip < strips.count(); ++strip) {
+    const auto points = transform.forward_along_x(plane.data(), strip);
+    for (int n = 0; n < strips.points_in(strip); ++n) spectrum[strips.start(strip) + n] = points[n];
+  }
+  std::vector<Real> lines(modes.lines());
+  strips.to_lines(spectrum.data(), lines.data());
+  // A mode is about the square root of the number of cells, and has a few roundings.
+  constexpr double round_off = 20 * std::numeric_limits<Real>::epsilon();
+  EXPECT_LT(largest_difference(std::vector<double>(lines.begin(), lines.end()), expected),
+            round_off * std::sqrt(given.size()));
+
+  std::ranges::fill(plane, std::numeric_limits<Real>::quiet_NaN());
+  std::ranges::fill(spectrum, fft::Point<Real>{});
+  strips.from_lines(lines.data(), spectrum.data());
+  for (int strip = 0; strip < strips.count(); ++strip) {
+    std::copy_n(&spectrum[strips.start(strip)], strips.points_in(strip), transform.strip_to_invert());
+    transform.inverse_along_x(plane.data(), strip);
+  }
+  transform.inverse_along_y(plane.data());
+  std::vector<double> back(given.size());
+  for (int n = 0; n < std::ssize(given); ++n) back[n] = cell(n) / static_cast<double>(given.size());
+  EXPECT_LT(largest_difference(back, given), round_off);
+}
+
 TEST(CpuTransform, MatchesTheDefiningSumAndInverts) {
   Dice dice(6);
-  const auto cpu = make_cpu_device();
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 80; ++trial) {
     const int nx = dice.between(1, 19);
-    const int ny = dice.between(1, 19);
-    const Index pitch = flow::CpuTransform<double>::row_pitch(nx);
-    const int half = ny / 2 + 1;
-    const Buffer<double> plane(*cpu, "plane", ny * pitch);
-    const Buffer<double> back(*cpu, "plane", ny * pitch);
-    const Buffer<double> spectrum(*cpu, "spectrum", Index{2} * nx * half);
-    for (int j = 0; j < ny; ++j) std::ranges::copy(dice.reals(nx), plane.data() + j * pitch);
-
-    std::vector<double> expected;
-    for (int mode = 0; mode < nx * half; ++mode) {
-      const int along_x = mode / half;
-      const int along_y = mode % half;
-      std::complex<double> sum = 0;
-      for (int j = 0; j < ny; ++j) {
-        for (int i = 0; i < nx; ++i) {
-          const double turns = 1.0 * along_x * i / nx + 1.0 * along_y * j / ny;
-          sum += plane.data()[j * pitch + i] * std::polar(1.0, -2 * std::numbers::pi * turns);
-        }
-      }
-      expected.insert(expected.end(), {sum.real(), sum.imag()});
-    }
-    flow::CpuTransform<double> transform(*cpu, {{nx, 1, true}, {ny, 1, true}});
-    transform.forward(plane.data(), spectrum.data());
-    ASSERT_LT(largest_difference(spectrum.span(), expected), 1e-12) << nx << " x " << ny;
-    transform.inverse(spectrum.data(), back.data());
-    for (double& value : back.span()) value /= nx * ny;
-    ASSERT_LT(largest_difference(back.span(), plane.span()), 1e-14) << nx << " x " << ny;
+    const int ny = dice.between(1, 40);  // Enough for a wide strip in any build.
+    SCOPED_TRACE(testing::Message() << nx << " x " << ny << " in trial " << trial);
+    const flow::Modes modes{{nx, 1, trial % 2 == 0}, {ny, 1, trial % 4 < 2}};
+    const std::vector<double> given = dice.reals(Index{nx} * ny);
+    const std::vector<double> expected = defining_sums(modes, given);
+    check_cpu_transform<double>(modes, given, expected);
+    check_cpu_transform<float>(modes, given, expected);
   }
 }
 
