@@ -107,11 +107,11 @@ class CpuFlow final : public FlowBackend<Real> {
   void predict_velocity(RkStage stage, int k) {
     device_.phases().enter("momentum");
     if (!stage.reads_previous()) {
-      apply_to_plane(slab_, VelocityPredictor<Real, false, true>(slab_, stage, k), k);
+      apply_in_lanes(slab_, VelocityPredictor<Real, false, true>(slab_, stage, k), k);
     } else if (stage.is_last) {
-      apply_to_plane(slab_, VelocityPredictor<Real, true, false>(slab_, stage, k), k);
+      apply_in_lanes(slab_, VelocityPredictor<Real, true, false>(slab_, stage, k), k);
     } else {
-      apply_to_plane(slab_, VelocityPredictor<Real, true, true>(slab_, stage, k), k);
+      apply_in_lanes(slab_, VelocityPredictor<Real, true, true>(slab_, stage, k), k);
     }
     this->terms().for_each_force(slab_, k, [&]<class Force>(const Force& force) {
       const AddForce<Real, Force::kind> add(slab_, stage, k);

@@ -1,6 +1,7 @@
 // The formulas that predict one plane on a CPU. Each is a vector loop of its own, over a plane that is in the cache.
 #pragma once
 
+#include "kernels/flow/cpu/lane_loops.hpp"
 #include "kernels/flow/operators/momentum.hpp"
 #include "kernels/flow/operators/scalar.hpp"
 #include "kernels/flow/terms/add_force.hpp"
@@ -18,24 +19,23 @@ class VelocityPredictor {
         tendency_(slab.tendency),
         update_(stage, slab.controls->next.dt) {}
 
-  A2_FORMULA Prediction<Triple<Real>> operator()(const Cell& cell) const {
-    Triple<Real> tendency = momentum_(velocity_.around(cell));
+  template <class Cells>
+  A2_FORMULA void operator()(Cells cells) const {
+    cells.prefetch(velocity_, 1);
+    if constexpr (reads_previous || keeps_tendency) cells.prefetch(tendency_, 0);
+    Triple<Lanes<Real>> tendency = momentum_(cells.around(velocity_));
     if constexpr (reads_previous) {
-      return {update_(velocity_.load(cell), tendency, tendency_.load(cell)), tendency};
+      cells.store(predicted_, update_(cells.load(velocity_), tendency, cells.load(tendency_)));
     } else {
-      return {update_(velocity_.load(cell), tendency), tendency};
+      cells.store(predicted_, update_(cells.load(velocity_), tendency));
     }
-  }
-
-  A2_FORMULA void store(const Cell& cell, const Prediction<Triple<Real>>& result) const {
-    predicted_.store(cell, result.value);
-    if constexpr (keeps_tendency) tendency_.store(cell, result.tendency);
+    if constexpr (keeps_tendency) cells.store(tendency_, tendency);
   }
 
  private:
   Momentum<Real> momentum_;
   VectorField<Real> velocity_, predicted_, tendency_;
-  RkUpdate<Real> update_;
+  RkUpdate<Lanes<Real>> update_;
 };
 
 /// A force's own pass over a plane that has just been predicted. A vector loop could not choose its forces at run time.

@@ -18,30 +18,34 @@ class Momentum {
         height_over_gap_(slab.metrics[k].height_over_gap),
         wall_mask_(slab.metrics[k].wall_mask) {}
 
-  /// The tendency from the velocity around a cell. `Values` is a `Stencil`, or reads like one.
+  /// The tendency from the velocity around a cell. `Values` is a `Stencil`, or reads like one, perhaps in vectors. Each
+  /// component is finished before the next is begun, which spares a CPU's registers.
   template <class Values>
-  A2_FORMULA Triple<Real> operator()(Triple<Values> velocity) const {
+  A2_FORMULA auto operator()(Triple<Values> velocity) const {
     auto& [u, v, w] = velocity;
+    using Number = decltype(u() + v());
     const Real frame = twice_frame_;
     // clang-format off
-    const AdvectingVelocity<Real> of_u{u(-1, 0, 0) + u() - frame, u(1, 0, 0) + u() - frame,
-                                       v(-1, 0, 0) + v(),         v(-1, 1, 0) + v(0, 1, 0),
-                                       w(-1, 0, 0) + w(),         w(-1, 0, 1) + w(0, 0, 1)};
-    const AdvectingVelocity<Real> of_v{u(0, -1, 0) + u() - frame, u(1, -1, 0) + u(1, 0, 0) - frame,
-                                       v(0, -1, 0) + v(),         v(0, 1, 0) + v(),
-                                       w(0, -1, 0) + w(),         w(0, -1, 1) + w(0, 0, 1)};
-    const AdvectingVelocity<Real> of_w{by_height(u(0, 0, -1), u()) - frame, by_height(u(1, 0, -1), u(1, 0, 0)) - frame,
-                                       by_height(v(0, 0, -1), v()),         by_height(v(0, 1, -1), v(0, 1, 0)),
-                                       w(0, 0, -1) + w(),                   w(0, 0, 1) + w()};
+    const AdvectingVelocity<Number> of_u{u(-1, 0, 0) + u() - frame, u(1, 0, 0) + u() - frame,
+                                         v(-1, 0, 0) + v(),         v(-1, 1, 0) + v(0, 1, 0),
+                                         w(-1, 0, 0) + w(),         w(-1, 0, 1) + w(0, 0, 1)};
+    Number du_dt = transport(u, of_u, at_centres_, Number(force_.u));
+    const AdvectingVelocity<Number> of_v{u(0, -1, 0) + u() - frame, u(1, -1, 0) + u(1, 0, 0) - frame,
+                                         v(0, -1, 0) + v(),         v(0, 1, 0) + v(),
+                                         w(0, -1, 0) + w(),         w(0, -1, 1) + w(0, 0, 1)};
+    Number dv_dt = transport(v, of_v, at_centres_, Number(force_.v));
+    const AdvectingVelocity<Number> of_w{by_height(u(0, 0, -1), u()) - frame, by_height(u(1, 0, -1), u(1, 0, 0)) - frame,
+                                         by_height(v(0, 0, -1), v()),         by_height(v(0, 1, -1), v(0, 1, 0)),
+                                         w(0, 0, -1) + w(),                   w(0, 0, 1) + w()};
     // clang-format on
-    return {transport(u, of_u, at_centres_) + force_.u, transport(v, of_v, at_centres_) + force_.v,
-            (transport(w, of_w, at_faces_) + force_.w) * wall_mask_};
+    return Triple<Number>{du_dt, dv_dt, transport(w, of_w, at_faces_, Number(force_.w)) * wall_mask_};
   }
 
  private:
   /// Twice the velocity through a side of w's control volume. That covers half of each of two planes, which carry mass
   /// in proportion to their heights.
-  A2_FORMULA Real by_height(Real below, Real own) const {
+  template <class Number>
+  A2_FORMULA Number by_height(Number below, Number own) const {
     return (2 - height_over_gap_) * below + height_over_gap_ * own;
   }
 

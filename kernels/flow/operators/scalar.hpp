@@ -28,7 +28,7 @@ class ScalarTendency {
     Stencil<Real> s = scalar_.around(at.cell);
     const AdvectingVelocity<Real> through{
         2 * u() - twice_frame_, 2 * u(1, 0, 0) - twice_frame_, 2 * v(), 2 * v(0, 1, 0), 2 * w(), 2 * w(0, 0, 1)};
-    Real tendency = transport(s, through, volume_) + source_.around(at.cell)();
+    Real tendency = transport(s, through, volume_, source_.around(at.cell)());
     if constexpr (eddies == EddyDiffusion::on) tendency += eddy_diffusion(s, at.eddy_viscosity);
     return tendency;
   }

@@ -7,9 +7,9 @@
 namespace a2::flow {
 
 /// Twice the velocity through each face of a control volume.
-template <class Real>
+template <class Number>
 struct AdvectingVelocity {
-  Real west, east, south, north, bottom, top;
+  Number west, east, south, north, bottom, top;
 };
 
 /// A control volume's 1 / size, and its diffusive conductances to its neighbours, per unit volume.
@@ -42,20 +42,21 @@ struct ControlVolume {
   }
 };
 
-/// -div(u q) + nu lap q. A face carries the plain mean of q on its two sides, even on a stretched grid: with an
-/// advecting velocity that conserves mass, that is what conserves energy.
-template <class Real, class Values>
-A2_FORMULA Real transport(const Values& q, const AdvectingVelocity<Real>& through, const ControlVolume<Real>& volume) {
-  const Real here = q();
-  // clang-format off
-  const Real advection = (through.east  * (here + q(1, 0, 0)) - through.west   * (here + q(-1, 0, 0))) * volume.inv_dx
-                         + (through.north * (here + q(0, 1, 0)) - through.south  * (here + q(0, -1, 0))) * volume.inv_dy
-                         + (through.top   * (here + q(0, 0, 1)) - through.bottom * (here + q(0, 0, -1))) * volume.inv_dz;
-  const Real diffusion = (q(1, 0, 0) + q(-1, 0, 0) - 2 * here) * volume.viscous_x
-                         + (q(0, 1, 0) + q(0, -1, 0) - 2 * here) * volume.viscous_y
-                         + (q(0, 0, 1) - here) * volume.viscous_above + (q(0, 0, -1) - here) * volume.viscous_below;
-  // clang-format on
-  return diffusion - advection / 4;
+/// source - div(u q) + nu lap q. A face carries the plain mean of q on its two sides, even on a stretched grid: with an
+/// advecting velocity that conserves mass, that is what conserves energy. One running sum takes the fewest operations
+/// and registers.
+template <class Real, class Number, class Values>
+A2_FORMULA Number transport(const Values& q, const AdvectingVelocity<Number>& through,
+                            const ControlVolume<Real>& volume, Number source) {
+  Number here = q();
+  Number sum = source + (q(1, 0, 0) + q(-1, 0, 0) - 2 * here) * volume.viscous_x;
+  sum += (through.west * (here + q(-1, 0, 0)) - through.east * (here + q(1, 0, 0))) * (volume.inv_dx / 4);
+  sum += (q(0, 1, 0) + q(0, -1, 0) - 2 * here) * volume.viscous_y;
+  sum += (through.south * (here + q(0, -1, 0)) - through.north * (here + q(0, 1, 0))) * (volume.inv_dy / 4);
+  sum += (q(0, 0, 1) - here) * volume.viscous_above;
+  sum += (q(0, 0, -1) - here) * volume.viscous_below;
+  sum += (through.bottom * (here + q(0, 0, -1)) - through.top * (here + q(0, 0, 1))) * (volume.inv_dz / 4);
+  return sum;
 }
 
 }  // namespace a2::flow
