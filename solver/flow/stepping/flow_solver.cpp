@@ -1,5 +1,6 @@
 #include "solver/flow/stepping/flow_solver.hpp"
 
+#include "kernels/device/subnormals.hpp"
 #include "solver/flow/cost/cut_choice.hpp"
 #include "solver/flow/stepping/step_limits.hpp"
 
@@ -28,6 +29,7 @@ std::string FlowSolver::pressure_solver() const {
 }
 
 void FlowSolver::start() {
+  const FlushSubnormals flushed(device_);
   with_stepper([&](auto& stepper) {
     stepper.fill_ghosts();
     stepper.project();
@@ -41,6 +43,7 @@ void FlowSolver::start() {
 }
 
 void FlowSolver::resume(const Clock& clock) {
+  const FlushSubnormals flushed(device_);  // What this derives must have the bits that a step left.
   *controls_on_host_.data() = {.clock = clock, .next = next_step(clock, limits_), .bulk_velocity = 0, .outflow = 0};
   device_.copy(controls_, controls_on_host_.data(), sizeof(Controls));
   with_stepper([](auto& stepper) { stepper.fill_ghosts(); });
@@ -48,6 +51,7 @@ void FlowSolver::resume(const Clock& clock) {
 }
 
 void FlowSolver::take_step() {
+  const FlushSubnormals flushed(device_);
   with_stepper([](auto& stepper) { stepper.take_step(); });
 }
 

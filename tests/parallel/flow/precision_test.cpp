@@ -89,6 +89,29 @@ TEST_F(SinglePrecision, TheSubgridModelsWorkInAnyUnits) {
   });
 }
 
+#ifdef __x86_64__
+// A front spreads by a cell in each stage, and here each cell has a thousandth of the last one's value.
+TEST_F(SinglePrecision, ACpuLeavesNoSubnormalNumbersAheadOfAFront) {
+  with_context({.on_gpu = false}, [](comm::ParallelContext& context) {
+    Simulation flow(context, R"x(
+      domain = { size = [128, 1, 4], cells = [128, 1, 4] }
+      flow.viscosity = 1
+      time.dt = 1e-3
+      scalar.c = { diffusivity = 1, initial = "x < 8 ? 1 : 0" })x",
+                    {single});
+    flow.take_steps(10);
+    double least = 1;
+    for (const double value : flow.transported(flow::first_scalar))
+      least = value == 0 ? least : std::min(least, std::abs(value));
+    EXPECT_LT(least, 1e-30);
+    EXPECT_GE(least, std::numeric_limits<float>::min());
+
+    const volatile float smallest_normal = std::numeric_limits<float>::min();
+    EXPECT_GT(smallest_normal / 2, 0) << "A step must leave the thread's arithmetic as it found it.";
+  });
+}
+#endif
+
 // In each of these short steps, friction takes less from the flow rate than the last digit of the velocity.
 TEST_F(SinglePrecision, AHeldFlowRateDoesNotDrift) {
   with_context({}, [](comm::ParallelContext& context) {
