@@ -110,25 +110,38 @@ def time_cans(cans: Path, work: Work, cells: list[int], ranks: int, distributed_
     return statistics.mean(seconds[WARM_UP_STEPS:-1])  # Its last step writes a checkpoint.
 
 
+def speed_up(slower: list[float], faster: list[float]) -> str:
+    return f"{statistics.median(slower) / statistics.median(faster):.1f}"
+
+
 def against_cans(setup: Setup) -> Table:
-    """Times in nanoseconds per cell per step. The faster of CaNS's two Poisson solvers counts."""
-    yield "Flow", "Cells", "Ranks", "a2solve", "CaNS", "Ratio"
+    """Times in nanoseconds per cell per step. The faster of CaNS's two Poisson solvers counts, in double precision."""
+    yield "Flow", "Cells", "Ranks", "a2solve", "CaNS", "Ratio", "a2solve, single", "Gain"
     for name, length in (("channel", 128), ("channel", 256), ("duct", 128), ("heated-cavity", 128)):
         cells = [setup.scaled(side) for side in (length, 128, 128)]
         for ranks in setup.ranks:
-            timers = [partial(setup.seconds_per_step, name, flow_settings(name, cells), ranks)]
+            timers = [
+                partial(setup.seconds_per_step, name, flow_settings(name, cells) | {"flow.precision": precision}, ranks)
+                for precision in ("double", "single")
+            ]
             if setup.cans:
                 timers += [
                     partial(time_cans, setup.cans, WORKS[name], cells, ranks, choice) for choice in (False, True)
                 ]
-            ours, *theirs = ([1e9 * seconds / math.prod(cells) for seconds in own] for own in setup.in_turns(timers))
-            best = min(theirs, key=statistics.median, default=None)
-            peer = (
-                [median_and_range(best), f"{statistics.median(best) / statistics.median(ours):.1f}"]
-                if best
-                else ["", ""]
+            double, single, *theirs = (
+                [1e9 * seconds / math.prod(cells) for seconds in own] for own in setup.in_turns(timers)
             )
-            yield name, "x".join(map(str, cells)), ranks, median_and_range(ours), *peer
+            best = min(theirs, key=statistics.median, default=None)
+            peer = [median_and_range(best), speed_up(best, double)] if best else ["", ""]
+            yield (
+                name,
+                "x".join(map(str, cells)),
+                ranks,
+                median_and_range(double),
+                *peer,
+                median_and_range(single),
+                speed_up(double, single),
+            )
 
 
 def share_of_bandwidth(setup: Setup) -> Table:
