@@ -94,7 +94,8 @@ class ValueNoise {
     double amplitude = 0;
     std::array<bool, 3> vanishes_at_ends{};
     std::array<std::vector<NodeBlend>, 3> blends{};  ///< Each cell's place between the nodes, by axis.
-    std::vector<int> nodes_along_x{};                ///< The nodes that the blends along x refer to.
+    // NOLINTNEXTLINE(readability-redundant-member-init): with {}, GCC lets an initialiser list leave it out.
+    std::vector<int> nodes_along_x{};  ///< The nodes that the blends along x refer to.
 
     /// Renumbers the nodes along x, so that a rank evaluates only those around its own columns.
     void keep_nodes_in_use() {
