@@ -168,9 +168,10 @@ void Boundaries<Real>::fill(Group group, Range along_a, Range along_b) const {
   const Buffer<Patch<Real>>& patches = patches_[group.index()];
   if (along_b.empty() || patches.size() == 0) return;
   const auto narrow = [](Index n) { return static_cast<int>(n); };
-  const Index displacement = group.what == GhostsOf::prediction ? -slab_.displacement : slab_.displacement;
+  const Index displacement = group.what == GhostsOf::eddy_viscosity ? 0 : slab_.displacement;
+  const int sign = group.what == GhostsOf::prediction ? -1 : 1;  // The prediction has moved the other way.
   for_each_in(device_, {narrow(along_a.size()), narrow(along_b.size()), narrow(patches.size())},
-              FillGhosts<Real>{patches.data(), narrow(along_a.begin), narrow(along_b.begin), displacement});
+              FillGhosts<Real>{patches.data(), narrow(along_a.begin), narrow(along_b.begin), sign * displacement});
 }
 
 template <class Real>

@@ -75,13 +75,13 @@ class CudaFlow final : public FlowBackend<Real> {
   void correct_edges(RkStage stage) override {
     device_.phases().enter("correction");
     this->boundaries().release_cut();
-    if (is_deferred(stage)) this->arrays_.swap_with_predictions();
+    if (corrects_in_place(stage)) this->arrays_.swap_with_predictions();
     correct(stage, work_.edges, 0);
     this->boundaries().fill_sides(GhostsOf::state, {0, slab_.nz});
   }
 
   void correct_interior(RkStage stage) override {
-    if (is_deferred(stage)) return predict_ahead(stage_after(stage));
+    if (defers_correction_ && !stage.is_last) return predict_ahead(stage_after(stage));
     device_.phases().enter("correction");
     correct(stage, work_.interior, work_.edges.blocks());
     if (!stage.is_last) return;
@@ -102,12 +102,13 @@ class CudaFlow final : public FlowBackend<Real> {
   SlabPoisson<Real>& poisson() override { return poisson_; }
 
   std::vector<Index> displacements() const override {
-    if (!defers_correction_) return {0};
+    if (adjusts_prediction_) return {0};
     return {0, slab_.predicted.values.u - slab_.velocity.values.u};
   }
 
  private:
-  bool is_deferred(RkStage stage) const { return defers_correction_ && !stage.is_last; }
+  /// Whether the stage's predictions become the fields, with no copy. Two such swaps leave them where they began.
+  bool corrects_in_place(RkStage stage) const { return !adjusts_prediction_ && !stage.is_last; }
 
   void predict_ahead(RkStage stage) const { queue_prediction(stage, work_.prediction.ahead, 0); }
 
@@ -126,7 +127,7 @@ class CudaFlow final : public FlowBackend<Real> {
 
   void correct(RkStage stage, const Tiling& tiling, Index first_partial) const {
     Slab<Real> slab = slab_;
-    if (is_deferred(stage)) slab.predicted = slab.velocity;
+    if (corrects_in_place(stage)) slab.predicted = slab.velocity;
     const Field<Real> solution = poisson_.solution();
     const bool keeps_pressure = slab.pressure.values != solution.values && (stage.is_last || slab.implicit_z);
     launch(correct_velocity<Real>, shape_of(tiling), stream_, slab, tiling, stage, solution, keeps_pressure,

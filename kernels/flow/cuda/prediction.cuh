@@ -101,11 +101,11 @@ __device__ __forceinline__ Triple<Real> find_tendency(const Slab<Real>& slab, co
   if constexpr (set != TermSet::none) {
     terms.for_each_force(slab, at.cell.k, [&]<class Force>([[maybe_unused]] const Force& force) {
       if constexpr (needed_for(Force::kind) <= set && is_in_tendency(Force::kind)) {
-        forget_loads();
+        if (set != TermSet::all) forget_loads();
         tendency = tendency + force(at);
       }
     });
-    forget_loads();
+    if (set != TermSet::all) forget_loads();
     tendency.w *= slab.metrics[at.cell.k].wall_mask;
   }
   return tendency;

@@ -13,7 +13,7 @@ struct ScalarTransport {
   static std::optional<TermNeeds> needs(const FlowModel& model) {
     if (model.scalars.empty()) return std::nullopt;
     const auto scalars = static_cast<double>(model.scalars.size());
-    return TermNeeds{.numbers_per_cell = (model.les ? 5.5 : 4) * scalars};
+    return TermNeeds{.numbers_per_cell = 4 * scalars};
   }
 
   static void set_up(const FlowModel& /*model*/, SlabArrays<Real>& arrays) { arrays.add_scalars(); }

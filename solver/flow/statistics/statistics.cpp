@@ -82,7 +82,9 @@ Sample Statistics::means() {
 void Statistics::wait_for(Index step, bool reports) {
   now_.clear();
   const bool is_sampled = average_.is_due(step, solver_.clock().time);
-  if (reports || is_sampled || !flow_.scalars.empty()) {
+  constexpr Index most_unchecked_steps = 100;
+  if (reports || is_sampled || (!flow_.scalars.empty() && step >= measured_step_ + most_unchecked_steps)) {
+    measured_step_ = step;
     now(is_sampled ? Detail::full : Detail::history);
   } else {
     solver_.wait();
@@ -90,6 +92,7 @@ void Statistics::wait_for(Index step, bool reports) {
 }
 
 void Statistics::check_scalars() const {
+  if (now_.empty()) return;
   for (const ScalarModel& scalar : flow_.scalars) {
     if (std::ranges::all_of(now_.at(scalar_table(scalar).name), [](double mean) { return std::isfinite(mean); }))
       continue;

@@ -31,7 +31,7 @@ class Statistics {
   /// Waits for a batch of steps that ends at `step`. It queues any sample first, which saves a second wait.
   void wait_for(Index step, bool reports);
 
-  /// Throws `SimulationError` if a scalar is no longer finite after `wait_for`.
+  /// Throws `SimulationError` if `wait_for` has measured a scalar that is no longer finite.
   void check_scalars() const;
 
   /// Adds the present step to the averages, if a sample is due.
@@ -73,6 +73,7 @@ class Statistics {
   std::vector<Spectra> spectra_;
   std::optional<LocalMeans> local_means_;
   Sample now_;  ///< The present step's sample, once it is measured.
+  Index measured_step_ = 0;
   bool has_results_ = false;
 };
 

@@ -69,14 +69,14 @@ std::vector<comm::Message> HaloColumns<Real>::messages_in(const Buffer<Real>& bu
 
 template <class Real>
 template <class Functor>
-void HaloColumns<Real>::copy_columns(const Buffer<Real>& buffer, Range planes, int outwards) const {
+void HaloColumns<Real>::copy_columns(const Buffer<Real>& buffer, Range planes, int outwards, Index displacement) const {
   const auto fields = static_cast<int>(buffers_.fields.size());
   for (const int side : {0, 1}) {
     if (!(side == 0 ? slab_.begins_at_cut : slab_.ends_at_cut)) continue;
     const PackedColumn<Real> column{.fields = buffers_.fields.data(),
                                     .field_count = fields,
                                     .strides = strides_,
-                                    .displacement = slab_.displacement,
+                                    .displacement = displacement,
                                     .i = side == 0 ? -outwards : slab_.nx - 1 + outwards,
                                     .rows = buffers_.rows,
                                     .first_plane = static_cast<int>(planes.begin),
@@ -87,15 +87,15 @@ void HaloColumns<Real>::copy_columns(const Buffer<Real>& buffer, Range planes, i
 }
 
 template <class Real>
-void HaloColumns<Real>::start() {
-  copy_columns<PackColumn<Real>>(buffers_.sent, sent_planes_, 0);
+void HaloColumns<Real>::start(Index displacement) {
+  copy_columns<PackColumn<Real>>(buffers_.sent, sent_planes_, 0, displacement);
   exchange_.start();
 }
 
 template <class Real>
-void HaloColumns<Real>::finish() {
+void HaloColumns<Real>::finish(Index displacement) {
   exchange_.finish();
-  copy_columns<UnpackColumn<Real>>(buffers_.received, {-1, slab_.nz + 1}, 1);
+  copy_columns<UnpackColumn<Real>>(buffers_.received, {-1, slab_.nz + 1}, 1, displacement);
 }
 
 template class HaloColumns<float>;

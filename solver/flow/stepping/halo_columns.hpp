@@ -34,11 +34,12 @@ class HaloColumns {
     const Buffers buffers(tally, slab, fields);
   }
 
-  /// Sends the slab's first and last columns, which must be final, with their ghost cells in y and z.
-  void start();
+  /// Sends the slab's first and last columns, which must be final, with their ghost cells in y and z. The fields lie
+  /// `displacement` from where they were given.
+  void start(Index displacement);
 
   /// Fills the ghost columns. The halo planes must have arrived, since those bring stale ones.
-  void finish();
+  void finish(Index displacement);
 
  private:
   struct Buffers {
@@ -60,7 +61,7 @@ class HaloColumns {
   /// Queues `Functor` on these planes of the column at each cut. `outwards` is 0 for the own column, or 1 for the
   /// ghost.
   template <class Functor>
-  void copy_columns(const Buffer<Real>& buffer, Range planes, int outwards) const;
+  void copy_columns(const Buffer<Real>& buffer, Range planes, int outwards, Index displacement) const;
 
   Device& device_;
   const Slab<Real>& slab_;

@@ -38,7 +38,7 @@ Halos<Real>::Halos(comm::ParallelContext& context, const Grid& grid, const Decom
                    const FlowBackend<Real>& backend, const std::vector<Field<Real>>& fields, GhostsOf what)
     : phases_(context.device().phases()), backend_(backend), what_(what) {
   const Range block = decomposition.block_of(context.rank()).ranks;
-  for (const Index displacement : backend.displacements()) {
+  for (const Index displacement : what == GhostsOf::state ? backend.displacements() : std::vector<Index>(1)) {
     planes_.try_emplace(displacement, context,
                         plane_messages(context.rank(), block, grid.z.periodic(), backend.slab(), fields, displacement));
   }
@@ -47,7 +47,7 @@ Halos<Real>::Halos(comm::ParallelContext& context, const Grid& grid, const Decom
 
 template <class Real>
 void Halos<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition,
-                               Index fields) {
+                               Index fields, GhostsOf what) {
   const Subdomain part = decomposition.subdomain_of(0);
   if (decomposition.is_cut_in_x()) return HaloColumns<Real>::count_memory(tally, cells_of(model, part), fields);
 
@@ -55,7 +55,8 @@ void Halos<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const
   const std::vector<Range>& islands = decomposition.islands();
   if (islands.size() == 1) return;
   const Index neighbours = islands.size() > 2 || model.grid.z.periodic() ? 2 : 1;
-  for (int displacements = defers_correction(model) ? 2 : 1; displacements > 0; --displacements) {
+  for (int displacements = what == GhostsOf::state && !adjusts_prediction(model) ? 2 : 1; displacements > 0;
+       --displacements) {
     comm::StripedExchange::count_memory(tally, islands.front().size(), 2 * neighbours * fields,
                                         bytes_of_a_halo_plane(model, part));
   }
@@ -64,16 +65,16 @@ void Halos<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const
 template <class Real>
 void Halos<Real>::start() {
   phases_.enter("exchange");
-  planes_.at(backend_.slab().displacement).start();
+  planes_.at(displacement()).start();
   for (const int side : {0, 1}) backend_.boundaries().fill_end(what_, side);
-  if (columns_) columns_->start();
+  if (columns_) columns_->start(displacement());
 }
 
 template <class Real>
 void Halos<Real>::finish() {
   phases_.enter("exchange");
-  planes_.at(backend_.slab().displacement).finish();
-  if (columns_) columns_->finish();
+  planes_.at(displacement()).finish();
+  if (columns_) columns_->finish(displacement());
 }
 
 template class Halos<float>;

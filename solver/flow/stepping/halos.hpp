@@ -19,8 +19,8 @@ class Halos {
         const FlowBackend<Real>& backend, const std::vector<Field<Real>>& fields, GhostsOf what);
 
   /// Adds to a tally the most that a rank needs for this many fields.
-  static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition,
-                           Index fields);
+  static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition, Index fields,
+                           GhostsOf what);
 
   /// Fills the halo planes at the boundaries of z, and starts to send the slab's `Cells::edges`. Those must be final,
   /// with their ghost cells in x and y.
@@ -30,6 +30,8 @@ class Halos {
   void finish();
 
  private:
+  Index displacement() const { return what_ == GhostsOf::state ? backend_.slab().displacement : 0; }
+
   PhaseTimer& phases_;
   const FlowBackend<Real>& backend_;
   GhostsOf what_;

@@ -126,7 +126,8 @@ template <class Real>
 void Stepper<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition) {
   FlowBackend<Real>::count_memory(tally, model, decomposition.subdomain_of(0));
   PoissonSolver<Real>::count_memory(tally, model.grid, decomposition);
-  Halos<Real>::count_memory(tally, model, decomposition, model.transported_fields() + (model.implicit_z ? 1 : 0));
+  Halos<Real>::count_memory(tally, model, decomposition, model.transported_fields() + (model.implicit_z ? 1 : 0),
+                            GhostsOf::state);
   if (model.outflows() > 1) OutflowSplit<Real>::count_memory(tally, model.grid);
   if (model.implicit_z) ImplicitDiffusion<Real>::count_memory(tally, model, decomposition);
   if (model.les) Subgrid<Real>::count_memory(tally, model, decomposition);

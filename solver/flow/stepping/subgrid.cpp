@@ -62,7 +62,7 @@ Subgrid<Real>::Subgrid(comm::ParallelContext& context, const FlowModel& model, c
 template <class Real>
 void Subgrid<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition) {
   allocate_filter_sizes<Real>(tally, decomposition.subdomain_of(0).z.size());
-  Halos<Real>::count_memory(tally, model, decomposition, 1);
+  Halos<Real>::count_memory(tally, model, decomposition, 1, GhostsOf::eddy_viscosity);
 }
 
 template <class Real>
@@ -108,7 +108,11 @@ void Subgrid<Real>::update_eddy_viscosity() {
   find_viscosity(Cells::interior);
   halos_.finish();
   device_.phases().enter("subgrid");
-  for (const Wall& wall : walls_) for_each_in(device_, wall.box, wall.functor);
+  for (Wall wall : walls_) {
+    wall.functor.own.values += slab_.displacement;
+    wall.functor.other.values += slab_.displacement;
+    for_each_in(device_, wall.box, wall.functor);
+  }
 }
 
 template <class Real>

@@ -75,14 +75,16 @@ class Partition {
     }
   }
 
-  __device__ __forceinline__ void write(Real* plane, const double (&values)[width]) const {
+  template <class Value>
+  __device__ __forceinline__ void write(Real* plane, const Value (&values)[width]) const {
     Neighbours numbers;
     for (int m = 0; m < width; ++m) numbers.of[m] = values[m];
     *reinterpret_cast<Neighbours*>(plane + line_) = numbers;
   }
 
  private:
-  __device__ __forceinline__ void read(const Real* plane, double (&values)[width]) const {
+  template <class Value>
+  __device__ __forceinline__ void read(const Real* plane, Value (&values)[width]) const {
     const Neighbours numbers = *reinterpret_cast<const Neighbours*>(plane + line_);
     for (int m = 0; m < width; ++m) values[m] = numbers.of[m];
   }
@@ -102,7 +104,7 @@ class Partition {
   }
 
   __device__ int plane(int n) const { return first_ + min(n, count_ - 1); }
-  __device__ double off_diagonal(int n) const { return in_.system.rows[first_ + n].off_diagonal; }
+  __device__ Real off_diagonal(int n) const { return in_.system.rows[first_ + n].off_diagonal; }
 
   /// Shares the Schur complement and its right-hand sides. Of the factors it keeps only the inverses.
   __device__ __forceinline__ void eliminate_interior(SharedPartition<width>& shared) {
@@ -110,7 +112,7 @@ class Partition {
     if (first_ == 0) read(in_.spectra.rhs + in_.spectra.place(-1, 0), own.low);
     read_rhs();
     const double eigenvalue = in_.system.eigenvalue(line_);
-    for_each_plane([&](int n, int k, const double(&rhs)[width]) {
+    for_each_plane([&](int n, int k, const Real(&rhs)[width]) {
       const SchurComplement row = in_.system.rows[k].as_partition(eigenvalue);
       if (n == 0) {
         own.matrix = row;
@@ -163,13 +165,13 @@ class Partition {
 
   /// With both interfaces known, this is the plain Thomas algorithm, which has no fill-in.
   __device__ __forceinline__ void solve_interior(const SharedPartition<width>& shared) {
-    double carried[width];
+    Real carried[width];
     for (int m = 0; m < width; ++m) carried[m] = shared.low[m];
 #pragma unroll
     for (int n = 0; n < planes_per_thread - 1; ++n) {
       if (n + 1 >= count_) continue;
       for (int m = 0; m < width; ++m) {
-        double unused = 0;
+        Real unused = 0;
         carried[m] = values_[n][m] =
             forward_substitute({inverses_[n], 0}, values_[n][m], off_diagonal(n) * carried[m], unused);
       }
@@ -179,7 +181,7 @@ class Partition {
     for (int n = planes_per_thread - 1; n >= 0; --n) {
       for (int m = 0; m < width; ++m) {
         if (n + 1 < count_)
-          carried[m] = back_substitute({inverses_[n], 0}, values_[n][m], off_diagonal(n + 1) * carried[m], 0.0);
+          carried[m] = back_substitute<Real>({inverses_[n], 0}, values_[n][m], off_diagonal(n + 1) * carried[m], 0);
         values_[n][m] = carried[m];
       }
     }
@@ -188,17 +190,18 @@ class Partition {
   const Lines<Real>& in_;
   Index line_;
   int first_, count_, partitions_;
-  double values_[planes_per_thread][width];
-  double inverses_[planes_per_thread];
+  Real values_[planes_per_thread][width];
+  Real inverses_[planes_per_thread];
 };
 
 template <class Real, int width>
-__global__ __launch_bounds__(line_threads,
-                             width == 1 ? 3 : 2) void solve_lines(const __grid_constant__ Lines<Real> in) {
+__global__ __launch_bounds__(line_threads, width * sizeof(Real) > sizeof(double)
+                                               ? 2
+                                               : 3) void solve_lines(const __grid_constant__ Lines<Real> in) {
   Partition<Real, width> own(in, item_of_thread() * width);
   own.solve();
   if (in.pass == LinePass::eliminate) return;
-  own.for_each_plane([&](int /*n*/, int k, const double(&solution)[width]) {
+  own.for_each_plane([&](int /*n*/, int k, const Real(&solution)[width]) {
     own.write(in.spectra.solution + in.spectra.place(k, 0), solution);
   });
 }
@@ -218,7 +221,7 @@ __global__ __launch_bounds__(line_threads, 2) void solve_lines_for_ends(const __
     const EndWeights weight = weights[min(mode, x_modes - 1)];
     Partition<Real, 1> own(in, mode < x_modes ? row * x_modes + mode : in.spectra.lines);
     own.solve();
-    own.for_each_plane([&](int n, int /*k*/, const double(&solution)[1]) {
+    own.for_each_plane([&](int n, int /*k*/, const Real(&solution)[1]) {
       low[n] += weight.multiplicity * weight.low * solution[0];
       high[n] += weight.multiplicity * weight.high * solution[0];
     });
