@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 
 #include "kernels/flow/runge_kutta.hpp"
 
@@ -42,7 +43,10 @@ struct Clock {
   StabilityRates rates;
   double driving_force;  ///< The force that held the flow rate in the last stage. Only implicit diffusion needs it.
 
-  A2_FORMULA bool has_blown_up() const { return !(rates.cfl * longest_dt < blow_up_cfl); }
+  /// A NaN gives the largest rate of its precision. Before the first step, no dt shows how large that is.
+  A2_FORMULA bool has_blown_up() const {
+    return !(rates.cfl * longest_dt < blow_up_cfl && rates.cfl < std::numeric_limits<float>::max());
+  }
 };
 
 /// The step that is about to be taken.
