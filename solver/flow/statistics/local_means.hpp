@@ -4,7 +4,7 @@
 
 #include "io/state/snapshots.hpp"
 #include "solver/flow/case/statistics_case.hpp"
-#include "solver/flow/statistics/running_sums.hpp"
+#include "solver/flow/statistics/blocks/running_sums.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 
 namespace a2::flow {

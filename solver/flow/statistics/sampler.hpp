@@ -1,7 +1,7 @@
 // Takes samples: it sums each table's formula on the device, and adds up all ranks' shares of the means.
 #pragma once
 
-#include "solver/flow/statistics/mean_velocity.hpp"
+#include "solver/flow/statistics/blocks/mean_velocity.hpp"
 #include "solver/flow/statistics/sample.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "kernels/fft/line_transform.hpp"
-#include "solver/flow/statistics/line_exchange.hpp"
+#include "solver/flow/statistics/blocks/line_exchange.hpp"
+#include "solver/flow/statistics/blocks/running_sums.hpp"
 #include "solver/flow/statistics/profiles.hpp"
-#include "solver/flow/statistics/running_sums.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
 
 namespace a2::flow {

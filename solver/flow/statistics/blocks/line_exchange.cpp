@@ -1,4 +1,4 @@
-#include "solver/flow/statistics/line_exchange.hpp"
+#include "solver/flow/statistics/blocks/line_exchange.hpp"
 
 #include "kernels/flow/statistics/spectra.hpp"
 

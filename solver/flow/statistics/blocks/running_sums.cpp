@@ -1,4 +1,4 @@
-#include "solver/flow/statistics/running_sums.hpp"
+#include "solver/flow/statistics/blocks/running_sums.hpp"
 
 #include "kernels/device/combine.hpp"
 #include "kernels/device/for_each.hpp"

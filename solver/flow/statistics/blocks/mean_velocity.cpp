@@ -1,4 +1,4 @@
-#include "solver/flow/statistics/mean_velocity.hpp"
+#include "solver/flow/statistics/blocks/mean_velocity.hpp"
 
 #include "kernels/flow/statistics/budget.hpp"
 
