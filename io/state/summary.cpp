@@ -26,6 +26,7 @@ nlohmann::ordered_json outcome_as_json(const Summary& summary) {
   for (const auto& [name, value] : summary.results) json["results"][name] = value;
   if (!summary.gpu.empty()) json["gpu"] = summary.gpu;
   if (!summary.cut.empty()) json["cut"] = summary.cut;
+  if (!summary.precision.empty()) json["precision"] = summary.precision;
   if (!summary.error.empty()) json["error"] = summary.error;
   if (summary.averaging_began) json["averaging_began"] = *summary.averaging_began;
   return json;

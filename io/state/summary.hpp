@@ -21,6 +21,7 @@ struct Summary {
   std::string gpu;
   std::string transport;
   std::string cut;
+  std::string precision;
   double seconds_per_step = 0;
   double wall_seconds = 0;
   std::map<std::string, double> phase_seconds;

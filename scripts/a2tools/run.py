@@ -119,6 +119,14 @@ class Run:
         return list(self.record.get("changes", []))
 
     @property
+    def precisions(self) -> list[tuple[int, str]]:
+        """A flow's "single" or "double", with the step from which it has had each."""
+        changes = [change for change in self.changes if change["key"] == "flow.precision"]
+        earlier = ["single" if "single" in change["before"] else "double" for change in changes]
+        steps = [0, *(change["step"] for change in changes)]
+        return list(zip(steps, [*earlier, self.case.get("flow", {}).get("precision", "double")], strict=True))
+
+    @property
     def warnings(self) -> list[str]:
         return list(self.summary.get("warnings", [warning["text"] for warning in self.record.get("warnings", [])]))
 

@@ -3,6 +3,7 @@
 #include "base/errors.hpp"
 #include "io/state/snapshots.hpp"
 #include "solver/flow/case/flow_scales.hpp"
+#include "solver/flow/case/single_precision.hpp"
 #include "solver/flow/cost/cut_choice.hpp"
 #include "solver/flow/cost/expected_dt.hpp"
 #include "solver/flow/cost/flow_workload.hpp"
@@ -201,12 +202,14 @@ class FlowMethod final : public method::Method {
   }
 
   std::string cut() const override { return solver_.decomposition().cut_name(); }
+  std::string precision() const override { return flow_.single_precision ? "single" : "double"; }
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> warnings = flow_warnings(flow_, solver_.clock().rates.cfl);
     warnings.insert(warnings.end(), start_.warnings.begin(), start_.warnings.end());
     if (start_.symmetry) warnings.push_back(start_.symmetry->message);
-    if (const auto warning = statistics_.warning()) warnings.push_back(*warning);
+    std::ranges::copy(precision_warnings_, std::back_inserter(warnings));
+    std::ranges::copy(statistics_.warnings(), std::back_inserter(warnings));
     return warnings;
   }
 
@@ -232,6 +235,7 @@ class FlowMethod final : public method::Method {
   FlowCase flow_;
   StatisticsCase wanted_;
   io::Tables places_ = places_of_series(wanted_);
+  std::vector<std::string> precision_warnings_ = single_precision_warnings(flow_);
   FlowSolver solver_;
   Statistics statistics_;
   std::vector<std::unique_ptr<OutputSeries>> series_;
@@ -285,6 +289,7 @@ class FlowProblem final : public method::Problem {
         tables[scalar.name + "_critical_rayleigh"].push_back(critical_rayleigh(flow_, scalar, axis));
     }
     if (find_term(flow_, &TermNeeds::alters_regime)) tables["alters_regime"] = {1};
+    if (flow_.single_precision) tables["rest_speed"] = {single_precision_rest_speed(flow_)};
     return tables;
   }
 

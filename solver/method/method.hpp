@@ -91,6 +91,9 @@ class Method {
   /// The axis that is cut between islands, for a method that has a choice.
   virtual std::string cut() const { return {}; }
 
+  /// The precision of the fields, for a method that has fields.
+  virtual std::string precision() const { return {}; }
+
   /// The method's warnings. They are asked for before the first step, and again at the end for any that are new.
   virtual std::vector<std::string> warnings() const = 0;
 };

@@ -221,6 +221,7 @@ void TimeLoop::close(const std::string& status, const io::Row& results, const st
       .gpu = context_.device().model(),
       .transport = context_.topology().transport_names(),
       .cut = method_.cut(),
+      .precision = method_.precision(),
       .seconds_per_step = step_rate_.seconds_per_step(),
       .wall_seconds = since_start_.seconds(),
       .phase_seconds = output_seconds_,

@@ -237,6 +237,7 @@ OF_FLOWS = """
     flow.body_force = [0, "0.1*z", 0]
     flow.rotation = [0.2, -0.3, 0.4]
     flow.frame_velocity = 0.5
+    flow.precision = "single"
     initial.u = "z*(2 - z)*cos(pi*y)"
     initial.v = "z*cos(pi*x)"
     initial.w = "z*(2 - z)*cos(pi*x)"

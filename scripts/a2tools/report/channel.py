@@ -15,6 +15,7 @@ from a2tools.report.domain import (
     models_walls,
     widths,
 )
+from a2tools.report.precision import round_off
 from a2tools.run import Column, Run, Table
 
 # Far below the three quarters that turbulence carries at Re_tau 180.
@@ -72,8 +73,9 @@ class Channel:
         heights = widths(self.run)["z"]
         reynolds, viscous = abs(profiles["uw"]) @ heights, abs(profiles["viscous_stress"]) @ heights
         # Without a mean shear, both are round-off.
-        round_off = 1e-12 * (profiles["uu"] + profiles["vv"] + profiles["ww"] + profiles["v"] ** 2) @ heights
-        return float(reynolds / (reynolds + viscous)) if reynolds > abs(round_off) else 0.0
+        energy = (profiles["uu"] + profiles["vv"] + profiles["ww"] + profiles["v"] ** 2) @ heights
+        least = round_off(self.run, double=1e-12, single=1e-6) * abs(energy)
+        return float(reynolds / (reynolds + viscous)) if reynolds > least else 0.0
 
     @property
     def began_turbulent(self) -> bool:

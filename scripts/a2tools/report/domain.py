@@ -149,6 +149,8 @@ def rms_speed(run: Run) -> float:
 def is_at_rest(run: Run) -> bool:
     """Whether the velocity at the last step is only round-off, as when the pressure balances a force."""
     energy, time = run.history["kinetic_energy"], max(run.history["time"][-1], run.history["dt"][-1])
+    if run.precisions[-1][1] == "single" and math.sqrt(2 * energy[-1]) <= run.derived.get("rest_speed", [0])[0]:
+        return True
     has_gone_nowhere = math.sqrt(2 * energy[-1]) * time < 1e-9 * min(run.case["domain"]["size"])
     return bool(has_gone_nowhere or energy[-1] <= 1e-20 * energy.max())
 

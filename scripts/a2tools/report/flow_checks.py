@@ -18,6 +18,7 @@ from a2tools.report.domain import (
     scalars,
 )
 from a2tools.report.onset import onset_checks
+from a2tools.report.precision import judge_by_precision, round_off, round_off_checks, single_rows
 from a2tools.report.resolution import resolution_checks
 from a2tools.report.scales import Scales
 from a2tools.run import Column, Run, Table
@@ -32,6 +33,12 @@ DIVERGENCE = Limit(
     "The pressure solve lost accuracy.",
     passes=1e-10,
     fails=1e-6,
+)
+SINGLE_DIVERGENCE = replace(
+    DIVERGENCE,
+    passes=1e-4,
+    fails=1e-2,
+    advice='Cells this thin, or a pressure this large, need flow.precision = "double".',
 )
 TIME_STEP = Limit("Time step", "CFL or less, in 99% of the history's rows", SHORTER_STEP, passes=1.73, fails=2)
 ENERGY_GROWTH = Limit(
@@ -81,6 +88,7 @@ SETTLING = Limit(
 MASS_BALANCE = Limit(
     "Mass balance", "of the inflow is gained or lost, at most", "The faces do not balance.", passes=1e-10, fails=1e-6
 )
+SINGLE_MASS_BALANCE = replace(MASS_BALANCE, passes=1e-5, fails=1e-3)
 BUDGET = Limit(
     "Energy budget",
     "of the peak production or forcing is unaccounted for, at most",
@@ -92,7 +100,7 @@ BUDGET = Limit(
 
 def conservation_checks(run: Run) -> Iterator[Check]:
     if "net_inflow" in run.history:
-        yield MASS_BALANCE.judge(abs(run.history["net_inflow"]).max())
+        yield judge_by_precision(run, abs(run.history["net_inflow"]), MASS_BALANCE, SINGLE_MASS_BALANCE)
     if "budget_residual" in run.results:
         yield BUDGET.judge(run.results["budget_residual"])
 
@@ -175,14 +183,19 @@ def scalar_settling_checks(run: Run) -> Iterator[Check]:
         elif f"{name}_most" not in run.results:
             yield SETTLING.skip("the run has not recorded its range", where)
         else:
-            spread = max(run.results[f"{name}_most"] - run.results[f"{name}_least"], np.ptp(mean), 1e-9 * abs(mean[-1]))
+            least = round_off(run, double=1e-9, single=1e-4) * abs(mean[-1])
+            spread = max(run.results[f"{name}_most"] - run.results[f"{name}_least"], np.ptp(mean), least)
             change = change_beyond_chance(run, f"{name}_mean", mean[late])
             yield settling_limit(run, "its mean, over its range,").judge(change / (spread or 1), where)
 
 
 def stepping_checks(run: Run) -> Iterator[Check]:
     history = run.history
-    yield DIVERGENCE.judge((history["max_divergence"] * history["dt"]).max())
+    divergence = history["max_divergence"] * history["dt"]
+    if len(divergence) > 1:
+        # The first projection's round-off is in proportion to all that it removed, and the first stage removes that.
+        divergence[single_rows(run) & (history["step"] == 0)] = 0
+    yield judge_by_precision(run, divergence, DIVERGENCE, SINGLE_DIVERGENCE)
     yield TIME_STEP.judge(np.quantile(history["cfl"], 0.99, method="higher"))
 
 
@@ -265,3 +278,4 @@ def flow_checks(run: Run) -> Iterator[Check]:
         yield from decay_checks(run)
     yield from conservation_checks(run)
     yield from stepping_checks(run)
+    yield from round_off_checks(run)

@@ -5,6 +5,7 @@ import re
 
 from a2tools.report.channel import Channel
 from a2tools.report.domain import is_forced, kind_of_flow, rms_speed, scalar_labels
+from a2tools.report.precision import describe_precision, round_off
 from a2tools.report.stages import measured_stages
 from a2tools.report.text import counted, duration
 from a2tools.report.units import UNITS
@@ -37,9 +38,9 @@ MD_RESULTS = {
 }
 
 
-def with_error(value: float, error: float) -> str:
-    """A value and its error bar, to two digits of the error. An error that is only round-off is left out."""
-    if not 1e-9 * abs(value) < error < math.inf:
+def with_error(value: float, error: float, least_error: float) -> str:
+    """A value and its error bar, to two digits of the error. One below this share of the value is round-off."""
+    if not least_error * abs(value) < error < math.inf:
         return f"{value:.4g}"
     decimals = max(1 - math.floor(math.log10(error)), 0)
     if decimals > 10:
@@ -54,10 +55,11 @@ def flow_labels(run: Run) -> dict[str, str]:
     return labels
 
 
-def labelled(results: dict[str, float], labels: dict[str, str]) -> list[tuple[str, str]]:
+def labelled(results: dict[str, float], labels: dict[str, str], least_error: float = 1e-9) -> list[tuple[str, str]]:
     def shown(name: str) -> str:
         lacks_bar = results.get("samples", 0) > 0 and f"{name}_error" not in results
-        return with_error(results[name], results.get(f"{name}_error", 0)) + (" (no error bar)" if lacks_bar else "")
+        text = with_error(results[name], results.get(f"{name}_error", 0), least_error)
+        return text + (" (no error bar)" if lacks_bar else "")
 
     return [(label, shown(name)) for name, label in labels.items() if name in results]
 
@@ -77,9 +79,9 @@ def main_results(run: Run) -> list[tuple[str, str]]:
     if run.method == "md":
         return md_results(run)
     results = dict(run.results)
-    if abs(results.get("bulk_velocity", math.inf)) < 1e-12 * rms_speed(run):
+    if abs(results.get("bulk_velocity", math.inf)) < round_off(run, double=1e-12, single=1e-6) * rms_speed(run):
         results["bulk_velocity"] = 0
-    return labelled(results, flow_labels(run))
+    return labelled(results, flow_labels(run), round_off(run, double=1e-9, single=1e-6))
 
 
 def atom_count(run: Run) -> int | None:
@@ -107,6 +109,7 @@ def setup_phrases(run: Run) -> list[str]:
         phrases = [
             kind_of_flow(run),
             " \N{MULTIPLICATION SIGN} ".join(map(str, run.case["domain"]["cells"])) + " cells",
+            describe_precision(run),
         ]
     if run.history:
         phrases.append(f"{counted(int(run.history['step'][-1]), 'step')} to time {run.history['time'][-1]:.6g}")

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from a2tools.report.domain import boundaries, is_at_rest, is_forced, models_walls, widths
+from a2tools.report.precision import round_off
 from a2tools.run import Column, Run
 
 KOLMOGOROV_CONSTANT = 1.5
-# A variance is a difference of mean squares, and is round-off below this share of them.
-ROUND_OFF = 1e-12
 # In wall turbulence on a sound grid, the gradients along the flow have several times this share of the dissipation.
 LEAST_SHARE_OF_AN_AXIS = 0.005
 
@@ -37,7 +36,8 @@ class Scales:
     def roughness(self, prefix: str, means: list[Column], variances: list[Column]) -> float:
         """The spacing over the Taylor microscale, on the worst axis. For a wave, the wavenumber times the spacing."""
         mean_square = self.mean(sum(variances, np.zeros(1)) + np.square(means).sum(axis=0))
-        variance = max(mean_square - sum(self.mean(mean) ** 2 for mean in means), ROUND_OFF * mean_square)
+        least = round_off(self.run, double=1e-12, single=1e-8) * mean_square
+        variance = max(mean_square - sum(self.mean(mean) ** 2 for mean in means), least)
         steps = max(self.mean(square * self.spacing(axis) ** 2) for axis, square in self.gradients(prefix).items())
         return math.sqrt(steps / variance) if variance > 0 else 0
 

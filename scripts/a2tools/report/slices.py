@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from a2tools.report.channel import Channel
 from a2tools.report.domain import centres, scalars, section_axis, section_planes
+from a2tools.report.precision import round_off
 from a2tools.run import Column, Run
 from a2tools.solver import ToolError
 from a2tools.state import State
@@ -37,10 +38,10 @@ def label_of(name: str) -> str:
     return f"Velocity {name}" if name in COMPONENTS else f"Scalar {name}"
 
 
-def without_idle(components: list[Slice]) -> list[Slice]:
+def without_idle(run: Run, components: list[Slice]) -> list[Slice]:
     """Leaves out the components of velocity that are only round-off."""
-    speed = max(abs(plane.values).max() for plane in components)
-    return [plane for plane in components if abs(plane.values).max() > 1e-10 * speed] or components[:1]
+    least = round_off(run, double=1e-10, single=1e-6) * max(abs(plane.values).max() for plane in components)
+    return [plane for plane in components if abs(plane.values).max() > least] or components[:1]
 
 
 def newest_field(run: Run) -> State:
@@ -76,7 +77,7 @@ def field_slices(run: Run) -> list[Slice]:
 
     for normal, along in points.items():
         if len(along) == 1:
-            return without_idle(through_the_middle(normal, COMPONENTS)) + through_the_middle(normal, scalars(run))
+            return without_idle(run, through_the_middle(normal, COMPONENTS)) + through_the_middle(normal, scalars(run))
     channel = Channel.of(run)
     if channel and channel.is_turbulent:
         z_plus = points["z"] / channel.viscous_length
@@ -98,7 +99,7 @@ def section_slices(run: Run) -> list[Slice]:
         return Slice(title, values, planes["z"][:, 0], across, "z", width, domain["size"][2])
 
     return [
-        *without_idle([picture(f"Mean velocity {name}", planes[name]) for name in COMPONENTS]),
+        *without_idle(run, [picture(f"Mean velocity {name}", planes[name]) for name in COMPONENTS]),
         picture("Kinetic energy of the fluctuations", (planes["uu"] + planes["vv"] + planes["ww"]) / 2),
         *(picture(f"Mean of {name}", planes[name]) for name in scalars(run)),
     ]

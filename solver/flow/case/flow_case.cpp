@@ -7,6 +7,7 @@
 #include "solver/flow/case/boundary_case.hpp"
 #include "solver/flow/case/initial_case.hpp"
 #include "solver/flow/case/scalar_case.hpp"
+#include "solver/flow/case/single_precision.hpp"
 #include "solver/flow/stepping/decomposition.hpp"
 #include "solver/method/idle_key.hpp"
 
@@ -160,7 +161,9 @@ FlowCase read_flow_case(io::CaseFile& file, double end_time) {
   if (file.is_sound() && model.models_walls()) check_wall_model(file, model);
   if (file.is_sound()) balance_inflow(file, model);
 
-  return {model, read_stepping(file, end_time), read_initial_field(file, model), read_cut(file)};
+  FlowCase flow{model, read_stepping(file, end_time), read_initial_field(file, model), read_cut(file)};
+  if (flow.single_precision && file.is_sound()) check_single_precision(file, flow);
+  return flow;
 }
 
 }  // namespace a2::flow

@@ -111,6 +111,8 @@ std::vector<method::BannerLine> flow_banner(const FlowCase& flow, const Decompos
                                      ? fmt::format("{:g}", flow.stepping.fixed_dt)
                                      : fmt::format("adaptive, at CFL {:g}; diffusion allows {:.3g}", flow.stepping.cfl,
                                                    viscous_dt(flow))});
+  banner.push_back(
+      {"precision", flow.single_precision ? "single, with the clock and the statistics in double" : "double"});
   return banner;
 }
 

@@ -23,6 +23,18 @@ double Gradients::dissipation() const {
   return mean_along(flow_.grid.z, [&](int k) { return viscous_dissipation(k) + subgrid_dissipation_[k]; });
 }
 
+double Gradients::least_share_of_an_axis() const {
+  const auto along = [&](int axis) { return mean_along(flow_.grid.z, [&](int k) { return velocity_[k][axis]; }); };
+  return std::min({along(0), along(1), along(2)}) / (along(0) + along(1) + along(2));
+}
+
+double Gradients::scalar_dissipation(std::size_t scalar) const {
+  return mean_along(flow_.grid.z, [&](int k) {
+    const auto [along_x, along_y, along_z] = scalars_[scalar].gradients[k].squares;
+    return flow_.scalars[scalar].diffusivity * (along_x + along_y + along_z) + scalars_[scalar].subgrid[k].dissipation;
+  });
+}
+
 double Gradients::conduction_gradient(const ScalarModel& scalar) const {
   const int axis = *axis_of_nusselt(flow_, scalar);
   return difference_across(scalar, axis) / flow_.grid.axis(axis).length();

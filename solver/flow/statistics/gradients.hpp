@@ -14,6 +14,12 @@ class Gradients {
   /// The volume mean of the kinetic energy's dissipation, by viscosity and the subgrid stress.
   double dissipation() const;
 
+  /// The least share that an axis has in the velocity's mean square gradient.
+  double least_share_of_an_axis() const;
+
+  /// The volume mean of a scalar's square gradient times its diffusivity, molecular and eddy.
+  double scalar_dissipation(std::size_t scalar) const;
+
   // The exact relations of convection (Shraiman and Siggia, Phys. Rev. A 42, 3650, 1990), for a scalar that has an
   // `axis_of_nusselt`.
 

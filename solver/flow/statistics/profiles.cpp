@@ -109,6 +109,10 @@ double Profiles::mean_of_scalar(std::size_t which) const {
   return mean_along(z_, [&](int k) { return scalars_[which][k].value; });
 }
 
+double Profiles::mean_square_of_scalar(std::size_t which) const {
+  return mean_along(z_, [&](int k) { return scalars_[which][k].square; });
+}
+
 double Profiles::max_divergence() const {
   double largest = 0;
   for (const PlaneMoments& plane : means_) largest = std::max(largest, plane.max_divergence);
@@ -127,7 +131,8 @@ double Profiles::mean_flow_squared(int axis) const {
 
 std::optional<WallUnits> Profiles::wall_units() const {
   // A fluid that moves with its walls puts only round-off on them.
-  const double least_stress = 1e-10 * flow_.physics.viscosity * std::sqrt(kinetic_energy()) / z_.length();
+  const double round_off = flow_.single_precision ? 1e-3 : 1e-10;
+  const double least_stress = round_off * flow_.physics.viscosity * std::sqrt(kinetic_energy()) / z_.length();
   if (!has_wall_units(flow_) || fluxes_.wall_stress() <= least_stress) return std::nullopt;
   const double variance = 2 * kinetic_energy() - mean_along(z_, [&](int k) { return squared_norm(mean_velocity(k)); });
   if (mean_flow_squared(0) + mean_flow_squared(1) < 1e-2 * variance) return std::nullopt;

@@ -33,6 +33,7 @@ class Profiles {
   Vector bulk_velocity() const;
   double max_divergence() const;
   double mean_of_scalar(std::size_t which) const;
+  double mean_square_of_scalar(std::size_t which) const;
 
   /// The mean velocity at the centre of plane k.
   Vector mean_velocity(int k) const;

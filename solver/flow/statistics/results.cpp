@@ -1,5 +1,8 @@
 #include "solver/flow/statistics/results.hpp"
 
+#include "kernels/flow/runge_kutta.hpp"
+#include "solver/flow/case/single_precision.hpp"
+
 namespace a2::flow {
 namespace {
 
@@ -42,26 +45,27 @@ void add_budget(std::vector<Result>& results) {
 
 /// The bulk velocity relative to the walls, which for Couette flow is half the difference of theirs. It has no value if
 /// it is lost among the flow's other motions, as in convection.
-double reference_speed(const Profiles& profiles) {
+double reference_speed(const FlowModel& flow, const Profiles& profiles) {
   const Vector bulk = profiles.bulk_velocity();
   const double speed = profiles.fluxes().speed_past_walls(bulk);
   const double mean_square = 2 * profiles.kinetic_energy();
-  return speed * speed > 1e-2 * (mean_square - squared_norm(bulk)) + 1e-16 * mean_square ? speed : no_value;
+  const double round_off = flow.single_precision ? 1e-10 : 1e-16;
+  return speed * speed > 1e-2 * (mean_square - squared_norm(bulk)) + round_off * mean_square ? speed : no_value;
 }
 
-double skin_friction(const FlowAnalysis& analysis) {
-  return 2 * analysis.profiles.fluxes().wall_stress() / std::pow(reference_speed(analysis.profiles), 2);
+double skin_friction(const FlowModel& flow, const FlowAnalysis& analysis) {
+  return 2 * analysis.profiles.fluxes().wall_stress() / std::pow(reference_speed(flow, analysis.profiles), 2);
 }
 
 void add_friction(const FlowModel& flow, std::vector<Result>& results) {
-  results.push_back({"skin_friction", skin_friction});
+  results.push_back({"skin_friction", [&flow](const FlowAnalysis& analysis) { return skin_friction(flow, analysis); }});
   if (count_walls(flow, 1) == 0 || count_walls(flow, 2) == 0) return;
   const Grid& grid = flow.grid;
   const double diameter = 4 * grid.x.length() * grid.y.length() * grid.z.length() / flow.area_of(FaceType::wall);
-  results.push_back(
-      {"friction_factor_re", [diameter, viscosity = flow.physics.viscosity](const FlowAnalysis& analysis) {
-         return 4 * skin_friction(analysis) * reference_speed(analysis.profiles) * diameter / viscosity;
-       }});
+  results.push_back({"friction_factor_re", [&flow, diameter](const FlowAnalysis& analysis) {
+                       return 4 * skin_friction(flow, analysis) * reference_speed(flow, analysis.profiles) * diameter /
+                              flow.physics.viscosity;
+                     }});
 }
 
 void add_scalars(const FlowModel& flow, std::vector<Result>& results) {
@@ -117,6 +121,15 @@ void add_dissipation(const FlowModel& flow, std::vector<Result>& results) {
   }
 }
 
+/// Whether the flow varies along all three axes, at a Taylor-scale Reynolds number at which such flows are seldom
+/// steady.
+bool is_turbulent(const FlowModel& flow, const FlowAnalysis& analysis) {
+  const Profiles& profiles = analysis.profiles;
+  const double variance = (2 * profiles.kinetic_energy() - squared_norm(profiles.bulk_velocity())) / 3;
+  const double reynolds = variance * std::sqrt(15 / (flow.physics.viscosity * analysis.gradients->dissipation()));
+  return analysis.gradients->least_share_of_an_axis() > 0.005 && reynolds > 30;
+}
+
 }  // namespace
 
 FlowAnalysis::FlowAnalysis(const FlowModel& flow, const Sample& sample) : profiles(flow, sample) {
@@ -153,6 +166,29 @@ io::Row evaluate(const std::vector<Result>& results, const FlowAnalysis& analysi
     if (const double value = result.value(analysis); std::abs(value) < largest) row.push_back({result.name, value});
   }
   return row;
+}
+
+io::Row round_off_shares(const FlowModel& flow, const FlowAnalysis& analysis, const Clock& clock) {
+  io::Row shares;
+  // Errors add up for as long as diffusion takes to remove them: the variance over its dissipation. Turbulence rounds
+  // at random. Any other flow may round the same way at every step, and so stall short of its steady state.
+  const bool is_random = is_turbulent(flow, analysis);
+  const auto add = [&](const std::string& name, double mean_square, double mean_squared, double dissipation) {
+    const double variance = mean_square - mean_squared;
+    if (!(variance > std::pow(10 * single_round_off, 2) * mean_square)) return;
+    const double part_of_run = dissipation * clock.time > variance ? variance / (dissipation * clock.time) : 1;
+    const double stages = std::max(1.0, part_of_run * wray_rk3.size() * static_cast<double>(clock.step));
+    const double roundings = is_random ? std::sqrt(stages) : stages;
+    shares.push_back({name + "_round_off", roundings * single_round_off * std::sqrt(mean_square / variance)});
+  };
+  const Profiles& profiles = analysis.profiles;
+  add("velocity", 2 * profiles.kinetic_energy(), squared_norm(profiles.bulk_velocity()),
+      analysis.gradients->dissipation());
+  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
+    add(flow.scalars[n].name, profiles.mean_square_of_scalar(n), std::pow(profiles.mean_of_scalar(n), 2),
+        analysis.gradients->scalar_dissipation(n));
+  }
+  return shares;
 }
 
 io::Row history_of(const FlowModel& flow, const FlowAnalysis& analysis) {

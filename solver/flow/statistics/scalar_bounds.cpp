@@ -6,6 +6,7 @@ namespace a2::flow {
 namespace {
 
 const std::string initial_extremes_key = "initial_extremes.";
+const std::string was_single_key = "extremes_in_single_precision";
 const std::string sampled_extremes_key = "statistics.extremes.";
 
 Extremes spanning(Extremes a, Extremes b) { return {std::min(a.least, b.least), std::max(a.most, b.most)}; }
@@ -29,7 +30,11 @@ std::optional<Extremes> allowed_extremes(const FlowModel& flow, const ScalarMode
 }  // namespace
 
 ScalarBounds::ScalarBounds(comm::ParallelContext& context, const FlowModel& flow, const FlowSolver& solver)
-    : context_(context), flow_(flow), solver_(solver), departures_(allocate(context.device(), flow)) {}
+    : context_(context),
+      flow_(flow),
+      solver_(solver),
+      departures_(allocate(context.device(), flow)),
+      was_single_(flow.single_precision) {}
 
 ScalarBounds::ByScalar ScalarBounds::measure(const Sample& now, const ByScalar& earlier) {
   if (flow_.scalars.empty()) return {};
@@ -68,7 +73,7 @@ io::Row ScalarBounds::results(const Sample& now) {
     if (!initial_.contains(scalar.name)) continue;
     const std::optional<Extremes> allowed = allowed_extremes(flow_, scalar, initial_.at(scalar.name));
     if (!allowed) continue;
-    constexpr double least_range = 1e-9;  // Of a uniform scalar's size: its round-off is no overshoot.
+    const double least_range = was_single_ ? 1e-3 : 1e-9;  // Of a uniform scalar's size: its round-off is no overshoot.
     const double range = std::max(allowed->most - allowed->least, least_range * allowed->farthest_from(0));
     const double excess = std::max(allowed->least - least, most - allowed->most);
     results.push_back({scalar.name + "_overshoot", excess > 0 ? excess / range : 0});
@@ -79,6 +84,7 @@ io::Row ScalarBounds::results(const Sample& now) {
 void ScalarBounds::save(io::Tables& state) const {
   for (const auto& [name, extremes] : initial_) state[initial_extremes_key + name] = {extremes.least, extremes.most};
   for (const auto& [name, extremes] : sampled_) state[sampled_extremes_key + name] = {extremes.least, extremes.most};
+  if (was_single_ && !flow_.scalars.empty()) state[was_single_key] = {1};
 }
 
 void ScalarBounds::restore(const io::Tables& state, bool continues_averages) {
@@ -88,6 +94,7 @@ void ScalarBounds::restore(const io::Tables& state, bool continues_averages) {
     }
   };
   read(initial_extremes_key, initial_);
+  was_single_ = was_single_ || state.contains(was_single_key);
   if (continues_averages) read(sampled_extremes_key, sampled_);
 }
 

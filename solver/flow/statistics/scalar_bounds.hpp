@@ -43,6 +43,7 @@ class ScalarBounds {
   Buffer<Departures> departures_;
   ByScalar initial_;  ///< The initial extremes, unless the run's checkpoint lacks them.
   ByScalar sampled_;
+  bool was_single_;  ///< Whether any part of the run has been in single precision, whose round-off stays in a scalar.
 };
 
 }  // namespace a2::flow

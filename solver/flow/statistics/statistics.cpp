@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "io/state/snapshots.hpp"
+#include "solver/flow/case/single_precision.hpp"
 
 namespace a2::flow {
 namespace {
@@ -195,6 +196,8 @@ io::Row Statistics::write(const Path& folder, io::AsyncWriter& writer) {
   if (analysis.budget && analysis.budget->peak_source() > 0)
     results.push_back({"budget_residual", analysis.budget->largest_residual() / analysis.budget->peak_source()});
   std::ranges::copy(bounds_.results(now(Detail::history)), std::back_inserter(results));
+  if (flow_.single_precision) round_off_ = round_off_shares(flow_, analysis, solver_.clock());
+  std::ranges::copy(round_off_, std::back_inserter(results));
   results.push_back({"samples", static_cast<double>(average_.samples())});
   return results;
 }
@@ -205,15 +208,24 @@ method::BannerLine Statistics::banner_line() const {
   return {"statistics", fmt::format("every {} from time {:g}", count_of(averaging->every, "step"), averaging->start)};
 }
 
-std::optional<std::string> Statistics::warning() const {
+std::vector<std::string> Statistics::warnings() const {
+  std::vector<std::string> warnings;
   if (const Index missed = average_.samples_without(gradients_table.name); missed > 0) {
-    return fmt::format(
+    warnings.push_back(fmt::format(
         "An earlier release took the first {} of these averages. The dissipation, gradients, local wall stresses and "
         "scalars' extremes and diffusive fluxes are of later samples only, or without any, of the last step.",
-        count_of(missed, "sample"));
+        count_of(missed, "sample")));
   }
-  if (!has_results_ || !wanted_.averaging || average_.samples() > 0) return std::nullopt;
-  return "no samples were taken, so the results are of the last step only.";
+  if (has_results_ && wanted_.averaging && average_.samples() == 0)
+    warnings.emplace_back("no samples were taken, so the results are of the last step only.");
+  for (const auto& [name, share] : round_off_) {
+    if (share <= tolerable_round_off) continue;
+    warnings.push_back(
+        fmt::format("{} is {:.2g}: that share of the field's variation may be round-off, since a step changes it by "
+                    "little beside its size. Run on for a while with flow.precision = \"double\".",
+                    name, share));
+  }
+  return warnings;
 }
 
 void remove_averages(const Path& folder) {

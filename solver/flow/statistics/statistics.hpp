@@ -42,7 +42,7 @@ class Statistics {
 
   io::Row history_row(double dt);
   method::BannerLine banner_line() const;
-  std::optional<std::string> warning() const;
+  std::vector<std::string> warnings() const;
 
   /// The sums on the device. They mean nothing before the first sample, and a checkpoint need not hold them then.
   std::vector<io::DistributedArray> arrays() const;
@@ -75,6 +75,7 @@ class Statistics {
   Sample now_;  ///< The present step's sample, once it is measured.
   Index measured_step_ = 0;
   bool has_results_ = false;
+  io::Row round_off_;  ///< The `round_off_shares` of the last results, in single precision.
 };
 
 /// Removes the averages that an earlier invocation wrote, so that none outlives its settings.

@@ -19,6 +19,7 @@ BENCHMARKS = {
     "rayleigh-benard": convection.rayleigh_benard,
     "taylor-green": turbulent.taylor_green,
     "channel": turbulent.channel,
+    "channel-single": turbulent.channel_in_single_precision,
     "budget": turbulent.budget,
     "channel-les": turbulent.channel_les,
 }

@@ -48,6 +48,16 @@ def channel(bench: Bench) -> Iterator[Figure]:
         yield Figure(CHANNEL, f"{label}, three seeds", [run.results[name] for run in runs], published, allowed)
 
 
+def channel_in_single_precision(bench: Bench) -> Iterator[Figure]:
+    case = f"{CHANNEL}, single precision"
+    run = bench.run("channel", {"flow.precision": "single", "statistics.budget": True}, "single")
+    for name, label, published, allowed in CHANNEL_PROFILES + CHANNEL_BUDGET:
+        yield Figure(case, label, [run.results[name]], published, allowed)
+    residual = run.results["budget_residual"]
+    yield Figure(case, "Largest residual of the budget, over peak production", [residual], allowed=0.05)
+    yield Figure(case, "Largest drift of the flow rate", [abs(run.history["bulk_velocity"] - 1).max()], allowed=1e-6)
+
+
 def budget(bench: Bench) -> Iterator[Figure]:
     run = channel_run(bench, 1)
     for name, label, published, allowed in CHANNEL_BUDGET:
