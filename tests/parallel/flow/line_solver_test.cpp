@@ -38,8 +38,9 @@ TEST_F(LineSolvers, TheThomasAlgorithmAndCyclicReductionAgree) {
     with_context({}, [](comm::ParallelContext& context) {
       Dice dice(10);
       for (int trial = 0; trial < 20; ++trial) {
+        // With only x bounded, the Thomas algorithm takes other modes. The flows' tests cover that.
         const flow::Grid grid{flow::Axis(dice.between(1, 12), 3, trial % 3 > 0),
-                              flow::Axis(dice.between(1, 9), 2, trial % 5 > 1),
+                              flow::Axis(dice.between(1, 9), 2, trial % 5 > 1 && trial % 3 > 0),
                               flow::Axis(600, 24, trial % 2 == 0, 1.5)};
         const int first = dice.between(0, 1);
         const flow::Subdomain part{grid.whole().x, {first, first + dice.between(4, trial % 2 == 0 ? 49 : 598)}};

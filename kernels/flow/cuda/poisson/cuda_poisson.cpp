@@ -10,10 +10,10 @@ CudaPoisson<Real>::CudaPoisson(Device& gpu, const Grid& grid, const Subdomain& p
       modes_(gpu_modes(grid, part)),
       buffers_(gpu, modes_, part.z.size()),
       spectra_{rhs().values, solution().values, modes_.lines(), static_cast<int>(part.z.size())},
-      transform_(gpu, modes_, spectra_.planes + 1),
       line_solver_(uses_cusparse(grid, part)
                        ? make_cusparse_solver(gpu, spectra_, grid.tridiagonal_rows(part.z), modes_)
-                       : std::make_unique<ThomasSolver<Real>>(gpu, spectra_, grid, part)) {}
+                       : std::make_unique<ThomasSolver<Real>>(gpu, spectra_, grid, part)),
+      transform_(gpu, modes_, spectra_.planes + 1, *line_solver_) {}
 
 template <class Real>
 void CudaPoisson<Real>::transform() {

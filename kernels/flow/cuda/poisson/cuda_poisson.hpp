@@ -76,8 +76,8 @@ class CudaPoisson final : public SlabPoisson<Real> {
   Modes modes_;
   Buffers buffers_;
   SlabSpectra<Real> spectra_;
-  CudaTransform<Real> transform_;
   std::unique_ptr<LineSolver> line_solver_;  ///< Between cuts, always a `ThomasSolver`.
+  CudaTransform<Real> transform_;
   const Real* jumps_at_cut_ = nullptr;
 };
 

@@ -37,12 +37,13 @@ struct CudaTransform<Real>::Plans {
 };
 
 template <class Real>
-CudaTransform<Real>::CudaTransform(Device& gpu, const Modes& modes, Index planes)
+CudaTransform<Real>::CudaTransform(Device& gpu, const Modes& modes, Index planes, const LineSolver& next)
     : lines_(modes.lines()),
       planes_(planes),
       chunk_(planes_in_a_chunk(lines_ * Index{sizeof(Real)}, planes, as_cuda(gpu).size())),
-      cosines_(gpu, modes),
-      plans_(std::make_unique<Plans>(gpu, modes, chunk_, planes % chunk_)) {}
+      plans_(std::make_unique<Plans>(gpu, modes, chunk_, planes % chunk_)) {
+  if (!next.applies_cosines()) cosines_.emplace(gpu, modes);
+}
 
 template <class Real>
 CudaTransform<Real>::~CudaTransform() = default;
@@ -53,7 +54,7 @@ void CudaTransform<Real>::forward(Real* planes) {
     const Index count = std::min(chunk_, planes_ - first);
     Real* const chunk = planes + first * lines_;
     (count == chunk_ ? plans_->forward : plans_->forward_rest).run(plans_->work_area, chunk, chunk);
-    cosines_.from_fourier(chunk, static_cast<int>(count));
+    if (cosines_) cosines_->from_fourier(chunk, static_cast<int>(count));
   }
 }
 
@@ -62,7 +63,7 @@ void CudaTransform<Real>::inverse(Real* spectra) {
   for (Index first = 0; first < planes_; first += chunk_) {
     const Index count = std::min(chunk_, planes_ - first);
     Real* const chunk = spectra + first * lines_;
-    cosines_.to_fourier(chunk, static_cast<int>(count));
+    if (cosines_) cosines_->to_fourier(chunk, static_cast<int>(count));
     (count == chunk_ ? plans_->inverse : plans_->inverse_rest).run(plans_->work_area, chunk, chunk);
   }
 }

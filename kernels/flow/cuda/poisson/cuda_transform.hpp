@@ -2,7 +2,10 @@
 // count the memory in any build.
 #pragma once
 
+#include <optional>
+
 #include "kernels/fft/work_area.hpp"
+#include "kernels/flow/cuda/poisson/line_solver.hpp"
 #include "kernels/flow/poisson/cosines.hpp"
 
 namespace a2::flow {
@@ -19,8 +22,8 @@ inline Index planes_in_a_chunk(Index plane_bytes, Index planes, GpuSize gpu) {
 template <class Real>
 class CudaTransform {
  public:
-  /// The `halved` axis of `modes` must be x.
-  CudaTransform(Device& gpu, const Modes& modes, Index planes);
+  /// The `halved` axis of `modes` must be x. If the line solver applies the cosines, this stops at Fourier modes.
+  CudaTransform(Device& gpu, const Modes& modes, Index planes, const LineSolver& next);
   ~CudaTransform();
 
   static void count_memory(MemoryTally& tally, const Modes& modes, Index planes) {
@@ -36,7 +39,7 @@ class CudaTransform {
   struct Plans;
 
   Index lines_, planes_, chunk_;
-  Cosines<Real> cosines_;
+  std::optional<Cosines<Real>> cosines_;
   std::unique_ptr<Plans> plans_;
 };
 

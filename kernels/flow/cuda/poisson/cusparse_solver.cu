@@ -86,6 +86,7 @@ class CusparseSolver final : public LineSolver {
   }
 
   std::string_view name() const override { return "cuSPARSE cyclic reduction"; }
+  bool applies_cosines() const override { return false; }
   bool solves_whole_lines() const override { return false; }
 
   void eliminate() override {

@@ -27,6 +27,9 @@ class LineSolver {
   virtual ~LineSolver() = default;
 
   virtual std::string_view name() const = 0;
+
+  /// Whether it takes and gives Fourier modes, so that the transforms must leave out `Cosines`.
+  virtual bool applies_cosines() const = 0;
   virtual bool solves_whole_lines() const = 0;
   virtual void eliminate() = 0;
   virtual void back_substitute() = 0;

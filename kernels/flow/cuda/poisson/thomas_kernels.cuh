@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/device/cuda/combine.cuh"
-#include "kernels/flow/cuda/poisson/thomas_solver.hpp"
+#include "kernels/flow/cuda/poisson/thread_lines.cuh"
 
 namespace a2::flow {
 
@@ -27,6 +27,7 @@ struct Lines {
   Interfaces<Real> interfaces;  ///< Those of the first run. Each next run's are two planes on.
   EndColumns<Real> loads;       ///< Null, if there are none.
   int y_modes;
+  const ComplexNumber<Real>* twiddles;  ///< Those of the columns, for `Pairing::opposite_rows`.
 };
 
 /// What a thread shares of its partition, for `width` lines that have one matrix.
@@ -37,21 +38,23 @@ struct SharedPartition {
   double low[width], high[width];
 };
 
-/// A thread's planes of `width` neighbouring lines.
-template <class Real, int width>
+/// A thread's planes of its lines.
+template <class Real, Pairing pairing>
 class Partition {
-  struct alignas(width * sizeof(Real)) Neighbours {
-    Real of[width];
-  };
-
  public:
-  __device__ Partition(const Lines<Real>& in, Index line) : in_(in), line_(line) {
+  static constexpr int width = ThreadLines<Real, pairing>::width;
+
+  __device__ Partition(const Lines<Real>& in, Index thread)
+      : in_(in), lines_(thread, in.y_modes, in.system.lines_per_row, in.twiddles) {
     const int run_begin = blockIdx.y * in.run_length;
     const int run_planes = min(in.run_length, in.spectra.planes - run_begin);
     first_ = run_begin + threadIdx.y * planes_per_thread;
     partitions_ = (run_planes + planes_per_thread - 1) / planes_per_thread;
-    count_ = line < in.spectra.lines ? min(planes_per_thread, run_begin + run_planes - first_) : 0;
+    count_ = lines_.exist() ? min(planes_per_thread, run_begin + run_planes - first_) : 0;
   }
+
+  __device__ const ThreadLines<Real, pairing>& lines() const { return lines_; }
+  __device__ Range planes() const { return {first_, first_ + count_}; }
 
   /// Reads the right-hand side, and takes it through the launch's pass. Every thread of the block must call it.
   __device__ __forceinline__ void solve() {
@@ -75,31 +78,32 @@ class Partition {
     }
   }
 
-  template <class Value>
-  __device__ __forceinline__ void write(Real* plane, const Value (&values)[width]) const {
-    Neighbours numbers;
-    for (int m = 0; m < width; ++m) numbers.of[m] = values[m];
-    *reinterpret_cast<Neighbours*>(plane + line_) = numbers;
+  /// Writes the solution for the inverse transforms, with plane -1. Every thread of the block must call it.
+  __device__ __forceinline__ void write_solution() {
+    lines_.untwiddle(below_);
+    if (count_ > 0 && first_ == 0) lines_.write(in_.spectra.solution + in_.spectra.place(-1, 0), below_);
+#pragma unroll
+    for (int n = 0; n < planes_per_thread; ++n) {
+      lines_.untwiddle(values_[n]);
+      if (n < count_) lines_.write(in_.spectra.solution + in_.spectra.place(first_ + n, 0), values_[n]);
+    }
   }
 
  private:
-  template <class Value>
-  __device__ __forceinline__ void read(const Real* plane, Value (&values)[width]) const {
-    const Neighbours numbers = *reinterpret_cast<const Neighbours*>(plane + line_);
-    for (int m = 0; m < width; ++m) values[m] = numbers.of[m];
-  }
-
   __device__ __forceinline__ void read_rhs() {
     // A short partition reads its last plane again, so that no branch comes between the loads.
 #pragma unroll
-    for (int n = 0; n < planes_per_thread; ++n) read(in_.spectra.rhs + in_.spectra.place(plane(n), 0), values_[n]);
-    if (width > 1 || in_.loads.weights == nullptr) return;  // A block between cuts has a matrix for each line.
-    const auto line = static_cast<unsigned>(line_);
-    const EndWeights weights = in_.loads.weights[line % in_.system.lines_per_row];
+    for (int n = 0; n < planes_per_thread; ++n)
+      lines_.read_transformed(in_.spectra.rhs + in_.spectra.place(plane(n), 0), values_[n]);
+    if (pairing == Pairing::parts || in_.loads.weights == nullptr) return;  // Between cuts, x is never periodic.
+    const Real at_low = in_.loads.weights[lines_.x_mode()].low;
+    const Real at_high = in_.loads.weights[lines_.x_mode()].high;
 #pragma unroll
     for (int n = 0; n < planes_per_thread; ++n) {
-      const int place = plane(n) * in_.y_modes + line / in_.system.lines_per_row;
-      values_[n][0] += weights.low * in_.loads.low[place] + weights.high * in_.loads.high[place];
+      for (int m = 0; m < width; ++m) {
+        const int place = plane(n) * in_.y_modes + lines_.row(m);
+        values_[n][m] += at_low * in_.loads.low[place] + at_high * in_.loads.high[place];
+      }
     }
   }
 
@@ -109,9 +113,9 @@ class Partition {
   /// Shares the Schur complement and its right-hand sides. Of the factors it keeps only the inverses.
   __device__ __forceinline__ void eliminate_interior(SharedPartition<width>& shared) {
     SharedPartition<width> own{};
-    if (first_ == 0) read(in_.spectra.rhs + in_.spectra.place(-1, 0), own.low);
+    if (first_ == 0) lines_.read_transformed(in_.spectra.rhs + in_.spectra.place(-1, 0), own.low);
     read_rhs();
-    const double eigenvalue = in_.system.eigenvalue(line_);
+    const double eigenvalue = in_.system.eigenvalue(lines_.first());
     for_each_plane([&](int n, int k, const Real(&rhs)[width]) {
       const SchurComplement row = in_.system.rows[k].as_partition(eigenvalue);
       if (n == 0) {
@@ -143,13 +147,12 @@ class Partition {
 
     Real* const low = in_.interfaces.low + 2 * blockIdx.y * in_.spectra.lines;
     Real* const high = in_.interfaces.high + 2 * blockIdx.y * in_.spectra.lines;
-    if (in_.pass == LinePass::eliminate) return write(low, whole.low), write(high, whole.high);
+    if (in_.pass == LinePass::eliminate) return lines_.write(low, whole.low), lines_.write(high, whole.high);
     if (in_.pass == LinePass::solve) {
-      read(low, whole.low), read(high, whole.high);
+      lines_.read(low, whole.low), lines_.read(high, whole.high);
     } else {
       const double inverse = inverse_of_closure(whole.matrix);
       for (int m = 0; m < width; ++m) whole.low[m] = whole.high[m] = (whole.low[m] + whole.high[m]) * inverse;
-      write(low, whole.low);
     }
 
     for (int n = partitions_ - 1; n >= 0; --n) {
@@ -166,7 +169,7 @@ class Partition {
   /// With both interfaces known, this is the plain Thomas algorithm, which has no fill-in.
   __device__ __forceinline__ void solve_interior(const SharedPartition<width>& shared) {
     Real carried[width];
-    for (int m = 0; m < width; ++m) carried[m] = shared.low[m];
+    for (int m = 0; m < width; ++m) carried[m] = below_[m] = shared.low[m];
 #pragma unroll
     for (int n = 0; n < planes_per_thread - 1; ++n) {
       if (n + 1 >= count_) continue;
@@ -188,58 +191,67 @@ class Partition {
   }
 
   const Lines<Real>& in_;
-  Index line_;
+  ThreadLines<Real, pairing> lines_;
   int first_, count_, partitions_;
-  Real values_[planes_per_thread][width];
+  Real below_[width]{};  ///< The solution on the low interface.
+  Real values_[planes_per_thread][width]{};
   Real inverses_[planes_per_thread];
 };
 
-template <class Real, int width>
-__global__ __launch_bounds__(line_threads, width * sizeof(Real) > sizeof(double)
-                                               ? 2
-                                               : 3) void solve_lines(const __grid_constant__ Lines<Real> in) {
-  Partition<Real, width> own(in, item_of_thread() * width);
+/// The blocks that the registers allow on a multiprocessor.
+template <class Real, Pairing pairing>
+inline constexpr int resident_line_blocks = ThreadLines<Real, pairing>::width * sizeof(Real) > sizeof(double) ? 2 : 3;
+
+template <class Real, Pairing pairing>
+__global__ __launch_bounds__(line_threads, resident_line_blocks<Real, pairing>) void solve_lines(
+    const __grid_constant__ Lines<Real> in) {
+  Partition<Real, pairing> own(in, item_of_thread());
   own.solve();
-  if (in.pass == LinePass::eliminate) return;
-  own.for_each_plane([&](int /*n*/, int k, const Real(&solution)[width]) {
-    own.write(in.spectra.solution + in.spectra.place(k, 0), solution);
-  });
+  if (in.pass != LinePass::eliminate) own.write_solution();
 }
 
-/// Solves the lines of one piece of a row, and keeps only their sums over the x modes, for the end columns.
-template <class Real>
+/// Solves the lines in one of a row's `pieces`, and keeps only their sums over the x modes, for the end columns.
+///
+/// A thread's x modes are all even or all odd about the block's middle, so one sum gives both ends.
+template <class Real, Pairing pairing>
 __global__ __launch_bounds__(line_threads, 2) void solve_lines_for_ends(const __grid_constant__ Lines<Real> in,
-                                                                        const EndWeights* weights, double* partials) {
-  const unsigned pieces = gridDim.x / in.y_modes;
+                                                                        const EndWeights* weights, int nx,
+                                                                        unsigned pieces, double* partials) {
+  constexpr int width = Partition<Real, pairing>::width;
   const unsigned piece = blockIdx.x % pieces;
-  const Index row = blockIdx.x / pieces;
   const unsigned x_modes = in.system.lines_per_row;
-  double low[planes_per_thread]{};
-  double high[planes_per_thread]{};
+  const Index first_of_row = Index{blockIdx.x / pieces} * x_modes;
+  __shared__ Real sums[planes_per_thread * width][line_threads + 1];  // Padded against bank conflicts.
+  const int first_of_partition = threadIdx.y * blockDim.x;
+  for (auto& of_threads : sums) of_threads[first_of_partition + threadIdx.x] = 0;
   for (unsigned first = piece * blockDim.x; first < x_modes; first += pieces * blockDim.x) {
     const unsigned mode = first + threadIdx.x;
-    const EndWeights weight = weights[min(mode, x_modes - 1)];
-    Partition<Real, 1> own(in, mode < x_modes ? row * x_modes + mode : in.spectra.lines);
+    Partition<Real, pairing> own(in, mode < x_modes ? first_of_row + mode : in.spectra.lines);
     own.solve();
-    own.for_each_plane([&](int n, int /*k*/, const Real(&solution)[1]) {
-      low[n] += weight.multiplicity * weight.low * solution[0];
-      high[n] += weight.multiplicity * weight.high * solution[0];
+    const Real weight = weights[own.lines().x_mode()].multiplicity * weights[own.lines().x_mode()].low;
+    own.for_each_plane([&](int n, int /*k*/, const Real(&solution)[width]) {
+      for (int m = 0; m < width; ++m) sums[n * width + m][first_of_partition + threadIdx.x] += weight * solution[m];
     });
   }
 
-#pragma unroll
-  for (int n = 0; n < planes_per_thread; ++n) {
-    for (int reach = blockDim.x / 2; reach > 0; reach /= 2) {
-      low[n] += __shfl_xor_sync(~0U, low[n], reach);
-      high[n] += __shfl_xor_sync(~0U, high[n], reach);
-    }
-  }
+  __syncthreads();
+  const Partition<Real, pairing> row(in, first_of_row);
   const Index column = Index{in.spectra.planes} * in.y_modes;
-  Partition<Real, 1>(in, threadIdx.x == 0 ? 0 : in.spectra.lines)
-      .for_each_plane([&](int n, int k, const auto& /*none*/) {
-        partials[2 * piece * column + k * in.y_modes + row] = low[n];
-        partials[(2 * piece + 1) * column + k * in.y_modes + row] = high[n];
-      });
+  for (int sum = threadIdx.x; sum < row.planes().size() * width; sum += blockDim.x) {
+    double low = 0;
+    double high = 0;
+    for (int lane = 0; lane < blockDim.x; ++lane) {
+      const double part = sums[sum][first_of_partition + lane];
+      const int half_waves = lane % 2 == 0 ? lane / 2 : nx - lane / 2;
+      low += part;
+      high += half_waves % 2 == 0 ? part : -part;
+    }
+    if (sum % width > 0 && !row.lines().is_distinct(width - 1)) continue;
+    const unsigned y_mode = sum % width > 0 ? row.lines().row(width - 1) : row.lines().row(0);
+    double* const own = partials + 2 * piece * column + (row.planes().begin + sum / width) * in.y_modes + y_mode;
+    own[0] = low;
+    own[column] = high;
+  }
 }
 
 /// A functor for each y mode of each plane, which adds up the pieces that `solve_lines_for_ends` has left.

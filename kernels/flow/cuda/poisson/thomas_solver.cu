@@ -16,29 +16,48 @@ struct ThomasSolver<Real>::Launch {
               .run_length = static_cast<int>(ceil_div(solver.spectra_.planes, runs)),
               .interfaces = runs > 1 ? solver.between_runs().interfaces(0) : solver.spectra_.interfaces(),
               .loads = solver.loads_,
-              .y_modes = solver.buffers_.modes.rows()},
-        pairs_lines(solver.buffers_.modes.halved.periodic) {
+              .y_modes = solver.buffers_.modes.rows(),
+              .twiddles = solver.buffers_.twiddles.data()},
+        pairing(pairing_in(solver.buffers_.modes)) {
     const unsigned partitions = ceil_div(lines.run_length, planes_per_thread);
     const unsigned lanes = std::min<unsigned>(warp_size, line_threads / std::bit_ceil(partitions));
     threads = dim3(lanes, round_up(partitions, warp_size / lanes));
   }
 
-  template <int width>
+  template <Pairing of>
   LaunchShape shape(Index blocks) const {
-    return {dim3(blocks, runs), threads, static_cast<int>(threads.x * threads.y * sizeof(SharedPartition<width>))};
+    constexpr int bytes = sizeof(SharedPartition<ThreadLines<Real, of>::width>);
+    return {dim3(blocks, runs), threads, static_cast<int>(threads.x * threads.y * bytes)};
   }
 
-  /// The real and imaginary parts of a Fourier mode have one matrix, which a thread then factors once for both.
-  void solve_all() const {
-    const Index count = lines.spectra.lines;
-    if (pairs_lines) return launch(solve_lines<Real, 2>, shape<2>(ceil_div(count / 2, threads.x)), stream, lines);
-    launch(solve_lines<Real, 1>, shape<1>(ceil_div(count, threads.x)), stream, lines);
+  /// The number of threads for one plane of all lines.
+  template <Pairing of>
+  Index across() const {
+    return ThreadLines<Real, of>::count(lines.y_modes, lines.system.lines_per_row);
+  }
+
+  template <Pairing of>
+  void solve() const {
+    if (of == pairing) launch(solve_lines<Real, of>, shape<of>(ceil_div(across<of>(), threads.x)), stream, lines);
+  }
+
+  void solve_all() const { solve<Pairing::none>(), solve<Pairing::parts>(), solve<Pairing::opposite_rows>(); }
+
+  template <Pairing of>
+  void solve_for_ends(const EndWeights* weights, const Buffers& buffers) const {
+    if (of != pairing) return;
+    // With its sums, the kernel needs more than the 48 KB that it gets without asking.
+    const int bytes = shape<of>(1).shared_bytes;
+    check(cudaFuncSetAttribute(solve_lines_for_ends<Real, of>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+          "asking for shared memory");
+    launch(solve_lines_for_ends<Real, of>, shape<of>(across<of>() / lines.system.lines_per_row * buffers.pieces),
+           stream, lines, weights, buffers.modes.halved.cells, buffers.pieces, buffers.partial_ends.data());
   }
 
   cudaStream_t stream;
   Index runs;
   Lines<Real> lines;
-  bool pairs_lines;
+  Pairing pairing;
   dim3 threads;
 };
 
@@ -49,6 +68,7 @@ ThomasSolver<Real>::ThomasSolver(Device& gpu, SlabSpectra<Real> spectra, const G
       buffers_(gpu, grid, part, as_cuda(gpu).size()),
       solves_whole_lines_(buffers_.runs == 1 && part.x.size() == grid.x.cells() && part.z.size() == grid.z.cells()) {
   buffers_.coefficients.fill(gpu, grid.tridiagonal_rows(part.z), buffers_.modes);
+  upload(gpu, buffers_.twiddles, column_twiddles<Real>(buffers_.modes));
   std::vector<Index> cuts;
   for (Index run = 0; run <= buffers_.runs; ++run)
     cuts.push_back(std::min<Index>(run * ceil_div(spectra.planes, buffers_.runs), spectra.planes));
@@ -75,11 +95,10 @@ template <class Real>
 void ThomasSolver<Real>::solve_for_ends(const EndColumns<Real>& pressures) {
   for_each(gpu_, between_runs().lines(), BackSubstituteReduced<Real>{between_runs()});
   const Launch pass(*this, LinePass::solve);
-  double* const partials = buffers_.partial_ends.data();
-  launch(solve_lines_for_ends<Real>, pass.template shape<1>(buffers_.pieces * buffers_.modes.rows()), pass.stream,
-         pass.lines, pressures.weights, partials);
+  pass.template solve_for_ends<Pairing::none>(pressures.weights, buffers_);
+  pass.template solve_for_ends<Pairing::opposite_rows>(pressures.weights, buffers_);
   const Index count = Index{spectra_.planes} * buffers_.modes.rows();
-  for_each(gpu_, count, AddPieces<Real>{partials, buffers_.pieces, count, pressures});
+  for_each(gpu_, count, AddPieces<Real>{buffers_.partial_ends.data(), buffers_.pieces, count, pressures});
 }
 
 template class ThomasSolver<float>;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/flow/cuda/poisson/line_solver.hpp"
+#include "kernels/flow/poisson/cosines.hpp"
 #include "kernels/flow/poisson/reduced_system.hpp"
 #include "kernels/flow/poisson/slab_poisson.hpp"
 
@@ -12,6 +13,21 @@ namespace a2::flow {
 /// A block holds up to so many planes of its lines. A thicker slab is cut into runs, with a reduced system of their
 /// own.
 inline constexpr int most_planes_in_a_block = 256;
+
+/// Which two lines have one matrix, so that a thread can factor it once for both.
+enum class Pairing : std::uint8_t {
+  none,
+  parts,  ///< The real and imaginary parts of a mode along a periodic x.
+
+  /// Opposite modes along a periodic y, if x is bounded. These are also the numbers that `Cosines` would mix, so the
+  /// solver does that as it reads and writes them, which saves two passes over the spectrum.
+  opposite_rows,
+};
+
+inline Pairing pairing_in(const Modes& modes) {
+  if (modes.halved.periodic) return Pairing::parts;
+  return modes.full.periodic ? Pairing::opposite_rows : Pairing::none;
+}
 
 template <class Real>
 class ThomasSolver final : public LineSolver {
@@ -23,6 +39,7 @@ class ThomasSolver final : public LineSolver {
   }
 
   std::string_view name() const override { return "Thomas algorithm"; }
+  bool applies_cosines() const override { return pairing_in(buffers_.modes) == Pairing::opposite_rows; }
   bool solves_whole_lines() const override { return solves_whole_lines_; }
   void eliminate() override { eliminate_with_loads({}); }
   void back_substitute() override;
@@ -36,7 +53,8 @@ class ThomasSolver final : public LineSolver {
     Buffers(Allocator& allocator, const Grid& grid, const Subdomain& part, GpuSize gpu)
         : modes(gpu_modes(grid, part)),
           runs(ceil_div(part.z.size(), most_planes_in_a_block)),
-          pieces(std::min(ceil_div(Index{4} * gpu.multiprocessors, modes.rows()), ceil_div(modes.columns(), 64))),
+          pieces(std::min(ceil_div(Index{16} * gpu.multiprocessors, modes.rows()), ceil_div(modes.columns(), 128))),
+          twiddles(allocator, "the cosine transform", modes.columns()),
           coefficients(allocator, part.z.size(), modes),
           factors(allocator, runs, {{0, runs > 1 ? modes.lines() : 0}}),
           interfaces(allocator, "the reduced system", 2 * runs * factors.factors().matrices.count()),
@@ -46,6 +64,7 @@ class ThomasSolver final : public LineSolver {
     Modes modes;
     Index runs;
     Index pieces;  ///< The number of blocks that share the sum over a row's x modes.
+    Buffer<ComplexNumber<Real>> twiddles;
     PoissonCoefficients coefficients;
     ReducedFactorStore factors;  ///< This and the next are of the runs, if there are several.
     Buffer<Real> interfaces;
