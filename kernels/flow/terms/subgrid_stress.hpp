@@ -15,7 +15,7 @@ struct SubgridStress : EddyStress<Real> {
 
   static std::optional<TermNeeds> needs(const FlowModel& model) {
     if (!model.les) return std::nullopt;
-    return TermNeeds{.needs_corrected_velocity = true, .numbers_per_cell = 5.5, .kernels = 4};
+    return TermNeeds{.needs_corrected_velocity = true, .numbers_per_cell = 8.5, .kernels = 4};
   }
 
   static Inputs set_up(const FlowModel& model, SlabArrays<Real>& arrays) {

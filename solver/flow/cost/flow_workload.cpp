@@ -9,7 +9,9 @@ namespace {
 
 constexpr double stages = wray_rk3.size();
 
-/// What some of a stage's kernels cost: the numbers that they read and write for each cell, and their launches.
+/// What some of a stage's kernels cost: their launches, and the numbers for each cell that DRAM could move in their
+/// time. The constants below are from the simulator's model of time, for a channel of 128 x 64 x 64 scaled up 128
+/// times.
 struct KernelCost {
   double numbers_per_cell = 0;
   double kernels = 0;
@@ -22,20 +24,21 @@ struct KernelCost {
 /// The forward and inverse transforms. Each pass reads and writes its planes, unless it finds them still in L2.
 KernelCost cost_of_transforms(const Modes& modes, Index planes, Index bytes_per_number) {
   constexpr int longest_in_one_pass = 4096;
-  double passes = modes.has_cosines() ? 2 : 1;  // Between real and complex, and between Fourier modes and cosines.
+  constexpr double between_real_and_complex = 1;  // A pass that the simulator lacks, and cuFFT is assumed to make.
+  double passes = between_real_and_complex + (modes.has_cosines() ? 1 : 0);
   for (const PlaneAxis& axis : {modes.full, modes.halved}) passes += axis.cells > longest_in_one_pass ? 2 : 1;
 
-  constexpr double cost_of_a_pass_in_l2 = 0.4;  // The ratio of the bandwidths.
+  constexpr double cost_of_a_pass_in_l2 = 0.45;
   const Index plane_bytes = modes.lines() * bytes_per_number;
   const bool stays_in_l2 = plane_bytes <= size_of_a100.l2_bytes / 2;
   const auto chunks = static_cast<double>(ceil_div(planes, planes_in_a_chunk(plane_bytes, planes, size_of_a100)));
   return {4 * (1 + (passes - 1) * (stays_in_l2 ? cost_of_a_pass_in_l2 : 1)), 2 * passes * chunks};
 }
 
-/// The solves along z. A line is read and written once, and read once more for each Schur complement that it joins.
+/// The solves along z. A line is read and written once. It is read once more between slabs, and thrice between blocks.
 KernelCost cost_of_lines(const Decomposition& decomposition, Index planes) {
-  if (decomposition.is_cut_in_x()) return {5, 30};
-  return decomposition.ranks() > 1 || planes > most_planes_in_a_block ? KernelCost{3, 6} : KernelCost{2, 1};
+  if (decomposition.is_cut_in_x()) return {7.1, 30};
+  return decomposition.ranks() > 1 || planes > most_planes_in_a_block ? KernelCost{3.2, 6} : KernelCost{2.1, 1};
 }
 
 /// The multiply-adds of a stage's dense transforms of the columns at the cuts, in y and z, there and back.
@@ -55,13 +58,15 @@ method::Workload flow_workload(const FlowModel& model, const Decomposition& deco
   const Subdomain part = decomposition.subdomain_of(0);
   const SlabCells slab = cells_of(model, part);
 
-  constexpr KernelCost correction{7, 2};
+  constexpr KernelCost correction{7.5, 2};
   constexpr KernelCost separate_divergence{4, 1};
-  constexpr double numbers_of_eddy_viscosity = 4;
-  KernelCost prediction{11, 4};
+  constexpr double numbers_of_eddy_viscosity = 5.7;
+  KernelCost prediction{13.2, 2};
   for (const ActiveTerm& term : terms_of(model))
     prediction = prediction + KernelCost{term.numbers_per_cell, term.kernels};
-  const KernelCost ghost_cells{0, 4.0 + (slab.x_is_bounded ? 6 : 0) + (slab.y_is_bounded ? 6 : 0)};
+  constexpr double numbers_at_the_ends_of_a_row = 250;  // Each access there takes a sector of its own.
+  const KernelCost ghost_cells{slab.x_is_bounded ? numbers_at_the_ends_of_a_row / slab.nx : 0,
+                               3.0 + (slab.x_is_bounded ? 6 : 0) + (slab.y_is_bounded ? 6 : 0)};
   const KernelCost stage = prediction + ghost_cells + (adjusts_prediction(model) ? separate_divergence : KernelCost{}) +
                            cost_of_transforms(gpu_modes(model.grid, part), slab.nz + 1, model.bytes_per_number()) +
                            cost_of_lines(decomposition, slab.nz);
@@ -72,7 +77,9 @@ method::Workload flow_workload(const FlowModel& model, const Decomposition& deco
   workload.decomposition = describe(decomposition);
   workload.cut = decomposition.cut_name();
   const double cells = static_cast<double>(slab.nx) * slab.ny * (slab.nz + 0.5);  // With halos.
-  workload.dram_bytes = cells * numbers_per_cell * static_cast<double>(model.bytes_per_number());
+  constexpr double slowdown_in_single_precision = 1.1;  // The instructions do not halve with the bytes.
+  workload.dram_bytes = cells * numbers_per_cell * static_cast<double>(model.bytes_per_number()) *
+                        (model.single_precision ? slowdown_in_single_precision : 1);
   workload.instructions = decomposition.is_cut_in_x() ? stages * multiply_adds_at_cuts(model.grid, part) : 0;
   workload.kernels = stages * (stage.kernels + correction.kernels);
 
