@@ -18,9 +18,6 @@ namespace a2 {
 namespace simd = hwy::HWY_NAMESPACE;
 static_assert(HWY_TARGET != HWY_SCALAR, "The CPU kernels need vectors: on x86, an A2SOLVE_CPU with SSSE3 or later");
 
-/// Asks for the cache line at an address, which need not be valid, to be brought to the L2 cache.
-A2_FORMULA void prefetch_line(const void* address) { __builtin_prefetch(address, 0, 2); }
-
 /// The same pointer, which the compiler must read through afresh. It would otherwise extract lanes from a vector, or
 /// spill what it has read before.
 template <int count, class T>

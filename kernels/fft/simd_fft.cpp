@@ -26,16 +26,6 @@ std::vector<int> radices_of(int length) {
   return radices;
 }
 
-/// Prefetches the length of `count` points, if anything is upcoming, and moves past them.
-template <int count, class Real>
-A2_FORMULA void prefetch_points(const char*& upcoming) {
-  constexpr std::size_t bytes = count * sizeof(Point<Real>);
-  if (upcoming == nullptr) return;
-  A2_UNROLLED
-  for (std::size_t line = 0; line < bytes; line += 64) prefetch_line(upcoming + line);
-  upcoming += bytes;
-}
-
 // A butterfly is the discrete Fourier transform of a few points.
 
 template <class Real>
@@ -91,10 +81,9 @@ A2_FORMULA void butterfly(const Point<Real>* x, Index stride, const ComplexNumbe
 
 /// A last pass of radix 8, which has no twiddle factors. The odd half is finished first, so that little spills.
 template <class Real>
-void run_pass_of_8(Point<Real>* x, Index length, const char* upcoming) {
+void run_pass_of_8(Point<Real>* x, Index length) {
   Lanes<Real> cos_45 = std::numbers::sqrt2_v<Real> / 2;
   for (Point<Real>* const end = x + length; x != end; x += 8) {
-    prefetch_points<8, Real>(upcoming);
     std::array odd = butterfly_of_4(x[1], x[3], x[5], x[7]);
     odd[1] = odd[1].minus_i_times(odd[1]);
     odd[3] = odd[3].plus_i_times(odd[3]);
@@ -143,19 +132,17 @@ int SimdFft<Real>::place_of(int mode) const {
 }
 
 template <class Real>
-void SimdFft<Real>::run(Point<Real>* points, Upcoming upcoming) {
-  for (std::size_t n = 0; n < passes_.size(); ++n) {
-    const Pass& pass = passes_[n];
-    const auto* const ahead = static_cast<const char*>(n < upcoming.size() ? upcoming[n] : nullptr);
+void SimdFft<Real>::run(Point<Real>* points) {
+  for (const Pass& pass : passes_) {
     switch (pass.radix) {
-      case 2: run_pass<2>(pass, points, ahead); break;
-      case 3: run_pass<3>(pass, points, ahead); break;
-      case 4: run_pass<4>(pass, points, ahead); break;
-      case 5: run_pass<5>(pass, points, ahead); break;
-      case 7: run_pass<7>(pass, points, ahead); break;
-      case 8: run_pass_of_8(points, length_, ahead); break;
-      case 11: run_pass<11>(pass, points, ahead); break;
-      default: run_pass<13>(pass, points, ahead);
+      case 2: run_pass<2>(pass, points); break;
+      case 3: run_pass<3>(pass, points); break;
+      case 4: run_pass<4>(pass, points); break;
+      case 5: run_pass<5>(pass, points); break;
+      case 7: run_pass<7>(pass, points); break;
+      case 8: run_pass_of_8(points, length_); break;
+      case 11: run_pass<11>(pass, points); break;
+      default: run_pass<13>(pass, points);
     }
   }
   if (remainder_plan_) run_remainder(points);
@@ -163,16 +150,14 @@ void SimdFft<Real>::run(Point<Real>* points, Upcoming upcoming) {
 
 template <class Real>
 template <int radix>
-void SimdFft<Real>::run_pass(const Pass& pass, Point<Real>* points, const char* upcoming) const {
+void SimdFft<Real>::run_pass(const Pass& pass, Point<Real>* points) const {
   const Index stride = pass.stride;
   const ComplexNumber<Real>* const roots = pass.roots.data();
   const ComplexNumber<Real>* const twiddles = pass.twiddles.data();
   for (Point<Real>* const end = points + length_; points != end; points += radix * stride) {
-    prefetch_points<radix, Real>(upcoming);
     // The first point's twiddle factors are 1.
     butterfly<radix>(points, stride, roots, [&](int m, Point<Real> mode) { points[m * stride] = mode; });
     for (Index n = 1; n < stride; ++n) {
-      prefetch_points<radix, Real>(upcoming);
       butterfly<radix>(points + n, stride, roots, [&](int m, Point<Real> mode) {
         points[n + m * stride] = m == 0 ? mode : mode * in_every_lane(twiddles[n * (radix - 1) + m - 1]);
       });

@@ -45,9 +45,6 @@ A2_FORMULA Point<Real> in_every_lane(const ComplexNumber<Real>& number) {
   return {number.re, number.im};
 }
 
-/// Arrays as long as a sequence of points, which the caller of a transform needs next, the most urgent first.
-using Upcoming = std::array<const void*, 3>;
-
 /// An unnormalised forward transform of any length, in place. It leaves the modes in digit-reversed order, since its
 /// caller has to move them anyway. The inverse transform's point n is this one's mode -n.
 template <class Real>
@@ -58,8 +55,7 @@ class SimdFft {
   /// Where `run` leaves a mode.
   int place_of(int mode) const;
 
-  /// Transforms the points. That leaves the memory idle, so each pass prefetches one of the `upcoming` arrays.
-  void run(Point<Real>* points, Upcoming upcoming = {});
+  void run(Point<Real>* points);
 
  private:
   /// Splits each sequence of `radix * stride` points into `radix` sequences of `stride`.
@@ -70,7 +66,7 @@ class SimdFft {
   };
 
   template <int radix>
-  void run_pass(const Pass& pass, Point<Real>* points, const char* upcoming) const;
+  void run_pass(const Pass& pass, Point<Real>* points) const;
   void run_remainder(Point<Real>* points);
 
   int length_;

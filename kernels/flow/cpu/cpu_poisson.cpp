@@ -83,20 +83,13 @@ Field<Real> CpuPoisson<Real>::spent_spectra() const {
   return {fft::numbers_of(partial_solutions(0)), strides.within({{0, nx_}, {0, ny_}, {0, top_ + 1}})};
 }
 
-/// What a sweep along z will read from memory in a strip of plane k, for a transform to prefetch.
-template <class Real>
-fft::Upcoming CpuPoisson<Real>::upcoming_in(int k, int strip) const {
-  if (k < 0 || k == top_) return {};
-  return {partial_solutions(k, strip), factors_.pivots(k, strip).pivots};
-}
-
 template <class Real>
 void CpuPoisson<Real>::push_plane(int k) {
   phases_.enter("transforms");
   transform_.forward_along_y(buffers_.rhs.data());
   for (int strip = 0; strip < strips_.count(); ++strip) {
     phases_.enter("transforms");
-    const auto given = transform_.forward_along_x(buffers_.rhs.data(), strip, upcoming_in(k, strip));
+    const auto given = transform_.forward_along_x(buffers_.rhs.data(), strip);
     phases_.enter("tridiagonal");
     if (0 <= k && k < top_) {
       eliminate_strip(k, strip, given);
@@ -169,8 +162,7 @@ void CpuPoisson<Real>::pull_plane(int k) {
     phases_.enter("tridiagonal");
     back_substitute_strip(k, strip, [points](int n, Point<Real> solved) { points[n] = solved; });
     phases_.enter("transforms");
-    const bool has_next = strips_.is_wide(strip + 1);
-    transform_.inverse_along_x(p.values, strip, has_next ? upcoming_in(k, strip + 1) : upcoming_in(k - 1, 0));
+    transform_.inverse_along_x(p.values, strip);
   }
   transform_.inverse_along_y(p.values);
   if (jumps_at_cut_ == nullptr || k < 0) return;

@@ -70,7 +70,6 @@ class CpuPoisson final : public SlabPoisson<Real> {
   void back_substitute_strip(int k, int strip, const Visit& visit);
   void transform_loads(const EndColumns<Real>& loads, int k, const Spectrum& spectrum);
   void publish_interfaces();
-  fft::Upcoming upcoming_in(int k, int strip) const;
 
   Point<Real>* partial_solutions(int k, int strip = 0) const {
     return buffers_.spectra.data() + (k + 1) * strips_.points() + strips_.start(strip);

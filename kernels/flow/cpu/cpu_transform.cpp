@@ -128,20 +128,20 @@ void CpuTransform<Real>::forward_along_y(Real* plane) {
 }
 
 template <class Real>
-auto CpuTransform<Real>::forward_along_x(const Real* plane, int strip, fft::Upcoming upcoming) -> StripView {
+auto CpuTransform<Real>::forward_along_x(const Real* plane, int strip) -> StripView {
   const Real* const rows = plane + row_of_mode<Real>(strips_.first_column(strip)) * pitch_;
-  strips_.is_wide(strip) ? forward_wide(rows, strip, upcoming) : forward_narrow(rows, strip);
+  strips_.is_wide(strip) ? forward_wide(rows, strip) : forward_narrow(rows, strip);
   return {sequence(), strips_.is_wide(strip) ? x_.modes_out.data() : in_order_.data()};
 }
 
 template <class Real>
-void CpuTransform<Real>::inverse_along_x(Real* plane, int strip, fft::Upcoming upcoming) {
+void CpuTransform<Real>::inverse_along_x(Real* plane, int strip) {
   Real* const rows = plane + row_of_mode<Real>(strips_.first_column(strip)) * pitch_;
-  strips_.is_wide(strip) ? inverse_wide(rows, strip, upcoming) : inverse_narrow(rows, strip);
+  strips_.is_wide(strip) ? inverse_wide(rows, strip) : inverse_narrow(rows, strip);
 }
 
 template <class Real>
-void CpuTransform<Real>::forward_wide(const Real* rows, int strip, fft::Upcoming upcoming) {
+void CpuTransform<Real>::forward_wide(const Real* rows, int strip) {
   constexpr typename Lanes<Real>::Tag tag;
   const int nx = nx_;
   const Index pitch = pitch_;
@@ -153,14 +153,14 @@ void CpuTransform<Real>::forward_wide(const Real* rows, int strip, fft::Upcoming
     A2_UNROLLED
     for (int n = 0; n < 4; ++n) points[cells_in[i + n]] = {re[n], im[n]};
   }
-  x_.fft.run(points, upcoming);
+  x_.fft.run(points);
   if (!modes_.has_cosines()) return;
   const Real* const twiddles = &column_twiddles_[strips_.first_column(strip)].re;
   strip_to_cosines(points, x_.modes_out, row_twiddles_.data(), fft::load_interleaved(twiddles));
 }
 
 template <class Real>
-void CpuTransform<Real>::inverse_wide(Real* rows, int strip, fft::Upcoming upcoming) {
+void CpuTransform<Real>::inverse_wide(Real* rows, int strip) {
   constexpr typename Lanes<Real>::Tag tag;
   const Index pitch = pitch_;
   Point<Real>* const points = sequence();
@@ -168,7 +168,7 @@ void CpuTransform<Real>::inverse_wide(Real* rows, int strip, fft::Upcoming upcom
     const Real* const twiddles = &column_twiddles_[strips_.first_column(strip)].re;
     strip_from_cosines(points, nx_, row_twiddles_.data(), fft::load_interleaved(twiddles));
   }
-  x_.fft.run(points, upcoming);
+  x_.fft.run(points);
 
   const int* const cells_out = x_.cells_out.data();
   const Index padded = std::ssize(x_.cells_out);

@@ -33,13 +33,13 @@ class CpuTransform {
   void forward_along_y(Real* plane);
 
   /// Transforms one strip of those along x. The result lasts until the next transform.
-  StripView forward_along_x(const Real* plane, int strip, fft::Upcoming upcoming = {});
+  StripView forward_along_x(const Real* plane, int strip);
 
   /// Where the caller puts a strip's points, in order, for `inverse_along_x`.
   Point<Real>* strip_to_invert() { return sequence(); }
 
   /// Transforms a strip back into its rows of a plane.
-  void inverse_along_x(Real* plane, int strip, fft::Upcoming upcoming = {});
+  void inverse_along_x(Real* plane, int strip);
 
   /// Finishes the inverse transform in place, once all strips are in the plane.
   void inverse_along_y(Real* plane);
@@ -55,8 +55,8 @@ class CpuTransform {
     std::vector<int> cells_in, modes_out, cells_out;
   };
 
-  void forward_wide(const Real* rows, int strip, fft::Upcoming upcoming);
-  void inverse_wide(Real* rows, int strip, fft::Upcoming upcoming);
+  void forward_wide(const Real* rows, int strip);
+  void inverse_wide(Real* rows, int strip);
   void forward_narrow(const Real* rows, int strip);
   void inverse_narrow(Real* rows, int strip);
 

@@ -70,9 +70,9 @@ void check_cpu_transform(const flow::Modes& modes, std::span<const double> given
 
 TEST(CpuTransform, MatchesTheDefiningSumAndInverts) {
   Dice dice(6);
-  for (int trial = 0; trial < 80; ++trial) {
-    const int nx = dice.between(1, 19);
-    const int ny = dice.between(1, 40);  // Enough for a wide strip in any build.
+  for (int trial = 0; trial < 60; ++trial) {
+    const int nx = dice.between(1, 40);  // Both are enough to fill the vectors of any build.
+    const int ny = dice.between(1, 40);
     SCOPED_TRACE(testing::Message() << nx << " x " << ny << " in trial " << trial);
     const flow::Modes modes{{nx, 1, trial % 2 == 0}, {ny, 1, trial % 4 < 2}};
     const std::vector<double> given = dice.reals(Index{nx} * ny);
