@@ -43,29 +43,43 @@ class Buoyancy {
   Triple<Real> per_unit_;
 };
 
-/// A functor for each column of cells: a bound on the square of the buoyancy (Brunt-Vaisala) frequency, from the
-/// scalars' jumps between cells.
+/// A functor for each of nx ny groups of nz cells: a bound on the square of the buoyancy (Brunt-Vaisala) frequency,
+/// from the scalars' jumps between cells. A GPU's thread takes a column. A CPU takes cells that are neighbours in
+/// memory.
 template <class Real>
 struct BuoyancyFrequencySquared {
   static constexpr Combine how = Combine::maximum;
 
   Slab<Real> slab;
 
-  A2_FORMULA double operator()(Index column) const {
+  A2_FORMULA double operator()(Index group) const {
     double most = 0;
-    for (int k = 0; k < slab.nz; ++k) {
-      const Cell cell = slab.cell(static_cast<int>(column % slab.nx), static_cast<int>(column / slab.nx), k);
-      Real bound = 0;
-      for (int n = 0; n < slab.scalar_count; ++n) {
-        const Stencil<Real> q = slab.scalars[n].now.around(cell);
-        const Triple<Real>& buoyancy = slab.scalars[n].buoyancy;
-        const Real slope = std::fabs(q() - q(-1)) * slab.inv_dx + std::fabs(q() - q(0, -1)) * slab.inv_dy +
-                           std::fabs(q() - q(0, 0, -1)) * slab.metrics[k].inv_gap;
-        bound += slope * (std::fabs(buoyancy.u) + std::fabs(buoyancy.v) + std::fabs(buoyancy.w));
-      }
-      most = combine(how, bound, most);
+#ifdef __CUDA_ARCH__
+    for (int k = 0; k < slab.nz; ++k)
+      most = combine(how, at(slab.cell(static_cast<int>(group % slab.nx), static_cast<int>(group / slab.nx), k)), most);
+#else
+    const Range cells{group * slab.nz, (group + 1) * slab.nz};
+    for (Index row = cells.begin / slab.nx; row * slab.nx < cells.end; ++row) {
+      const auto j = static_cast<int>(row % slab.ny);
+      const auto k = static_cast<int>(row / slab.ny);
+      const Range in_row = overlap({cells.begin - row * slab.nx, cells.end - row * slab.nx}, {0, slab.nx});
+      for (Index i = in_row.begin; i < in_row.end; ++i)
+        most = combine(how, at(slab.cell(static_cast<int>(i), j, k)), most);
     }
+#endif
     return most;
+  }
+
+  A2_FORMULA Real at(const Cell& cell) const {
+    Real bound = 0;
+    for (int n = 0; n < slab.scalar_count; ++n) {
+      Stencil<Real> q = slab.scalars[n].now.around(cell);
+      const Triple<Real>& buoyancy = slab.scalars[n].buoyancy;
+      const Real slope = std::fabs(q() - q(-1)) * slab.inv_dx + std::fabs(q() - q(0, -1)) * slab.inv_dy +
+                         std::fabs(q() - q(0, 0, -1)) * slab.metrics[cell.k].inv_gap;
+      bound += slope * (std::fabs(buoyancy.u) + std::fabs(buoyancy.v) + std::fabs(buoyancy.w));
+    }
+    return bound;
   }
 };
 
