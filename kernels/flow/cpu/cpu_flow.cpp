@@ -1,6 +1,7 @@
 #include "kernels/flow/cpu/cpu_flow.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "kernels/flow/cpu/cpu_poisson.hpp"
@@ -127,9 +128,9 @@ class CpuFlow final : public FlowBackend<Real> {
     for (const Scalar<Real>& scalar : this->scalars()) {
       device_.phases().enter("scalars");
       if (slab_.has_eddy_viscosity()) {
-        apply_to_plane(slab_, ScalarPredictor<Real, EddyDiffusion::on>(slab_, scalar, stage, k), k);
+        apply_in_lanes(slab_, ScalarPredictor<Real, EddyDiffusion::on>(slab_, scalar, stage, k), k);
       } else {
-        apply_to_plane(slab_, ScalarPredictor<Real, EddyDiffusion::off>(slab_, scalar, stage, k), k);
+        apply_in_lanes(slab_, ScalarPredictor<Real, EddyDiffusion::off>(slab_, scalar, stage, k), k);
       }
     }
   }
@@ -179,14 +180,16 @@ class CpuFlow final : public FlowBackend<Real> {
 
   double sum_of_predicted_u(int k) const {
     const Real* const u = slab_.predicted.plane(k).u;
-    double total = 0;
-    for_each_run([&](Index first, Index end) {
-      double sum = 0;
-#pragma omp simd reduction(+ : sum)
-      for (Index n = first; n < end; ++n) sum += u[n];
-      total += sum;
+    constexpr int ways = 16;  // Enough separate sums that no addition waits for the one before.
+    std::array<double, ways> sums{};
+    for_each_run([&](Index n, Index end) {
+      for (; n + ways <= end; n += ways) {
+        A2_UNROLLED
+        for (int way = 0; way < ways; ++way) sums[way] += u[n + way];
+      }
+      sums[0] = std::accumulate(u + n, u + end, sums[0]);
     });
-    return total;
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
   }
 
   Real largest_cfl_rate(int k) const {

@@ -17,7 +17,7 @@ struct LaneStencil {
 };
 
 /// As many neighbouring cells of a row as a vector has lanes. At an end of the row there may be fewer, and their
-/// neighbours may wrap around.
+/// neighbours may wrap around. Whole vectors are moved even then, for which a CPU's planes are padded.
 template <class Real, bool at_end>
 struct CellLanes {
   using Tag = typename Lanes<Real>::Tag;
@@ -31,6 +31,14 @@ struct CellLanes {
     if (!at_end || di == 0) return values;
     Lanes<Real> beyond = field.at(di < 0 ? cell.west : cell.east, j, cell.k + dk);
     return di < 0 ? beyond.where(simd::FirstN(Tag(), 1), values) : values.where(simd::FirstN(Tag(), count - 1), beyond);
+  }
+
+  /// Loads the cells from a table, which may end with the row.
+  A2_FORMULA Lanes<Real> load_unpadded(const Field<Real>& table) const {
+    if (count == Lanes<Real>::count) return load(table);
+    std::array<Real, Lanes<Real>::count> values{};
+    std::copy_n(&table.at(cell.i, cell.j, cell.k), count, values.data());
+    return Lanes<Real>::load(values.data());
   }
 
   A2_FORMULA void store(const Field<Real>& field, Lanes<Real> values) const {
@@ -56,10 +64,16 @@ struct CellLanes {
 
   /// Prefetches what the loop will reach a few rows later, `dk` planes up. The processor's own prefetcher stops at
   /// every page.
-  A2_FORMULA void prefetch(const VectorField<Real>& field, int dk) const {
+  A2_FORMULA void prefetch(const Field<Real>& field, int dk) const {
     constexpr int ahead = 32 * cache_line<Real>;
-    A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) prefetch_line(&field[axis].at(cell.i, cell.j, cell.k + dk) + ahead);
+    constexpr int to_l2 = 2;
+    __builtin_prefetch(&field.at(cell.i, cell.j, cell.k + dk) + ahead, 0, to_l2);
+  }
+
+  A2_FORMULA void prefetch(const VectorField<Real>& field, int dk) const {
+    prefetch(field[0], dk);
+    prefetch(field[1], dk);
+    prefetch(field[2], dk);
   }
 };
 

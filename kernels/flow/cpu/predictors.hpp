@@ -8,7 +8,8 @@
 
 namespace a2::flow {
 
-/// Predicts the velocity in one plane. The first stage reads no previous tendency, and the last keeps none.
+/// Predicts the velocity in one plane, for `apply_in_lanes`. The first stage reads no previous tendency, and the last
+/// keeps none.
 template <class Real, bool reads_previous, bool keeps_tendency>
 class VelocityPredictor {
  public:
@@ -22,7 +23,7 @@ class VelocityPredictor {
   template <class Cells>
   A2_FORMULA void operator()(Cells cells) const {
     cells.prefetch(velocity_, 1);
-    if constexpr (reads_previous || keeps_tendency) cells.prefetch(tendency_, 0);
+    cells.prefetch(tendency_, 0);
     Triple<Lanes<Real>> tendency = momentum_(cells.around(velocity_));
     if constexpr (reads_previous) {
       cells.store(predicted_, update_(cells.load(velocity_), tendency, cells.load(tendency_)));
@@ -56,35 +57,36 @@ struct ForcePass {
   }
 };
 
-/// Predicts a scalar in one plane.
+/// Predicts a scalar in one plane, for `apply_in_lanes`.
 template <class Real, EddyDiffusion eddies>
 class ScalarPredictor {
  public:
   ScalarPredictor(const Slab<Real>& slab, const Scalar<Real>& scalar, RkStage stage, int k)
-      : slab_(slab),
+      : velocity_(slab.velocity),
+        eddy_viscosity_(slab.eddy_viscosity),
         scalar_(scalar),
         tendency_(slab, scalar, k),
         update_(stage, slab.controls->next.dt),
         reads_previous_(stage.reads_previous()),
         keeps_tendency_(!stage.is_last) {}
 
-  A2_FORMULA Prediction<Real> operator()(const Cell& cell) const {
-    Neighbourhood<Stencil<Real>> at = slab_.around(cell);
-    const Real tendency = tendency_(at);
-    const Real previous = reads_previous_ ? scalar_.tendency.around(cell)() : 0;
-    return {update_(scalar_.now.around(cell)(), tendency, previous), tendency};
-  }
-
-  A2_FORMULA void store(const Cell& cell, const Prediction<Real>& result) const {
-    scalar_.predicted.around(cell)() = result.value;
-    if (keeps_tendency_) scalar_.tendency.around(cell)() = result.tendency;
+  template <class Cells>
+  A2_FORMULA void operator()(Cells cells) const {
+    cells.prefetch(scalar_.now, 1);
+    cells.prefetch(scalar_.tendency, 0);
+    Lanes<Real> tendency = tendency_.of(cells.around(scalar_.now), cells.load_unpadded(scalar_.source),
+                                        cells.around(velocity_), cells.around(eddy_viscosity_));
+    Lanes<Real> previous = reads_previous_ ? cells.load(scalar_.tendency) : Lanes<Real>();
+    cells.store(scalar_.predicted, update_(cells.load(scalar_.now), tendency, previous));
+    if (keeps_tendency_) cells.store(scalar_.tendency, tendency);
   }
 
  private:
-  Slab<Real> slab_;
-  Transported<Real> scalar_;
+  VectorField<Real> velocity_;
+  Field<Real> eddy_viscosity_;
+  Scalar<Real> scalar_;
   ScalarTendency<Real, eddies> tendency_;
-  RkUpdate<Real> update_;
+  RkUpdate<Lanes<Real>> update_;
   bool reads_previous_, keeps_tendency_;
 };
 

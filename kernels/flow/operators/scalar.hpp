@@ -24,24 +24,29 @@ class ScalarTendency {
 
   template <class Values>
   A2_FORMULA Real operator()(const Neighbourhood<Values>& at) const {
-    const auto& [u, v, w] = at.velocity;
-    Stencil<Real> s = scalar_.around(at.cell);
-    const AdvectingVelocity<Real> through{
+    return of(scalar_.around(at.cell), source_.around(at.cell)(), at.velocity, at.eddy_viscosity);
+  }
+
+  /// The tendency from the values around a cell, or around a vector of cells.
+  template <class ScalarValues, class Number, class Values>
+  A2_FORMULA Number of(const ScalarValues& s, Number source, const Triple<Values>& velocity, const Values& nu) const {
+    const auto& [u, v, w] = velocity;
+    const AdvectingVelocity<Number> through{
         2 * u() - twice_frame_, 2 * u(1, 0, 0) - twice_frame_, 2 * v(), 2 * v(0, 1, 0), 2 * w(), 2 * w(0, 0, 1)};
-    Real tendency = transport(s, through, volume_, source_.around(at.cell)());
-    if constexpr (eddies == EddyDiffusion::on) tendency += eddy_diffusion(s, at.eddy_viscosity);
+    Number tendency = transport(s, through, volume_, source);
+    if constexpr (eddies == EddyDiffusion::on) tendency += eddy_diffusion(s, nu);
     return tendency;
   }
 
  private:
   /// Twice the eddy viscosity on the face towards a neighbour, times the scalar's jump across it.
-  template <class Values>
-  A2_FORMULA static Real twice_flux(const Stencil<Real>& s, const Values& nu, int i, int j, int k) {
+  template <class ScalarValues, class Values>
+  A2_FORMULA static auto twice_flux(const ScalarValues& s, const Values& nu, int i, int j, int k) {
     return (nu() + nu(i, j, k)) * (s(i, j, k) - s());
   }
 
-  template <class Values>
-  A2_FORMULA Real eddy_diffusion(const Stencil<Real>& s, const Values& nu) const {
+  template <class ScalarValues, class Values>
+  A2_FORMULA auto eddy_diffusion(const ScalarValues& s, const Values& nu) const {
     return inv_eddy_prandtl_ / 2 *
            ((twice_flux(s, nu, -1, 0, 0) + twice_flux(s, nu, 1, 0, 0)) * (volume_.inv_dx * volume_.inv_dx) +
             (twice_flux(s, nu, 0, -1, 0) + twice_flux(s, nu, 0, 1, 0)) * (volume_.inv_dy * volume_.inv_dy) +
