@@ -108,6 +108,10 @@ def test_what_would_lose_its_digits_gets_a_warning(solved, case, warning):
     assert any(warning in text for text in Run(solved(*case, SINGLE, "time={steps=1}")).warnings)
 
 
+def test_noise_in_a_channel_that_starts_from_rest_is_not_its_contrast(solved):
+    assert not Run(solved("channel", SINGLE, "initial={noise=1e-3}", "statistics={}", "time.steps=1")).warnings
+
+
 @pytest.mark.parametrize(
     ("settings", "refusal"),
     [

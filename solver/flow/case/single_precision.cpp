@@ -26,14 +26,14 @@ struct GivenField {
   double offset() const { return is_real(contrast) ? size / contrast : 0; }
   bool is_real(double variation) const { return variation > 1e-12 * size; }
 
-  /// Takes in one component, from its initial function, if any, and its extremes on faces.
+  /// Takes in one component, from its extremes on faces and from its initial function, if the case spells that out.
   void add(const Grid& grid, int field, const SpatialFunction* initial, double noise, std::vector<Extremes> ranges) {
     if (initial != nullptr) {
       const Lattice lattice = lattice_of(grid, field, grid.whole());
       ranges.push_back(estimate_extremes(*initial, lattice));
       for (int axis = 0; axis < 3; ++axis) along[axis] = std::max(along[axis], variation(*initial, lattice, axis));
+      contrast = std::max(contrast, noise);
     }
-    contrast = std::max(contrast, noise);
     size = std::max(size, noise);
     if (ranges.empty()) return;
     const Extremes all{std::ranges::min(ranges, {}, &Extremes::least).least,
@@ -83,6 +83,7 @@ GivenField given_scalar(const FlowCase& flow, std::size_t n) {
       on_faces.push_back(range);
     }
   }
+  if (flow.outflows() > 1) on_faces.push_back({0, 0});  // The ambient fluid may enter.
   GivenField field;
   field.add(grid, at_centres, scalar.is_inherited ? nullptr : &scalar.initial,
             flow.initial.scalars[n].noise.value_or(0), on_faces);
@@ -115,6 +116,8 @@ GivenField given_velocity(const FlowCase& flow) {
       on_faces.push_back(estimate_extremes(given.velocity[component],
                                            lattice_on_face(grid, component, grid.whole(), face / 2, face % 2)));
     }
+    if (component == 0 && flow.physics.holds_bulk_velocity && !on_faces.empty())
+      on_faces.push_back({flow.physics.bulk_velocity, flow.physics.bulk_velocity});  // The walls shear that flow.
     field.add(grid, component, is_given ? &(*initial.velocity)[component] : nullptr, initial.noise.value_or(0),
               on_faces);
   }

@@ -123,7 +123,7 @@ void add_dissipation(const FlowModel& flow, std::vector<Result>& results) {
 
 /// Whether the flow varies along all three axes, at a Taylor-scale Reynolds number at which such flows are seldom
 /// steady.
-bool is_turbulent(const FlowModel& flow, const FlowAnalysis& analysis) {
+bool looks_turbulent(const FlowModel& flow, const FlowAnalysis& analysis) {
   const Profiles& profiles = analysis.profiles;
   const double variance = (2 * profiles.kinetic_energy() - squared_norm(profiles.bulk_velocity())) / 3;
   const double reynolds = variance * std::sqrt(15 / (flow.physics.viscosity * analysis.gradients->dissipation()));
@@ -172,7 +172,7 @@ io::Row round_off_shares(const FlowModel& flow, const FlowAnalysis& analysis, co
   io::Row shares;
   // Errors add up for as long as diffusion takes to remove them: the variance over its dissipation. Turbulence rounds
   // at random. Any other flow may round the same way at every step, and so stall short of its steady state.
-  const bool is_random = is_turbulent(flow, analysis);
+  const bool is_random = looks_turbulent(flow, analysis);
   const auto add = [&](const std::string& name, double mean_square, double mean_squared, double dissipation) {
     const double variance = mean_square - mean_squared;
     if (!(variance > std::pow(10 * single_round_off, 2) * mean_square)) return;

@@ -103,7 +103,7 @@ void expect_the_same_output(const Written& found, const Written& expected, doubl
 using BlockOutput = OnDevice;
 const Suite block_output_suite("BlockOutput", {.ranks = 5});
 
-constexpr const char* cut_in_x = R"(domain.cut="x")";
+constexpr const char* in_blocks = R"(domain.cut="x")";
 
 /// The grid drifts by a cell in each step, which carries the probes and the slice across x through every cut.
 /// Three blocks outnumber its rows, so that one has no lines along x to transform.
@@ -138,21 +138,21 @@ TEST_F(BlockOutput, ADriftingChannelWritesWhatOneRankDoes) {
                              "probes.csv top_p", "slices/x/step_000000012.h5 q", "results heat_overshoot"})
       EXPECT_TRUE(expected.contains(name)) << name;
   }
-  const Invocation whole{{.ranks = 5, .island = 2}, {cut_in_x, to_the_end}};
+  const Invocation whole{{.ranks = 5, .island = 2}, {in_blocks, to_the_end}};
   const Written in_one_go = output_of(drifting_channel, {whole});
   expect_the_same_output(in_one_go, expected, 1e-10);
 
-  const Invocation half{whole.shape, {cut_in_x, "time.steps=5"}};
+  const Invocation half{whole.shape, {in_blocks, "time.steps=5"}};
   EXPECT_TRUE(output_of(drifting_channel, {half, whole}) == in_one_go);
   const Invocation slabs{{.ranks = 2}, {"time.steps=8"}};
-  const Invocation other_blocks{{.ranks = 3, .island = 2}, {cut_in_x, to_the_end}};
+  const Invocation other_blocks{{.ranks = 3, .island = 2}, {in_blocks, to_the_end}};
   expect_the_same_output(output_of(drifting_channel, {half, slabs, other_blocks}), expected, 1e-10);
 }
 
 TEST_F(BlockOutput, AveragesGoOnFromSinglePrecision) {
   const Written found = output_of(
-      drifting_channel, {{{.ranks = 3, .island = 2}, {cut_in_x, R"(flow.precision="single")", "time.steps=8"}},
-                         {{.ranks = 2, .island = 1}, {cut_in_x, to_the_end}}});
+      drifting_channel, {{{.ranks = 3, .island = 2}, {in_blocks, R"(flow.precision="single")", "time.steps=8"}},
+                         {{.ranks = 2, .island = 1}, {in_blocks, to_the_end}}});
   // Round-off gains a factor of 1 / dz in each derivative, and the budget in wall units divides it by u_tau^4.
   expect_the_same_output(found, output_of(drifting_channel, {{{.on_gpu = false}, {to_the_end}}}), 1e-4);
 }
@@ -177,7 +177,7 @@ TEST_F(BlockOutput, AnyBoundariesWriteWhatOneRankDoes) {
     }
     const bool has_spectra = set_up.faces[0][0] == flow::FaceType::periodic;
     const std::vector<std::string> settings{
-        cut_in_x, "time.steps=2", fmt::format("output.probe=[{}]", probes),
+        in_blocks, "time.steps=2", fmt::format("output.probe=[{}]", probes),
         fmt::format(
             R"(output.slice=[{{name="x", x={}, every=2}}, {{name="y", y=0, every=2}}, {{name="z", z=0, every=2}}])",
             size[0] * (trial % 3 / 2.0)),

@@ -35,6 +35,18 @@ TEST(StatisticsMemory, MeanFieldsTakeFourMeansAndSixCovariancesACell) {
   EXPECT_EQ(flow::Statistics::stored_bytes(flow, with_mean_fields(), 16), bytes);
 }
 
+TEST(StatisticsMemory, ABlockCountsOnlyItsOwnColumns) {
+  const flow::FlowCase flow = periodic_cube(64);
+  const std::array<Range, 2> islands{{{0, 1}, {1, 4}}};
+  const flow::Decomposition blocks(flow.grid, islands, flow::Cut::x);
+  const auto bytes = [&](const flow::StatisticsCase& wanted) {
+    MemoryTally tally(MemoryTally::On::gpu);
+    flow::Statistics::count_memory(tally, flow, wanted, blocks, blocks.subdomain_of(0));
+    return tally.bytes();
+  };
+  EXPECT_EQ(bytes(with_mean_fields()) - bytes({}), 10 * 8.0 * 16 * 64 * 64);
+}
+
 TEST(StatisticsMemory, ASliceCountsOnWhicheverRankHoldsIt) {
   const flow::FlowCase flow = periodic_cube(64);
   flow::StatisticsCase wanted;
