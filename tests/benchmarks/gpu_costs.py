@@ -1,8 +1,8 @@
-"""Counts what a step moves on a GPU, under the gpusim simulator, and fails if a count is over its budget."""
+"""Counts and models what a step costs on a GPU, under the gpusim simulator, and fails if it is over its budget."""
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,18 +15,44 @@ STEPS_WITH_ONE_REPORT = 10
 DRAM = ["dram_read", "dram_write"]
 REGISTERS_PER_THREAD_WHEN_FULL = 32  # On an A100.
 
+# The model takes these cells for a grid with 128 times the area, by shrinking the 30 MB of L2 that a stream can reuse.
+CELLS = [128, 64, 64]
+SCALE = 128
+SCALED_UP = ["--scale", str(SCALE), "--l2", "0.234"]
+
+SINGLE = {"flow.precision": "single"}
+DUCT = {"boundary.y": "wall", "initial": {"u": "1.5 * z * (2 - z)", "v": "0.1 * sin(x) * sin(y) * sin(pi * z)"}}
+LES_WITH_A_SCALAR = {"les.model": "vreman", "scalar.T": {"diffusivity": 5e-4, "initial": "z"}}
+
+# Each flow's changes to the channel, and its budget in modelled ns per cell per step.
+MODELLED_FLOWS: dict[str, tuple[Mapping[str, object], float]] = {
+    "channel": ({}, 0.42),
+    "channel in single precision": (SINGLE, 0.23),
+    "duct": (DUCT, 0.5),
+    "channel with LES and a scalar": (LES_WITH_A_SCALAR, 0.75),
+}
+
 
 @dataclass
 class ChannelSimulator(Simulator):
     steps: int
 
-    def traffic(self, cells: Sequence[int], ranks: int, steps: int, island: int = 16) -> Rows:
-        settings = {"domain.cells": cells, "time.steps": steps, "output.final_snapshot": False, "statistics.start": 0}
-        return self.count(CHANNEL, settings, ranks, island)
-
-    def more_steps(self, cells: Sequence[int], ranks: int, island: int = 16) -> tuple[Rows, Rows]:
+    def more_steps(
+        self, changes: Mapping[str, object], ranks: int = 1, island: int = 16, options: Sequence[str] = ()
+    ) -> tuple[Rows, Rows]:
         """Two runs whose difference is `steps` steps, with no start-up or output."""
-        return self.traffic(cells, ranks, 1, island), self.traffic(cells, ranks, 1 + self.steps, island)
+
+        def count(steps: int) -> Rows:
+            settings = {"domain.cells": CELLS, "time.steps": steps, "output.final_snapshot": False, **changes}
+            return self.count(CHANNEL, settings, ranks, island, options)
+
+        short, long = ThreadPoolExecutor(2 if ranks == 1 else 1).map(count, (1, 1 + self.steps))
+        return short, long
+
+    def peak_bytes_per_cell(self, changes: Mapping[str, object]) -> float:
+        settings = {"domain.cells": [256] * 3, "time.steps": 1, "output.final_snapshot": False, **changes}
+        peak = next(row for row in self.count(CHANNEL, settings, 1) if row["name"] == PEAK_MEMORY)
+        return int(peak["dram_write"]) / 256**3
 
     def waits_per_report(self, ranks: int, interval: int) -> float:
         """The host's waits for each report. Batches of steps also end on a timer, so `interval` must be short."""
@@ -41,27 +67,42 @@ def measure_channel(simulator: ChannelSimulator, with_memory: bool) -> list[tupl
     def per_step(runs: tuple[Rows, Rows], columns: Sequence[str], name: str = "") -> float:
         return difference(runs, columns, name) / simulator.steps
 
-    cells = [128, 64, 64]
-    one, four = (simulator.more_steps(cells, ranks) for ranks in (1, 4))
-    on_one, on_four = (per_step(runs, DRAM) / math.prod(cells) for runs in (one, four))
-    most_registers = max(int(row["registers"]) for row in four[1])
+    modelled = {name: simulator.more_steps(flow, options=SCALED_UP) for name, (flow, _) in MODELLED_FLOWS.items()}
     counts = [
-        ("DRAM bytes per cell per step, 128x64x64, 1 rank", on_one, 650.0),
-        ("The same on 4 ranks, percent more", 100 * (on_four / on_one - 1), 20),
+        (
+            f"Modelled ns per cell per step: {name}",
+            1e3 * per_step(runs, ["model_us"]) / SCALE / math.prod(CELLS),
+            MODELLED_FLOWS[name][1],
+        )
+        for name, runs in modelled.items()
+    ]
+    one, four = simulator.more_steps({}), simulator.more_steps({}, 4)
+    kernels = [row for _, long in [four, *modelled.values()] for row in long]
+    counts += [
+        ("DRAM bytes per cell per step, 128x64x64, 1 rank", per_step(one, DRAM) / math.prod(CELLS), 650),
+        ("The same on 4 ranks, percent more", 100 * (per_step(four, DRAM) / per_step(one, DRAM) - 1), 20),
         ("Sectors over requested bytes", per_step(one, ["sectors"]) / per_step(one, ["requested"]), 1.3),
-        ("Largest stack frame of a kernel, bytes", max(int(row["frame"]) for row in four[1]), 0),
-        ("Most registers of a kernel, for 25% occupancy", most_registers, 4 * REGISTERS_PER_THREAD_WHEN_FULL),
+        ("Largest stack frame of a kernel, bytes", max(int(row["frame"]) for row in kernels), 0),
+        (
+            "Most registers of a kernel, for 25% occupancy",
+            max(int(row["registers"]) for row in kernels),
+            4 * REGISTERS_PER_THREAD_WHEN_FULL,
+        ),
     ]
     for ranks, interval in ((1, 10), (2, 2)):
         label = f"Host waits for a report and its {interval} steps, on each rank of {ranks}"
         counts.append((label, simulator.waits_per_report(ranks, interval), 1))
     for island, planes in ((2, 24), (4, 96)):
-        sent = per_step(simulator.more_steps([32, 32, planes], 2 * island, island), ["link"], "[NCCL")
-        label = f"Planes per stage each way between 2 islands of {island}, 32x32x{planes}"
+        sent = per_step(
+            simulator.more_steps({"domain.cells": [32, 32, planes], "domain.cut": "z"}, 2 * island, island),
+            ["link"],
+            "[NCCL",
+        )
+        label = f"Planes per stage each way between 2 islands of {island} cut in z, 32x32x{planes}"
         counts.append((label, sent / 2 / STAGES / (32 * 32 * 8), 8))
     if with_memory:
-        peak = next(row for row in simulator.traffic([256] * 3, 1, 1) if row["name"] == PEAK_MEMORY)
-        counts.append(("Peak device memory at 256^3, bytes per cell", int(peak["dram_write"]) / 256**3, 105))
+        counts.append(("Peak device memory at 256^3, bytes per cell", simulator.peak_bytes_per_cell({}), 105))
+        counts.append(("The same in single precision", simulator.peak_bytes_per_cell(SINGLE), 55))
     return counts
 
 

@@ -36,7 +36,7 @@ class Simulator:
 def difference(runs: tuple[Rows, Rows], columns: Sequence[str], name: str = "") -> float:
     """What the longer of two runs adds, in the rows whose names hold `name`."""
     short, long = (
-        sum(int(row[column]) for row in rows for column in columns if name in row["name"] != PEAK_MEMORY)
+        sum(float(row[column]) for row in rows for column in columns if name in row["name"] != PEAK_MEMORY)
         for rows in runs
     )
     return long - short

@@ -24,7 +24,7 @@ constexpr TermSet needed_for(TermKind kind) {
 template <class Shape>
 struct ThreadCell {
   int place;  ///< Its place in the shared tile.
-  Cell cell;
+  int i, j;
   bool predicts_u, predicts_v;  ///< Whether a divergence needs these components. An own cell has both.
   bool u_is_given, v_is_given;  ///< Whether they lie on the domain's face or on a cut.
 
@@ -32,17 +32,18 @@ struct ThreadCell {
     const int east = threadIdx.x - (tile_threads + Shape::north_faces);
     const int di = east < 0 ? threadIdx.x % Shape::width : Shape::width;
     const int dj = east < 0 ? threadIdx.x / Shape::width : east;
-    const int i = tile.i + di;
-    const int j = tile.j + dj;
+    i = tile.i + di;
+    j = tile.j + dj;
     const bool in_own_column = di < Shape::width && i < slab.nx;
     const bool in_own_row = dj < Shape::height && j < slab.ny;
     const bool has_face = finds_divergence && east < Shape::east_faces;
     place = Shape::place_of(di, dj);
-    cell = slab.cell(i % slab.nx, j % slab.ny, tile.first_plane);
     predicts_u = in_own_row && (in_own_column || (has_face && i <= slab.nx));
     predicts_v = in_own_column && (in_own_row || (has_face && j <= slab.ny));
-    u_is_given = slab.x_is_bounded && cell.i == 0;
-    v_is_given = slab.y_is_bounded && cell.j == 0;
+    i %= slab.nx;
+    j %= slab.ny;
+    u_is_given = slab.x_is_bounded && i == 0;
+    v_is_given = slab.y_is_bounded && j == 0;
   }
 
   __device__ bool is_own() const { return predicts_u && predicts_v; }
@@ -115,12 +116,14 @@ __device__ __forceinline__ Triple<Real> find_tendency(const Slab<Real>& slab, co
 template <TermSet set, class Real, class Shape, class Loader>
 __device__ __forceinline__ Triple<Real> predict_cell(const Slab<Real>& slab, const Terms<Real>& terms,
                                                      const StageInputs<Real>& in, const SharedTile<Real, Shape>& shared,
-                                                     const Loader& loader, const ThreadCell<Shape>& own, bool stores) {
+                                                     const Loader& loader, const ThreadCell<Shape>& own, int k,
+                                                     bool stores) {
   using Shared = SharedTile<Real, Shape>;
-  Cell cell = own.cell;
+  int i = own.i;
+  int j = own.j;
   // Without this, the compiler would keep every term's addresses from plane to plane, and spill them.
-  if constexpr (set != TermSet::none) asm volatile("" : "+r"(cell.i), "+r"(cell.j));
-  const int k = cell.k;
+  if constexpr (set != TermSet::none || std::is_same_v<Real, double>) asm volatile("" : "+r"(i), "+r"(j));
+  const Cell cell = slab.cell(i, j, k);
   Triple<Real> kept{};
   if (in.stage.reads_previous()) {
     const auto [u, v, w] = slab.tendency.around(cell);
@@ -177,6 +180,8 @@ __global__ __launch_bounds__(Shape::threads,
   Real* const numbers = reinterpret_cast<Real*>(shared_memory);
   const Tile tile = tiling.tile(blockIdx.x);
   const int last = in.finds_divergence ? min(tile.end_plane, slab.nz - 1) : tile.end_plane - 1;
+  __shared__ Real scale;  // There are no registers to spare for it.
+  if (threadIdx.x == 0) scale = PoissonRhs<Real>::scale(slab, in.stage.stage_dt(slab.controls->next.dt));
   const Shared shared(numbers);
   const TileLoader<Real, Shape, set == TermSet::all> loader(slab, in, shared, tile);
   const auto fetch = [&](int k) {
@@ -192,14 +197,12 @@ __global__ __launch_bounds__(Shape::threads,
   for (int k = tile.first_plane - 1; k <= tile.first_plane + 1; ++k) correct(k);
   Shared::synchronise();
 
-  ThreadCell<Shape> own(slab, tile, in.finds_divergence);
-  const Real scale = PoissonRhs<Real>::scale(slab, in.stage.stage_dt(slab.controls->next.dt));
-  const int in_rhs = in.rhs.strides.in_plane(column_in_transform(slab, own.cell.i), row_in_transform(slab, own.cell.j));
+  const ThreadCell<Shape> own(slab, tile, in.finds_divergence);
+  int in_rhs = in.rhs.strides.in_plane(column_in_transform(slab, own.i), row_in_transform(slab, own.j));
   double flow_rate = 0;
   Real divergence_below = 0;
 #pragma unroll 1
   for (int k = tile.first_plane; k <= last; ++k) {
-    own.cell.k = k;
     fetch(k + 3);
     correct(k + 2);
     Real* const u = numbers + Shared::numbers + k % 2 * 2 * face_cells<Shape> + own.place - Shape::place_of(0, 0);
@@ -207,7 +210,7 @@ __global__ __launch_bounds__(Shape::threads,
     const bool stores = own.is_own() && k < tile.end_plane;
     Triple<Real> low{};
     if (own.predicts_u || own.predicts_v) {
-      const Triple<Real> predicted = predict_cell<set>(slab, terms, in, shared, loader, own, stores);
+      const Triple<Real> predicted = predict_cell<set>(slab, terms, in, shared, loader, own, k, stores);
       if (stores) flow_rate += predicted.u * slab.metrics[k].height;
       low = {own.u_is_given ? 0 : predicted.u, own.v_is_given ? 0 : predicted.v,
              predicted.w * slab.metrics[k].wall_mask};
@@ -216,6 +219,7 @@ __global__ __launch_bounds__(Shape::threads,
     }
     Shared::synchronise();
     if (!own.is_own() || !in.finds_divergence) continue;
+    asm volatile("" : "+r"(in_rhs));
     if (k > tile.first_plane || k == 0) in.rhs.plane(k - 1)[in_rhs] = scale * (divergence_below + low.w);
     divergence_below = divergence_times_height<Real>(low, {u[Shape::east], v[Shape::north], 0}, slab.inv_dx,
                                                      slab.inv_dy, slab.metrics[k].height);

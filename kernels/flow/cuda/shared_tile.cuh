@@ -36,6 +36,21 @@ struct TileShape {
   A2_FORMULA static constexpr int place_of(int di, int dj) { return (dj + margin_y) * row + di + margin_x; }
 };
 
+/// A thread's flags in one register. As `bool`s they would each take one, since there are only seven predicates.
+class PackedFlags {
+ public:
+  __device__ void set(int n, bool value) { bits_ |= (value ? 1U : 0U) << n; }
+
+  __device__ bool operator[](int n) const {
+    unsigned bits = bits_;
+    asm volatile("" : "+r"(bits));  // Or the compiler would unpack them before the loop.
+    return (bits >> n & 1U) != 0;
+  }
+
+ private:
+  unsigned bits_ = 0;
+};
+
 /// The index of cell n along an axis, where n may be up to two cells beyond either end.
 __device__ inline int index_in_slab(int n, int count, bool is_bounded) {
   return is_bounded ? min(max(n, -1), count) : (n + 2 * count) % count;
@@ -106,11 +121,14 @@ class TileLoader {
       Source& source = sources_[n];
       source.in_velocity = slab.velocity.strides.in_plane(i, j);
       source.in_pressure = in.pressure.strides.in_plane(column_in_transform(slab, i), row_in_transform(slab, j));
-      source.has_pressure = place(n) < Shape::cells && tile.i + di <= slab.nx + 1 && tile.j + dj <= slab.ny + 1;
-      source.has_v = source.has_pressure && di >= -1 && dj >= -1;
-      source.has_all = source.has_v && dj <= Shape::height;
-      source.is_interior = source.has_v && (!slab.x_is_bounded || is_inside(i, slab.nx)) &&
-                           (!slab.y_is_bounded || is_inside(j, slab.ny));
+      const bool has_pressure = place(n) < Shape::cells && tile.i + di <= slab.nx + 1 && tile.j + dj <= slab.ny + 1;
+      const bool has_v = has_pressure && di >= -1 && dj >= -1;
+      const bool is_interior =
+          (!slab.x_is_bounded || is_inside(i, slab.nx)) && (!slab.y_is_bounded || is_inside(j, slab.ny));
+      needs_.set(n * kinds_of_need + pressure, has_pressure);
+      needs_.set(n * kinds_of_need + velocity_v, has_v);
+      needs_.set(n * kinds_of_need + whole_velocity, has_v && dj <= Shape::height);
+      needs_.set(n * kinds_of_need + correction, has_v && is_interior);
     }
   }
 
@@ -119,8 +137,8 @@ class TileLoader {
 #pragma unroll
     for (int n = 0; n < rounds; ++n) {
       const int offset = sources_[n].in_velocity;
-      if (sources_[n].has_v) shared_.fetch(Shared::v, place(n), k, plane.v + offset);
-      if (!sources_[n].has_all) continue;
+      if (needs(n, velocity_v)) shared_.fetch(Shared::v, place(n), k, plane.v + offset);
+      if (!needs(n, whole_velocity)) continue;
       shared_.fetch(Shared::u, place(n), k, plane.u + offset);
       shared_.fetch(Shared::w, place(n), k, plane.w + offset);
       if (holds_eddy_viscosity) shared_.fetch(Shared::centred, place(n), k, slab_.eddy_viscosity.plane(k) + offset);
@@ -131,7 +149,7 @@ class TileLoader {
     if (!in_.starts_from_base || k < -1 || k >= slab_.nz) return;
 #pragma unroll
     for (int n = 0; n < rounds; ++n) {
-      if (sources_[n].has_pressure)
+      if (needs(n, pressure))
         shared_.fetch(Shared::centred, place(n), k, in_.pressure.plane(k) + sources_[n].in_pressure);
     }
   }
@@ -141,7 +159,7 @@ class TileLoader {
     if (!in_.corrects_interior || !is_inside(k, slab_.nz)) return;
 #pragma unroll
     for (int n = 0; n < rounds; ++n) {
-      if (!sources_[n].is_interior) continue;
+      if (!needs(n, correction)) continue;
       const auto [u, v, w] = shared_.velocity(place(n), k);
       const Triple<Real> velocity = corrected({u(), v(), w()}, shared_.around(Shared::centred, place(n), k), k);
       u() = velocity.u;
@@ -159,13 +177,15 @@ class TileLoader {
  private:
   static constexpr int rounds = ceil_div(Shape::cells, Shape::threads);
 
-  /// Where a place of the tile lies in the slab's planes, and what it needs from there. Of the last row, the north
-  /// faces read only v.
+  /// Where a place of the tile lies in the slab's planes.
   struct Source {
     int in_velocity, in_pressure;
-    bool has_pressure, has_v, has_all, is_interior;
   };
 
+  /// What a place needs in each plane. Of the last row, the north faces read only v.
+  enum Need : int { pressure, velocity_v, whole_velocity, correction, kinds_of_need };
+
+  __device__ bool needs(int round, Need need) const { return needs_[round * kinds_of_need + need]; }
   __device__ bool is_inside(int n, int count) const { return n >= slab_.edge_depth && n < count - slab_.edge_depth; }
   __device__ static int place(int round) { return threadIdx.x + round * Shape::threads; }
 
@@ -174,6 +194,7 @@ class TileLoader {
   const Shared& shared_;
   Real stage_dt_;
   Source sources_[rounds];
+  PackedFlags needs_;
 };
 
 }  // namespace a2::flow

@@ -45,7 +45,7 @@ class Partition {
   static constexpr int width = ThreadLines<Real, pairing>::width;
 
   __device__ Partition(const Lines<Real>& in, Index thread)
-      : in_(in), lines_(thread, in.y_modes, in.system.lines_per_row, in.twiddles) {
+      : in_(in), lines_(thread, in.y_modes, in.system.lines_per_row) {
     const int run_begin = blockIdx.y * in.run_length;
     const int run_planes = min(in.run_length, in.spectra.planes - run_begin);
     first_ = run_begin + threadIdx.y * planes_per_thread;
@@ -58,12 +58,10 @@ class Partition {
 
   /// Reads the right-hand side, and takes it through the launch's pass. Every thread of the block must call it.
   __device__ __forceinline__ void solve() {
-    extern __shared__ double shared_memory[];
-    SharedPartition<width>* const of_line = reinterpret_cast<SharedPartition<width>*>(shared_memory) + threadIdx.x;
-    SharedPartition<width>& own = of_line[threadIdx.y * blockDim.x];
+    SharedPartition<width>& own = shared_partition(threadIdx.y);
     if (count_ > 0) eliminate_interior(own);
     __syncthreads();
-    if (count_ > 0 && threadIdx.y == 0) join(of_line);
+    if (count_ > 0 && threadIdx.y == 0) join();
     if (in_.pass == LinePass::eliminate) return;
     __syncthreads();
     if (count_ > 0) solve_interior(own);
@@ -80,21 +78,32 @@ class Partition {
 
   /// Writes the solution for the inverse transforms, with plane -1. Every thread of the block must call it.
   __device__ __forceinline__ void write_solution() {
-    lines_.untwiddle(below_);
-    if (count_ > 0 && first_ == 0) lines_.write(in_.spectra.solution + in_.spectra.place(-1, 0), below_);
+    const ComplexNumber<Real> twiddle = in_.twiddles[lines_.x_mode() / 2];
+    Real below[width];
+    for (int m = 0; m < width; ++m) below[m] = shared_partition(0).low[m];
+    lines_.untwiddle(twiddle, below);
+    if (count_ > 0 && first_ == 0) lines_.write(in_.spectra.solution + in_.spectra.place(-1, 0), below);
 #pragma unroll
     for (int n = 0; n < planes_per_thread; ++n) {
-      lines_.untwiddle(values_[n]);
-      if (n < count_) lines_.write(in_.spectra.solution + in_.spectra.place(first_ + n, 0), values_[n]);
+      Real values[width];
+      for (int m = 0; m < width; ++m) values[m] = n < count_ ? values_[n][m] : 0;
+      lines_.untwiddle(twiddle, values);
+      if (n < count_) lines_.write(in_.spectra.solution + in_.spectra.place(first_ + n, 0), values);
     }
   }
 
  private:
+  /// Partition n of this thread's lines.
+  __device__ static SharedPartition<width>& shared_partition(int n) {
+    extern __shared__ double shared_memory[];
+    return reinterpret_cast<SharedPartition<width>*>(shared_memory)[n * blockDim.x + threadIdx.x];
+  }
+
   __device__ __forceinline__ void read_rhs() {
     // A short partition reads its last plane again, so that no branch comes between the loads.
 #pragma unroll
     for (int n = 0; n < planes_per_thread; ++n)
-      lines_.read_transformed(in_.spectra.rhs + in_.spectra.place(plane(n), 0), values_[n]);
+      lines_.read_transformed(in_.spectra.rhs + in_.spectra.place(plane(n), 0), in_.twiddles, values_[n]);
     if (pairing == Pairing::parts || in_.loads.weights == nullptr) return;  // Between cuts, x is never periodic.
     const Real at_low = in_.loads.weights[lines_.x_mode()].low;
     const Real at_high = in_.loads.weights[lines_.x_mode()].high;
@@ -113,7 +122,7 @@ class Partition {
   /// Shares the Schur complement and its right-hand sides. Of the factors it keeps only the inverses.
   __device__ __forceinline__ void eliminate_interior(SharedPartition<width>& shared) {
     SharedPartition<width> own{};
-    if (first_ == 0) lines_.read_transformed(in_.spectra.rhs + in_.spectra.place(-1, 0), own.low);
+    if (first_ == 0) lines_.read_transformed(in_.spectra.rhs + in_.spectra.place(-1, 0), in_.twiddles, own.low);
     read_rhs();
     const double eigenvalue = in_.system.eigenvalue(lines_.first());
     for_each_plane([&](int n, int k, const Real(&rhs)[width]) {
@@ -132,15 +141,14 @@ class Partition {
   }
 
   /// Solves the reduced system of a line's partitions, as reduced_system.hpp does, as far as the pass goes.
-  __device__ __forceinline__ void join(SharedPartition<width>* of_line) const {
-    const auto partition = [&](int n) -> SharedPartition<width>& { return of_line[n * blockDim.x]; };
-    SharedPartition<width> whole = partition(0);
+  __device__ __forceinline__ void join() const {
+    SharedPartition<width> whole = shared_partition(0);
     for (int n = 1; n < partitions_; ++n) {
-      const SharedPartition<width> next = partition(n);
-      const Pivot<double> pivot = partition(n - 1).pivot = eliminate(whole.matrix, next.matrix);
+      const SharedPartition<width> next = shared_partition(n);
+      const Pivot<double> pivot = shared_partition(n - 1).pivot = eliminate(whole.matrix, next.matrix);
       for (int m = 0; m < width; ++m) {
         const double partial = forward_substitute(pivot, whole.high[m] + next.low[m], 0.0, whole.low[m]);
-        partition(n - 1).high[m] = partial;
+        shared_partition(n - 1).high[m] = partial;
         whole.high[m] = next.high[m] + next.matrix.off_diagonal * partial;
       }
     }
@@ -157,11 +165,12 @@ class Partition {
 
     for (int n = partitions_ - 1; n >= 0; --n) {
       for (int m = 0; m < width; ++m) {
-        const double from_above = partition(n).matrix.off_diagonal * whole.high[m];
-        partition(n).high[m] = whole.high[m];
-        partition(n).low[m] = whole.high[m] =
+        const double from_above = shared_partition(n).matrix.off_diagonal * whole.high[m];
+        shared_partition(n).high[m] = whole.high[m];
+        shared_partition(n).low[m] = whole.high[m] =
             n == 0 ? whole.low[m]
-                   : back_substitute(partition(n - 1).pivot, partition(n - 1).high[m], from_above, whole.low[m]);
+                   : back_substitute(shared_partition(n - 1).pivot, shared_partition(n - 1).high[m], from_above,
+                                     whole.low[m]);
       }
     }
   }
@@ -169,7 +178,7 @@ class Partition {
   /// With both interfaces known, this is the plain Thomas algorithm, which has no fill-in.
   __device__ __forceinline__ void solve_interior(const SharedPartition<width>& shared) {
     Real carried[width];
-    for (int m = 0; m < width; ++m) carried[m] = below_[m] = shared.low[m];
+    for (int m = 0; m < width; ++m) carried[m] = shared.low[m];
 #pragma unroll
     for (int n = 0; n < planes_per_thread - 1; ++n) {
       if (n + 1 >= count_) continue;
@@ -193,17 +202,21 @@ class Partition {
   const Lines<Real>& in_;
   ThreadLines<Real, pairing> lines_;
   int first_, count_, partitions_;
-  Real below_[width]{};  ///< The solution on the low interface.
-  Real values_[planes_per_thread][width]{};
+  Real values_[planes_per_thread][width];
   Real inverses_[planes_per_thread];
 };
 
-/// The blocks that the registers allow on a multiprocessor.
+/// The blocks that the registers allow on a multiprocessor. An H100's code takes a few more for each thread.
 template <class Real, Pairing pairing>
-inline constexpr int resident_line_blocks = ThreadLines<Real, pairing>::width * sizeof(Real) > sizeof(double) ? 2 : 3;
+constexpr int resident_line_blocks() {
+#if __CUDA_ARCH__ >= 900
+  if (pairing == Pairing::opposite_rows) return 2;
+#endif
+  return ThreadLines<Real, pairing>::width * sizeof(Real) > sizeof(double) ? 2 : 3;
+}
 
 template <class Real, Pairing pairing>
-__global__ __launch_bounds__(line_threads, resident_line_blocks<Real, pairing>) void solve_lines(
+__global__ __launch_bounds__(line_threads, resident_line_blocks<Real, pairing>()) void solve_lines(
     const __grid_constant__ Lines<Real> in) {
   Partition<Real, pairing> own(in, item_of_thread());
   own.solve();

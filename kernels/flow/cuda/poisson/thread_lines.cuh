@@ -18,13 +18,12 @@ class ThreadLines {
   }
 
   /// A thread past the last has no lines, but may read those of the first two.
-  __device__ ThreadLines(Index thread, int rows, unsigned lines_per_row, const ComplexNumber<Real>* twiddles)
+  __device__ ThreadLines(Index thread, int rows, unsigned lines_per_row)
       : exists_(thread < count(rows, lines_per_row)), lines_per_row_(lines_per_row) {
     lines_[0] = (exists_ ? thread : thread % 2) * (pairing == Pairing::parts ? 2 : 1);
     if constexpr (pairing == Pairing::parts) lines_[1] = lines_[0] + 1;
     if constexpr (pairing == Pairing::opposite_rows) {
       lines_[1] = (row(0) > 0 ? rows - row(0) : 0) * lines_per_row + x_mode();
-      twiddle_ = twiddles[x_mode() / 2];
     }
   }
 
@@ -60,10 +59,11 @@ class ThreadLines {
 
   /// Reads the lines' values from what the transforms have left. Of opposite rows, that is Fourier modes.
   template <class Value>
-  __device__ __forceinline__ void read_transformed(const Real* plane, Value (&values)[width]) const {
+  __device__ __forceinline__ void read_transformed(const Real* plane, const ComplexNumber<Real>* twiddles,
+                                                   Value (&values)[width]) const {
     if constexpr (pairing == Pairing::opposite_rows) {
       const auto twiddled = [&](int m) {
-        return Parts(*reinterpret_cast<const Parts*>(plane + (lines_[m] & ~1U))) * twiddle_;
+        return Parts(*reinterpret_cast<const Parts*>(plane + (lines_[m] & ~1U))) * twiddles[x_mode() / 2];
       };
       const auto [a, b] = fft::separate_real_pair<Real>({twiddled(0), twiddled(1)});
       values[0] = is_imaginary() ? b.re : a.re;
@@ -74,15 +74,15 @@ class ThreadLines {
   }
 
   /// Turns the lines' values into what the inverse transforms take. Every thread of the warp must call it.
-  __device__ __forceinline__ void untwiddle(Real (&values)[width]) const {
+  __device__ __forceinline__ void untwiddle(ComplexNumber<Real> twiddle, Real (&values)[width]) const {
     if constexpr (pairing == Pairing::opposite_rows) {
       const ComplexNumber<Real> own{values[0], is_distinct(1) ? values[1] : 0};
       const ComplexNumber<Real> other{__shfl_xor_sync(~0U, own.re, 1), __shfl_xor_sync(~0U, own.im, 1)};
       const auto [row, opposite] =
           fft::join_real_pair<Real>({is_imaginary() ? other : own, is_imaginary() ? own : other});
       // The real or the imaginary part of a number times the twiddle's conjugate.
-      const Real of_re = is_imaginary() ? -twiddle_.im : twiddle_.re;
-      const Real of_im = is_imaginary() ? twiddle_.re : twiddle_.im;
+      const Real of_re = is_imaginary() ? -twiddle.im : twiddle.re;
+      const Real of_im = is_imaginary() ? twiddle.re : twiddle.im;
       values[0] = row.re * of_re + row.im * of_im;
       values[1] = opposite.re * of_re + opposite.im * of_im;
     }
@@ -96,7 +96,6 @@ class ThreadLines {
   bool exists_;
   unsigned lines_per_row_;
   unsigned lines_[width];
-  ComplexNumber<Real> twiddle_{};
 };
 
 }  // namespace a2::flow
