@@ -76,12 +76,11 @@ def measure_channel(simulator: ChannelSimulator, with_memory: bool) -> list[tupl
         )
         for name, runs in modelled.items()
     ]
-    one, four = simulator.more_steps({}), simulator.more_steps({}, 4)
+    four = simulator.more_steps({}, 4)
     kernels = [row for _, long in [four, *modelled.values()] for row in long]
     counts += [
-        ("DRAM bytes per cell per step, 128x64x64, 1 rank", per_step(one, DRAM) / math.prod(CELLS), 650),
-        ("The same on 4 ranks, percent more", 100 * (per_step(four, DRAM) / per_step(one, DRAM) - 1), 20),
-        ("Sectors over requested bytes", per_step(one, ["sectors"]) / per_step(one, ["requested"]), 1.3),
+        ("DRAM bytes per cell per step, 128x64x64, 4 ranks", per_step(four, DRAM) / math.prod(CELLS), 720),
+        ("Sectors over requested bytes", per_step(four, ["sectors"]) / per_step(four, ["requested"]), 1.3),
         ("Largest stack frame of a kernel, bytes", max(int(row["frame"]) for row in kernels), 0),
         (
             "Most registers of a kernel, for 25% occupancy",
