@@ -52,6 +52,8 @@ class Box {
   Index axes_ = 0;
 };
 
+using a2::overlap;  // That of boxes would hide that of ranges.
+
 /// Copies what two boxes of one array have in common, from the values of the first to those of the second.
 void copy_overlap(const Box& from, std::span<const double> source, const Box& to, std::span<double> target);
 

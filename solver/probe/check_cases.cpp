@@ -22,6 +22,17 @@ boundary.z = "wall"
 flow = { viscosity = 0.002, bulk_velocity = 1, frame_velocity = 0.5 }
 )toml";
 
+constexpr std::string_view channel_in_single = R"toml(
+boundary.z = "wall"
+flow = { viscosity = 0.002, bulk_velocity = 1, precision = "single" }
+)toml";
+
+constexpr std::string_view open_channel = R"toml(
+domain.cut = "x"
+boundary = { x_low = { type = "inflow", velocity = [1, 0, 0] }, x_high = "outflow", z = "wall" }
+flow.viscosity = 0.002
+)toml";
+
 constexpr std::string_view heated_duct = R"toml(
 boundary = { x_low = { type = "inflow", velocity = [1, 0, 0] }, x_high = "outflow", y = "wall", z = "wall" }
 flow.viscosity = 0.002
@@ -59,15 +70,16 @@ time = {{ dt = 2, steps = 4 }}
 )toml";
 
 /// A flow case whose box grows with the ranks, so that the cells and the step stay the same.
-CheckCase flow(std::string name, std::string_view physics, int nx, int ny, int planes_each, int ranks) {
+CheckCase flow(std::string name, std::string_view physics, int nx, int ny, int planes_each, int ranks,
+               double tolerance = tolerance_in_double) {
   const std::string domain =
-      fmt::format(R"(domain = {{ size = ["2*pi", "2*pi", {}], cells = [{}, {}, {}], stretch = 1 }})", 2 * ranks, nx, ny,
-                  planes_each * ranks + 1);
+      fmt::format("domain.size = [\"2*pi\", \"2*pi\", {}]\ndomain.cells = [{}, {}, {}]\ndomain.stretch = 1", 2 * ranks,
+                  nx, ny, planes_each * ranks + 1);
   return {std::move(name),
           fmt::format("{}{}{}", domain, stirred, physics),
           {"u", "v", "w", "p"},
           {"kinetic_energy"},
-          tolerance_in_double};
+          tolerance};
 }
 
 CheckCase atoms(std::string_view name, const std::string& text, std::string_view precision) {
@@ -83,11 +95,13 @@ CheckCase atoms(std::string_view name, const std::string& text, std::string_view
 std::vector<CheckCase> check_cases(int ranks, const Path& eam_file) {
   const int side = std::max(4, static_cast<int>(std::ceil(std::cbrt(8.0 * ranks))));  // 24 atoms a rank, or more.
   std::vector cases{
-      flow("plain flow, fused stages, Thomas algorithm", channel, 36, 8, 8, ranks),
+      flow("plain flow, Thomas algorithm", channel, 36, 8, 8, ranks),
       flow("flow with side walls, outflow, LES, a scalar, implicit diffusion", heated_duct, 12, 7, 4, ranks),
       flow("flow with cuSPARSE's tridiagonal solver", channel, 4, 3, 64, ranks),
       flow("flow with one cell along x", channel, 1, 9, 4, ranks),
       flow("flow with one cell along y", channel, 9, 1, 4, ranks),
+      flow("flow in single precision", channel_in_single, 12, 6, 4, ranks, tolerance_in_mixed),
+      flow("flow with an outflow, in a block for each island", open_channel, 8 + 3 * ranks, 4, 3, ranks),
       atoms("Lennard-Jones", fmt::format(lennard_jones, side), "mixed")};
   cases[1].arrays.emplace_back("T");
   for (const char* precision : {"mixed", "double"}) {

@@ -61,7 +61,7 @@ void expect_agreement(std::string_view text, const std::string& cells, const std
 TEST_F(Agreement, ChannelOfPrimeSizes) { expect_agreement(channel, "[13, 7, 17]", context_shapes()); }
 TEST_F(Agreement, PeriodicBox) { expect_agreement(box, "[11, 6, 19]", context_shapes()); }
 
-// A GPU fuses the stages of these. The sizes give ragged tiles, a tile that laps the plane, slabs of three planes, and
+// On a GPU, these sizes give ragged tiles, a tile that laps the plane, slabs of three planes, and
 // slabs thick enough to split their edges off.
 TEST_F(Agreement, GridsThatFillTiles) {
   const std::vector<ContextShape> shapes{{.ranks = 1}, {.ranks = 2}, {.ranks = 5, .island = 2}};

@@ -12,7 +12,7 @@ namespace {
 using EveryTerm = OnDevice;
 const Suite every_term_suite("EveryTerm", {.ranks = 2});
 
-/// A GPU fuses the stages of this case, so a term that it wrongly fused would be lost.
+/// A GPU defers the correction of this case, so a term that read the velocity elsewhere would go wrong.
 constexpr std::string_view plain_channel = R"toml(
 domain = { size = [6, 3, 2], cells = [16, 6, 16], stretch = 1 }
 boundary.z = "wall"
