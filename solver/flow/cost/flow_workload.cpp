@@ -25,7 +25,8 @@ struct KernelCost {
 KernelCost cost_of_transforms(const Modes& modes, Index planes, Index bytes_per_number) {
   constexpr int longest_in_one_pass = 4096;
   constexpr double between_real_and_complex = 1;  // A pass that the simulator lacks, and cuFFT is assumed to make.
-  double passes = between_real_and_complex + (modes.has_cosines() ? 1 : 0);
+  const bool has_pass_for_cosines = modes.has_cosines() && pairing_in(modes) != Pairing::opposite_rows;
+  double passes = between_real_and_complex + (has_pass_for_cosines ? 1 : 0);
   for (const PlaneAxis& axis : {modes.full, modes.halved}) passes += axis.cells > longest_in_one_pass ? 2 : 1;
 
   constexpr double cost_of_a_pass_in_l2 = 0.45;
@@ -37,7 +38,7 @@ KernelCost cost_of_transforms(const Modes& modes, Index planes, Index bytes_per_
 
 /// The solves along z. A line is read and written once. It is read once more between slabs, and thrice between blocks.
 KernelCost cost_of_lines(const Decomposition& decomposition, Index planes) {
-  if (decomposition.is_cut_in_x()) return {7.1, 30};
+  if (decomposition.is_cut_in_x()) return {7, 30};
   return decomposition.ranks() > 1 || planes > most_planes_in_a_block ? KernelCost{3.2, 6} : KernelCost{2.1, 1};
 }
 
