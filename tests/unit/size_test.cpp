@@ -53,9 +53,23 @@ TEST(LargeGrids, ThePressureSolverFindsItsLastMode) {
   auto* const values = static_cast<double*>(memory.get());
   const flow::SlabSpectra<double> spectra{values, values, modes.lines(), side};
   EXPECT_EQ(spectra.place(last, modes.lines() - 1), 8'598'323'199);
-  flow::PivotTable<double> table(modes);
-  table.pivots = static_cast<const flow::Pivot<double>*>(memory.get());
-  EXPECT_EQ(table.row(last, last) - table.pivots, 2047 * Index{1025} * 1025 + 1025);
+}
+
+TEST(LargeGrids, ACpuFindsItsLastPivot) {
+  struct Reserver final : Allocator {
+    bool is_gpu() const override { return false; }
+    Memory allocate(std::string_view /*name*/, Index count, std::size_t item_bytes, Placement /*placement*/) override {
+      numbers = count * static_cast<Index>(item_bytes / sizeof(double));
+      return reserve(numbers);
+    }
+    Index numbers = 0;
+  } reserver;
+  const flow::Grid grid{flow::Axis(side, 1), flow::Axis(side, 1), flow::Axis(side, 1)};
+  const flow::Modes modes = flow::cpu_modes(grid, grid.whole());
+  const flow::SlabFactors<double> factors(reserver, modes, side);
+  const flow::StripPivots<double> top = factors.pivots(last - 1, flow::Strips<double>(modes).count() - 1);
+  EXPECT_GT(reserver.numbers, Index{1} << 32);
+  EXPECT_EQ((top.pivots + top.count() - factors.pivots(0, 0).pivots) * 2 * Lanes<double>::count, reserver.numbers);
 }
 
 TEST(LargeGrids, TheLastGpuThreadHasTheLastCell) {

@@ -38,6 +38,20 @@ struct SumMomentsAlongY {
   }
 };
 
+/// Turns one plane's predictions into velocities, perhaps in place, for `apply_in_lanes`.
+template <class Real>
+struct Corrector {
+  Correction<Real> correction;
+  VectorField<Real> predicted, velocity;
+  Field<Real> pressure, pressure_below;
+
+  template <class Cells>
+  A2_FORMULA void operator()(Cells cells) const {
+    cells.prefetch(predicted, 0);
+    cells.store(velocity, correction(cells.load(predicted), cells.around(pressure), cells.load(pressure_below)));
+  }
+};
+
 template <class Real>
 class CpuFlow final : public FlowBackend<Real> {
   using FlowBackend<Real>::device_;
@@ -72,13 +86,15 @@ class CpuFlow final : public FlowBackend<Real> {
   }
 
   void correct_edges(RkStage stage) override {
-    const double stage_dt = stage.stage_dt(slab_.controls->next.dt);
+    const Real stage_dt = stage.stage_dt(slab_.controls->next.dt);
     double cfl_rate = 0;
     this->boundaries().release_cut();
     for (int k = slab_.nz - 1; k >= 0; --k) {
       poisson_.pull_plane(k - 1);
       device_.phases().enter("correction");
-      apply_to_plane(slab_, Corrector<Real>(slab_, stage_dt, poisson_.solution(k), poisson_.solution(k - 1), k), k);
+      const Corrector<Real> corrector{Correction<Real>(slab_, stage_dt, k), slab_.predicted, slab_.velocity,
+                                      poisson_.solution(k), poisson_.solution(k - 1)};
+      apply_in_lanes(slab_, corrector, k);
       accept_scalars(k);
       // This also resets the boundary faces, where the corrector read beyond the plane.
       this->boundaries().fill_sides(GhostsOf::state, {k, k + 1});

@@ -1,5 +1,5 @@
-// A CPU's loop over a plane in explicit vectors, for the formulas with the widest stencils. The compiler's own vector
-// loop keeps a pointer for each neighbour, which spills, and leaves the ends of a row to scalar code.
+// A CPU's loop over a plane in explicit vectors, for the formulas that stream from memory. The compiler's own vector
+// loop cannot prefetch, keeps a pointer for each neighbour, which spills, and leaves the ends of a row to scalar code.
 #pragma once
 
 #include "kernels/device/lanes.hpp"

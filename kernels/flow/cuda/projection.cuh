@@ -61,20 +61,20 @@ __global__ __launch_bounds__(tile_threads) void correct_velocity(Slab<Real> slab
                                                                  double* partials) {
   const Column column(slab, tiling);
   const Real stage_dt = stage.stage_dt(slab.controls->next.dt);
-  const Field<Real> below{solved.plane(-1), solved.strides};
   const int scalars = slab.predicted.values.u == slab.velocity.values.u ? 0 : slab.scalar_count;
   Cell in_transform = cell_in_transform(slab, column.first());
   Real largest = 0;
   column.march([&](const Cell& cell) {
-    const Corrector<Real> corrector(slab, stage_dt, solved, below, cell.k);
+    const Correction<Real> correction(slab, stage_dt, cell.k);
     const CflRate<Real> rate(slab, cell.k);
     in_transform.k = cell.k;
-    const Triple<Real> velocity = corrector(cell, in_transform);
+    const Stencil<Real> p = solved.around(in_transform);
+    const Triple<Real> velocity = correction(slab.predicted.load(cell), p, p(0, 0, -1));
     if (keeps_pressure) {
       Real& pressure = slab.pressure.around(cell)();
-      pressure = updated_pressure(slab.implicit_z, pressure, solved.around(in_transform)());
+      pressure = updated_pressure(slab.implicit_z, pressure, p());
     }
-    corrector.store(cell, velocity);
+    slab.velocity.store(cell, velocity);
 #pragma unroll 1
     for (int n = 0; n < scalars; ++n) slab.scalars[n].now.around(cell)() = slab.scalars[n].predicted.around(cell)();
     largest = max(largest, rate(velocity.u, velocity.v, velocity.w));

@@ -65,8 +65,8 @@ class Correction {
                                                        : 0) {}
 
   /// The deficit joins the gradient first: alone, it may be less than the last digit of u.
-  template <class Values>
-  A2_FORMULA Triple<Real> operator()(Triple<Real> predicted, Values p, Real p_below) const {
+  template <class Number, class Values>
+  A2_FORMULA Triple<Number> operator()(Triple<Number> predicted, Values p, Number p_below) const {
     return {predicted.u + (bulk_deficit_ - weight_.u * (p() - p(-1, 0, 0))),  //
             predicted.v - weight_.v * (p() - p(0, -1, 0)),                    //
             predicted.w - weight_.w * (p() - p_below)};
@@ -75,34 +75,6 @@ class Correction {
  private:
   Triple<Real> weight_;
   Real bulk_deficit_;
-};
-
-/// Turns one plane's predictions into velocities, perhaps in place.
-template <class Real>
-class Corrector {
- public:
-  A2_FORMULA Corrector(const Slab<Real>& slab, Real stage_dt, Field<Real> pressure, Field<Real> pressure_below, int k)
-      : correction_(slab, stage_dt, k),
-        predicted_(slab.predicted),
-        velocity_(slab.velocity),
-        pressure_(pressure),
-        pressure_below_(pressure_below) {}
-
-  A2_FORMULA Triple<Real> operator()(const Cell& cell) const { return (*this)(cell, cell); }
-
-  /// Corrects a cell whose pressure the Poisson solver keeps at `in_transform`.
-  A2_FORMULA Triple<Real> operator()(const Cell& cell, const Cell& in_transform) const {
-    return correction_(predicted_.load(cell), pressure_.around(in_transform), pressure_below_.around(in_transform)());
-  }
-
-  A2_FORMULA void store(const Cell& cell, const Triple<Real>& velocity) const { velocity_.store(cell, velocity); }
-
- private:
-  Correction<Real> correction_;
-  VectorField<Real> predicted_;
-  VectorField<Real> velocity_;
-  Field<Real> pressure_;
-  Field<Real> pressure_below_;
 };
 
 /// The pressure, from what it was and what a projection has solved for.
