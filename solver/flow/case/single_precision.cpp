@@ -177,11 +177,8 @@ void check_single_precision(io::CaseFile& file, const FlowCase& flow) {
   };
   const double narrowest = narrowest_width(flow.grid);
   const double longest = sides_of(flow.grid).most;
-  const double speed = speed_scale(flow);
   check_range("the narrowest cell's width", narrowest, 1e15);
   check_range("the domain's length", longest, 1e15);
-  check_range("the scale of the velocity", speed, 1e15);
-  check_range("the velocity's scale over the narrowest cell's width", speed / narrowest, 1e15);
   check_range("flow.viscosity", flow.physics.viscosity, 1e30);
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
     const ScalarModel& scalar = flow.scalars[n];
@@ -195,6 +192,9 @@ void check_single_precision(io::CaseFile& file, const FlowCase& flow) {
     file.complain("flow.precision", fmt::format("{}. Measure it from a value within its range, {}",
                                                 describe_offset(field, key), or_use_double));
   }
+  const double speed = speed_scale(flow);  // Last, since buoyancy makes it follow from the scalars.
+  check_range("the scale of the velocity", speed, 1e15);
+  check_range("the velocity's scale over the narrowest cell's width", speed / narrowest, 1e15);
 }
 
 std::vector<std::string> single_precision_warnings(const FlowCase& flow) {

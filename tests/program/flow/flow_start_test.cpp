@@ -60,11 +60,18 @@ TEST_F(FlowStarts, NoiseThatSinglePrecisionWouldLoseIsPointedOut) {
 }
 
 TEST_F(FlowStarts, ValuesThatWouldOverflowSinglePrecisionAreRefused) {
-  for (const char* setting : {"initial.u=1e25", "scalar.T.initial=-1e39"}) {
-    const Outcome outcome = layer(fmt::format(R"(--set 'flow.precision="single"' --set {})", setting));
+  const auto expect_refusal = [&](const std::string& key, const std::string& value, const char* cause) {
+    const Outcome outcome = layer(
+        fmt::format(R"(--set 'flow.precision="single"' --set 'domain.cells=[512,1,512]' --set '{}="{}"')", key, value));
     EXPECT_TRUE(exits(outcome, 2));
-    EXPECT_THAT(outcome.err, HasSubstr("single precision allows"));
-  }
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  };
+  expect_refusal("initial.u", "1e25", "the scale of the velocity is 1e+25");
+  expect_refusal("scalar.T.initial", "-1e39", "the scale of scalar.T is 1e+39");
+  // The case's checks only sample an expression, and miss a single cell.
+  const std::string in_one_cell = "(abs(x - 0.503) < 0.002 && abs(z - 0.501) < 0.001 ? 1 : 0) * ";
+  expect_refusal("initial.v", in_one_cell + "1e25", "the initial v reaches 1e+25");
+  expect_refusal("scalar.T.initial", in_one_cell + "(-1e39)", "the initial T reaches -1e+39");
 }
 
 TEST_F(FlowStarts, TheOnsetOfConvectionIsThatOfThePlates) {
