@@ -11,10 +11,10 @@ from pathlib import Path
 from tests.benchmarks.setup import Setup, Table
 from tests.harness.launch import median_and_range, mpirun, output_of
 
-# The doubles that a channel's step moves for each cell, if no pass finds another's data in a cache.
+# The doubles that a channel's step moves for each cell, if each plane stays in a cache between its transforms.
 DOUBLES = {
     "cpu": {"the step": 60},
-    "gpu": {"momentum": 32, "transforms": 24, "tridiagonal": 15, "correction": 7},
+    "gpu": {"momentum": 32, "transforms": 12, "tridiagonal": 6, "correction": 7},
 }
 STEPS = 13
 WARM_UP_STEPS = 2

@@ -71,6 +71,10 @@ TEST_F(Failure, ABlowUpIsPlacedWhereItBegan) {
   expect_one_message(outcome, 1, ContainsRegex(R"(step 1 .*\|v\| reached .* in cell \([0-9]+, [0-9]+, 10\))"));
 }
 
+TEST_F(Failure, AStartThatOverflowsIsABlowUp) {
+  expect_one_message(run(2, R"x(--set 'initial={u="1e308 * sin(x)"}')x"), 1, HasSubstr("blew up at step 0 "));
+}
+
 TEST_F(Failure, AnErrorOnOneRankEndsThemAll) {
   // Only the root touches the summary, and a folder is in its way.
   ASSERT_TRUE(exits(run(2, "--set time.steps=3"), 0));

@@ -31,7 +31,7 @@ TEST_F(SelfChecks, SoundRanksPassWithRoomToSpare) {
   ASSERT_TRUE(exits(outcome, 0));
   EXPECT_THAT(failed_parts(outcome), testing::IsEmpty());
   const nlohmann::json parts = nlohmann::json::parse(outcome.out)["self_check"]["parts"];
-  EXPECT_EQ(parts.size(), 10);
+  EXPECT_EQ(parts.size(), 12);
   for (const auto& part : parts) {
     fmt::print("{}: {:.1e}\n", part["name"].get<std::string>(), part["difference"].get<double>());
     EXPECT_LT(part["difference"], part["tolerance"].get<double>() / 10) << part;
