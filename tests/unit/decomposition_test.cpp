@@ -38,7 +38,8 @@ TEST(Decomposition, SubdomainsTileTheGridAndAreNearlyEqual) {
   for (int trial = 0; trial < 200; ++trial) {
     const comm::Topology topology = random_topology(dice);
     const auto ranks = static_cast<int>(topology.islands().back().end);
-    const flow::Grid grid = grid_of(dice.between(3 * ranks, 200), dice.between(3 * ranks, 200));
+    const int fewest_columns = 3 * static_cast<int>(topology.islands().size());
+    const flow::Grid grid = grid_of(fewest_columns + dice.between(0, trial), dice.between(3 * ranks, 200));
     const flow::Decomposition decomposition(grid, topology.islands(), trial % 2 == 0 ? flow::Cut::x : flow::Cut::z);
     std::vector<int> owners(grid.cells());
     for (int rank = 0; rank < ranks; ++rank) {

@@ -24,8 +24,7 @@ std::optional<std::string> obstacle_to_cutting_x(const Grid& grid, const method:
     return fmt::format("its dense transforms allow at most {} cells in y and {} in z", most_dense_y_modes,
                        most_dense_z_modes);
   }
-  const Decomposition blocks(grid, usable_under(Cut::x, grid, available).islands(), Cut::x);
-  if (std::ranges::any_of(blocks.blocks(), [](const Block& block) { return block.columns.size() < thinnest_block; })) {
+  if (grid.x.cells() < Index{thinnest_block} * available.nodes()) {
     return fmt::format("{} cells in x are too few for {} islands, each of which needs {} columns", grid.x.cells(),
                        available.nodes(), thinnest_block);
   }

@@ -30,7 +30,8 @@ struct Block {
 
 class Decomposition {
  public:
-  /// Makes one block of all ranks under `Cut::z`. Under `Cut::x`, each island has a block in proportion to its ranks.
+  /// Makes one block of all ranks under `Cut::z`. Under `Cut::x`, each island has a block in proportion to its ranks,
+  /// as far as `thinnest_block` allows.
   Decomposition(const Grid& grid, std::span<const Range> islands, Cut cut);
 
   const std::vector<Range>& islands() const { return islands_; }

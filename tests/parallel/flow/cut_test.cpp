@@ -51,7 +51,7 @@ TEST_F(Cuts, AnyBoundariesAndTerms) {
   for (std::size_t trial = 0; trial < (tests_gpu() ? 2 : 10) * islands.size(); ++trial) {
     const ContextShape shape = islands[trial % islands.size()];
     RandomFlow set_up = RandomFlow::draw(dice, flow::thinnest_slab * shape.island);
-    set_up.cells[0] = flow::thinnest_block * shape.ranks + dice.between(0, 9);
+    set_up.cells[0] = flow::thinnest_block * static_cast<int>(ceil_div(shape.ranks, shape.island)) + dice.between(0, 9);
     worst = std::max(worst, expect_the_answer_of_one_rank(set_up.text(), shape));
   }
   if (worst > 0) fmt::print("largest difference {:.1e}\n", worst);
