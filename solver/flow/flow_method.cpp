@@ -92,6 +92,7 @@ class FlowMethod final : public method::Method {
     solver_.resume(clock);
     resumed_at_ = clock.step;
     start_.generation = generation_in(state);
+    start_.warnings = warn_of_inherited_offsets(context_.ranks(), flow_, solver_.fields());
     if (flow_.initial.earlier_run.empty()) start_.symmetry = find_unbroken_symmetry(flow_);
   }
 

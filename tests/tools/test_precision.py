@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from a2tools import Run
@@ -96,11 +97,55 @@ def test_the_estimate_of_round_off_is_of_the_order_of_the_real_error(solved, cas
     assert not double.warnings
 
 
+def weak_eddy(speed):
+    return (
+        'domain={size=["2*pi", 1, "pi"], cells=[32, 1, 32]}',
+        'boundary={z="free-slip"}',
+        "flow.viscosity=1e-4",
+        f'initial={{u="{speed} * sin(x) * cos(z)", w="-{speed} * cos(x) * sin(z)"}}',
+    )
+
+
+STRATIFIED = 'scalar.b={diffusivity=1e-4, initial="z", buoyancy=[0, 0, 1], z_low={value=0}, z_high={value="pi"}}'
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        (*weak_eddy(1e-4), STRATIFIED, "time={dt=0.05, end=45}"),
+        (*weak_eddy(1e-5), STRATIFIED, "time={dt=0.05, end=45}"),
+        (*weak_eddy(5e-3), "flow.body_force=[0, 0, -9.81]", "time={dt=1, end=500}"),
+    ],
+    ids=["internal wave", "fainter wave", "gravity"],
+)
+def test_the_estimate_counts_the_forces_that_the_pressure_balances(solved, settings):
+    double, single = Run(solved("vortex", *settings)), Run(solved("vortex", *settings, SINGLE))
+    exact = double.state["u"][...]
+    error = np.linalg.norm(single.state["u"][...] - exact) / np.linalg.norm(exact)
+    assert error / 10 < single.results["velocity_round_off"] < 10 * error
+    assert any("velocity_round_off" in warning for warning in single.warnings)
+
+
+def test_a_scalar_from_an_earlier_run_is_held_to_the_same_limits(solved, solver, tmp_path):
+    def start_from(offset, *settings):
+        earlier = solved("vortex", f'scalar.dye={{diffusivity=0, initial="{offset} + sin(x) / 2"}}', "time={steps=1}")
+        settings = (f'initial={{from="{earlier}"}}', "scalar.dye={diffusivity=0}", *settings)
+        command = [solver, earlier.parent / "case.toml", "--device=cpu", f"--output={tmp_path / str(offset)}"]
+        return subprocess.run([*command, *(f"--set={each}" for each in settings)], capture_output=True, text=True)
+
+    for offset, status, is_named in [(10, 0, False), (300, 0, True), (3000, 2, True), (1e8, 2, True)]:
+        outcome = start_from(offset, SINGLE, "time={steps=2}")
+        assert (outcome.returncode, "the dye of initial.from reaches" in outcome.stderr) == (status, is_named)
+    assert start_from(3000, "time={steps=2}").stderr == ""
+    assert "the dye of initial.from reaches" in start_from(3000, SINGLE, "time={steps=4}").stderr
+
+
 @pytest.mark.parametrize(
     ("case", "warning"),
     [
         (("vortex", 'initial.u="1000 + sin(x) * cos(z)"', "flow.frame_velocity=1000"), "the velocity reaches 1001"),
         ((ROOT / "cases" / "tollmien-schlichting.toml",), "varies along x by only"),
+        (("vortex", *weak_eddy(1e-4), STRATIFIED), "varies along x by only"),
         (("poiseuille", "domain.stretch=7"), "the thinnest cell"),
     ],
 )
@@ -119,6 +164,7 @@ def test_noise_in_a_channel_that_starts_from_rest_is_not_its_contrast(solved):
         (["domain.size=[2e16, 1, 1e16]"], "the domain's length is 2e+16"),
         (["scalar={}", 'initial.u="1e-20 * z"'], "the scale of the velocity is"),
         (["scalar.dye={diffusivity=1, initial=1e25}"], "the scale of scalar.dye is 1e+25"),
+        (["scalar={}", 'initial.u="1e-13 * z"', 'les.model="wale"'], "in LES, the narrowest cell's width times"),
         (["flow.viscosity=1e-40"], "flow.viscosity is 1e-40"),
     ],
 )

@@ -49,6 +49,7 @@ struct Extremes {
   double most;
 
   double farthest_from(double value) const { return std::max(most - value, value - least); }
+  void widen(const Extremes& other) { *this = {std::min(least, other.least), std::max(most, other.most)}; }
 };
 
 /// The indices of point n of a sequence that covers a lattice evenly, and samples no wave only at its nodes.

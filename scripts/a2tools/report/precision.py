@@ -12,7 +12,8 @@ from a2tools.run import Column, Run
 ROUND_OFF = Limit(
     "Round-off",
     "of its variation is round-off, by estimate",
-    'Run on for a while with flow.precision = "double", and measure any scalar from a value within its range.',
+    'Run again with flow.precision = "double", or run on with that if the flow is steady or turbulent. Measure any '
+    "scalar from a value within its range.",
     passes=0.003,
     is_fraction=True,
 )

@@ -66,13 +66,14 @@ Extremes sides_of(const Grid& grid) {
   return sides.most > 0 ? sides : Extremes{grid.z.length(), grid.z.length()};
 }
 
-GivenField given_scalar(const FlowCase& flow, std::size_t n) {
+/// `inherited` are the extremes of what an earlier run gives, once that has been read.
+GivenField given_scalar(const FlowCase& flow, std::size_t n, const std::optional<Extremes>& inherited = {}) {
   const Grid& grid = flow.grid;
   const ScalarModel& scalar = flow.scalars[n];
   const double length = sides_of(grid).most;
   const Lattice centres = lattice_of(grid, at_centres, grid.whole());
   double flux = length * estimate_extremes(scalar.source, centres).farthest_from(0);
-  std::vector<Extremes> on_faces;
+  std::vector<Extremes> ranges;
   for (int face = 0; face < 6; ++face) {
     const auto& [is_flux, given] = scalar.conditions[face / 2][face % 2];
     const Extremes range =
@@ -80,13 +81,14 @@ GivenField given_scalar(const FlowCase& flow, std::size_t n) {
     if (is_flux) {
       flux = std::max(flux, range.farthest_from(0));
     } else {
-      on_faces.push_back(range);
+      ranges.push_back(range);
     }
   }
-  if (flow.outflows() > 1) on_faces.push_back({0, 0});  // The ambient fluid may enter.
+  if (flow.outflows() > 1) ranges.push_back({0, 0});  // The ambient fluid may enter.
+  if (inherited) ranges.push_back(*inherited);
   GivenField field;
   field.add(grid, at_centres, scalar.is_inherited ? nullptr : &scalar.initial,
-            flow.initial.scalars[n].noise.value_or(0), on_faces);
+            flow.initial.scalars[n].noise.value_or(0), ranges);
   if (flux > 0) field.contrast = std::max(field.contrast, flux * length / scalar.diffusivity);  // By conduction alone.
   return field;
 }
@@ -138,16 +140,21 @@ std::string describe_offset(const GivenField& field, const std::string& name) {
                      name, field.size, field.contrast, 1 / (2 * single_round_off * field.offset()));
 }
 
-void warn_of_faint_disturbance(const GivenField& field, const std::string& name, double noise,
+std::string complain_of_offset(const GivenField& scalar, const std::string& name) {
+  return fmt::format("{}. Measure it from a value within its range, {}", describe_offset(scalar, name), or_use_double);
+}
+
+/// `scale` is the size of what is rounded at each stage.
+void warn_of_faint_disturbance(const GivenField& field, double scale, const std::string& name, double noise,
                                std::vector<std::string>& warnings) {
   // A Tollmien-Schlichting wave that starts at a fifth of this grows 19% too slowly, and at 1 / 500 of it not at all.
-  const double least = 1e-3 * field.size;
+  const double least = 1e-3 * scale;
   for (int axis = 0; axis < 3; ++axis) {
     if (!field.is_real(field.along[axis]) || std::max(field.along[axis], noise) >= least) continue;
     return warnings.push_back(fmt::format(
         "{} varies along {} by only {:.2g}, and single precision rounds it by {:.2g} at every stage, so the "
         "disturbance may grow or decay wrongly. Raise it above {:.2g}, {}.",
-        name, "xyz"[axis], field.along[axis], single_round_off * field.size, least, or_use_double));
+        name, "xyz"[axis], field.along[axis], single_round_off * scale, least, or_use_double));
   }
 }
 
@@ -188,13 +195,25 @@ void check_single_precision(io::CaseFile& file, const FlowCase& flow) {
     check_range(key + ".buoyancy", std::sqrt(squared_norm(scalar.buoyancy)), 1e30);
     check_range("the scale of " + key, field.size > 0 || std::isinf(field.contrast) ? field.size : field.contrast,
                 1e20);
-    if (field.offset() < offset_to_refuse) continue;
-    file.complain("flow.precision", fmt::format("{}. Measure it from a value within its range, {}",
-                                                describe_offset(field, key), or_use_double));
+    if (field.offset() >= offset_to_refuse) file.complain("flow.precision", complain_of_offset(field, key));
   }
   const double speed = speed_scale(flow);  // Last, since buoyancy makes it follow from the scalars.
   check_range("the scale of the velocity", speed, 1e15);
   check_range("the velocity's scale over the narrowest cell's width", speed / narrowest, 1e15);
+  if (!flow.les) return;
+  // A subgrid flux passes through the eddy viscosity times a difference, both of which are far below their scales.
+  check_range("in LES, the narrowest cell's width times the speed squared", narrowest * speed * speed, 1e25);
+  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
+    check_range("in LES, the narrowest cell's width times the speed and scalar." + flow.scalars[n].name,
+                narrowest * speed * given_scalar(flow, n).size, 1e25);
+  }
+}
+
+std::optional<ScalarOffset> offset_of_inherited(const FlowCase& flow, std::size_t scalar, const Extremes& range) {
+  const GivenField field = given_scalar(flow, scalar, range);
+  if (!flow.single_precision || field.offset() <= offset_to_warn_of) return std::nullopt;
+  return ScalarOffset{complain_of_offset(field, fmt::format("the {} of initial.from", flow.scalars[scalar].name)),
+                      field.offset() >= offset_to_refuse};
 }
 
 std::vector<std::string> single_precision_warnings(const FlowCase& flow) {
@@ -204,15 +223,16 @@ std::vector<std::string> single_precision_warnings(const FlowCase& flow) {
     warnings.push_back(fmt::format("{}. Subtract the mean velocity, which flow.frame_velocity does not, {}.",
                                    describe_offset(field, "the velocity"), or_use_double));
   } else {
-    warn_of_faint_disturbance(field, "the velocity of [initial]", flow.initial.noise.value_or(0), warnings);
+    warn_of_faint_disturbance(field, speed_scale(flow), "the velocity of [initial]", flow.initial.noise.value_or(0),
+                              warnings);
   }
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
     const std::string key = "scalar." + flow.scalars[n].name;
     if (const GivenField field = given_scalar(flow, n); field.offset() > offset_to_warn_of) {
-      warnings.push_back(
-          fmt::format("{}. Measure it from a value within its range, {}.", describe_offset(field, key), or_use_double));
+      warnings.push_back(complain_of_offset(field, key) + ".");
     } else {
-      warn_of_faint_disturbance(field, key + ".initial", flow.initial.scalars[n].noise.value_or(0), warnings);
+      warn_of_faint_disturbance(field, field.size, key + ".initial", flow.initial.scalars[n].noise.value_or(0),
+                                warnings);
     }
   }
   const Axis& z = flow.grid.z;

@@ -1,5 +1,5 @@
-// What single precision cannot do for a case, as far as its file shows. statistics/results.hpp estimates what round-off
-// has done to a run.
+// What single precision cannot do for a case, as far as its file shows. statistics/round_off.hpp estimates what
+// round-off has done to a run.
 #pragma once
 
 #include "solver/flow/case/flow_case.hpp"
@@ -14,6 +14,15 @@ inline constexpr double tolerable_round_off = 3e-3;
 
 /// Refuses scales that would overflow or underflow, and scalars whose contrast would be lost beside their offset.
 void check_single_precision(io::CaseFile& file, const FlowCase& flow);
+
+/// What is wrong with a scalar that is large beside its contrast.
+struct ScalarOffset {
+  std::string complaint;
+  bool is_too_large;  ///< Whether it calls for a refusal, and not only a warning.
+};
+
+/// Judges a scalar that comes from an earlier run with this range, which the case file does not show.
+std::optional<ScalarOffset> offset_of_inherited(const FlowCase& flow, std::size_t scalar, const Extremes& range);
 
 /// Warns of offsets, faint disturbances, thin cells and short steps that would cost a run much of its accuracy. A
 /// case in double precision gets none.

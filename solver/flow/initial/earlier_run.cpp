@@ -63,6 +63,7 @@ EarlierRun put_fields_of_run(const comm::Communicator& ranks, const FlowCase& fl
   std::vector<std::string> damaged;
   const io::Checkpoint checkpoint = find_sound_checkpoint(ranks, run_folder, damaged);
   io::Manifest manifest;
+  std::vector<Extremes> ranges(flow.transported_fields(), {HUGE_VAL, -HUGE_VAL});
   as_input(ranks, [&] {
     manifest = checkpoint.read_manifest();
     if (!manifest.arrays.contains("u")) throw InputError(run_folder.string() + " is not a run of a flow");
@@ -72,14 +73,23 @@ EarlierRun put_fields_of_run(const comm::Communicator& ranks, const FlowCase& fl
       if (!is_wanted || !manifest.arrays.contains(flow.name_of(field))) continue;
       const io::DistributedArray& array = fields.transported(field);
       RegriddedField regridded(reader, manifest, flow, field, array.box[2]);
-      for (Index k = array.box.rows().begin; k < array.box.rows().end; ++k) array.put({k, k + 1}, regridded.plane(k));
+      for (Index k = array.box.rows().begin; k < array.box.rows().end; ++k) {
+        const std::vector<double> plane = regridded.plane(k);
+        const auto [least, most] = std::ranges::minmax(plane);
+        ranges[field].widen({least, most});
+        array.put({k, k + 1}, plane);
+      }
     }
   });
+  for (Extremes& range : ranges) {
+    for (const Extremes& of_rank : ranks.all_gather(range)) range.widen(of_rank);
+  }
   const io::Shape& cells = manifest.arrays.at("u").shape;
   EarlierRun earlier{.description = fmt::format("from {} at time {:g}, on {} x {} x {} cells", run_folder.string(),
                                                 manifest.time, cells[2], cells[1], cells[0]),
                      .is_repeated = false,
                      .has_scalar = {},
+                     .ranges = std::move(ranges),
                      .precision = manifest.arrays.at("u").precision,
                      .generation = generation_in(manifest.state),
                      .damage = std::move(damaged)};

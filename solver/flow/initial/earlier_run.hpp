@@ -13,6 +13,7 @@ struct EarlierRun {
   std::string description;          ///< The run's folder, time and grid, for the log.
   bool is_repeated;                 ///< Whether the new field is made of exact copies of it, along some axis.
   std::vector<bool> has_scalar;     ///< Whether it has each of the new case's scalars.
+  std::vector<Extremes> ranges;     ///< Those of the fields that were taken from it, before any rounding.
   io::Precision precision;          ///< The precision of its fields.
   Index generation;                 ///< How many runs came before it, each started from the last.
   std::vector<std::string> damage;  ///< What was wrong with any newer checkpoints.

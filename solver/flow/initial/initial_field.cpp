@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "solver/flow/case/flow_scales.hpp"
+#include "solver/flow/case/single_precision.hpp"
 #include "solver/flow/initial/earlier_run.hpp"
 #include "solver/flow/initial/noise.hpp"
 #include "solver/flow/initial/turbulent_channel.hpp"
@@ -106,10 +107,27 @@ Variation measure_variation(const comm::Communicator& ranks, const FlowCase& flo
   return {{differences[0] > 0, differences[1] > 0, true}, speed > least_speed ? speed : 0};
 }
 
+/// Holds the fields of `initial.from` to the limits of single precision, as expressions are held.
+void check_earlier_fields(const FlowCase& flow, const EarlierRun& earlier, StartNotes& notes) {
+  const double round_off = earlier.precision == io::Precision::single ? 1e-5 : 1e-9;
+  for (int field = 0; field < flow.transported_fields(); ++field) {
+    const Extremes range = earlier.ranges[field];
+    if (range.least > range.most) continue;  // It was not taken.
+    refuse_overflow(flow, field, std::array{range.least, range.most});
+    const bool is_uniform = range.most - range.least < round_off * range.farthest_from(0);
+    if (field < first_scalar || is_uniform) continue;
+    if (const std::optional<ScalarOffset> offset = offset_of_inherited(flow, field - first_scalar, range)) {
+      if (offset->is_too_large) throw InputError("flow.precision: " + offset->complaint);
+      notes.warnings.push_back(offset->complaint + ".");
+    }
+  }
+}
+
 /// Puts the fields of `initial.from`, and returns the rms of the noise that the velocity needs if they are repeated.
 double take_earlier_fields(const comm::Communicator& ranks, const FlowCase& flow, const DistributedFields& fields,
                            StartNotes& notes) {
   const EarlierRun earlier = put_fields_of_run(ranks, flow, fields);
+  if (flow.single_precision) check_earlier_fields(flow, earlier, notes);
   notes.banner.push_back({"initial field", earlier.description});
   notes.generation = earlier.generation + 1;
   for (const std::string& damage : earlier.damage) {
@@ -181,6 +199,20 @@ void add_noise(const comm::Communicator& ranks, const FlowCase& flow, double of_
 }
 
 }  // namespace
+
+std::vector<std::string> warn_of_inherited_offsets(const comm::Communicator& ranks, const FlowCase& flow,
+                                                   const DistributedFields& fields) {
+  std::vector<std::string> warnings;
+  for (std::size_t n = 0; n < flow.scalars.size() && flow.single_precision; ++n) {
+    if (!flow.scalars[n].is_inherited) continue;
+    const io::DistributedArray& scalar = fields.scalars[n];
+    const VolumeMeans means = volume_means(ranks, flow.grid, scalar.box, plane_source({&scalar, 1}));
+    const double half_range = std::sqrt(3 * means.variance());  // As of a linear profile.
+    const Extremes range{means.of_field[0] - half_range, means.of_field[0] + half_range};
+    if (const auto offset = offset_of_inherited(flow, n, range)) warnings.push_back(offset->complaint + ".");
+  }
+  return warnings;
+}
 
 StartNotes start_flow(const comm::Communicator& ranks, const FlowCase& flow, FlowSolver& solver) {
   const DistributedFields& fields = solver.fields();

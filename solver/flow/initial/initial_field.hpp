@@ -19,4 +19,9 @@ struct StartNotes {
 /// ranks. Collective. Throws `InputError`.
 StartNotes start_flow(const comm::Communicator& ranks, const FlowCase& flow, FlowSolver& solver);
 
+/// Warns a run that resumes in single precision of scalars from `initial.from` that are large beside their contrast. A
+/// refusal would also stop runs in which they have only mixed. Collective.
+std::vector<std::string> warn_of_inherited_offsets(const comm::Communicator& ranks, const FlowCase& flow,
+                                                   const DistributedFields& fields);
+
 }  // namespace a2::flow

@@ -1,8 +1,5 @@
 #include "solver/flow/statistics/results.hpp"
 
-#include "kernels/flow/runge_kutta.hpp"
-#include "solver/flow/case/single_precision.hpp"
-
 namespace a2::flow {
 namespace {
 
@@ -121,15 +118,6 @@ void add_dissipation(const FlowModel& flow, std::vector<Result>& results) {
   }
 }
 
-/// Whether the flow varies along all three axes, at a Taylor-scale Reynolds number at which such flows are seldom
-/// steady.
-bool looks_turbulent(const FlowModel& flow, const FlowAnalysis& analysis) {
-  const Profiles& profiles = analysis.profiles;
-  const double variance = (2 * profiles.kinetic_energy() - squared_norm(profiles.bulk_velocity())) / 3;
-  const double reynolds = variance * std::sqrt(15 / (flow.physics.viscosity * analysis.gradients->dissipation()));
-  return analysis.gradients->least_share_of_an_axis() > 0.005 && reynolds > 30;
-}
-
 }  // namespace
 
 FlowAnalysis::FlowAnalysis(const FlowModel& flow, const Sample& sample) : profiles(flow, sample) {
@@ -166,29 +154,6 @@ io::Row evaluate(const std::vector<Result>& results, const FlowAnalysis& analysi
     if (const double value = result.value(analysis); std::abs(value) < largest) row.push_back({result.name, value});
   }
   return row;
-}
-
-io::Row round_off_shares(const FlowModel& flow, const FlowAnalysis& analysis, const Clock& clock) {
-  io::Row shares;
-  // Errors add up for as long as diffusion takes to remove them: the variance over its dissipation. Turbulence rounds
-  // at random. Any other flow may round the same way at every step, and so stall short of its steady state.
-  const bool is_random = looks_turbulent(flow, analysis);
-  const auto add = [&](const std::string& name, double mean_square, double mean_squared, double dissipation) {
-    const double variance = mean_square - mean_squared;
-    if (!(variance > std::pow(10 * single_round_off, 2) * mean_square)) return;
-    const double part_of_run = dissipation * clock.time > variance ? variance / (dissipation * clock.time) : 1;
-    const double stages = std::max(1.0, part_of_run * wray_rk3.size() * static_cast<double>(clock.step));
-    const double roundings = is_random ? std::sqrt(stages) : stages;
-    shares.push_back({name + "_round_off", roundings * single_round_off * std::sqrt(mean_square / variance)});
-  };
-  const Profiles& profiles = analysis.profiles;
-  add("velocity", 2 * profiles.kinetic_energy(), squared_norm(profiles.bulk_velocity()),
-      analysis.gradients->dissipation());
-  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
-    add(flow.scalars[n].name, profiles.mean_square_of_scalar(n), std::pow(profiles.mean_of_scalar(n), 2),
-        analysis.gradients->scalar_dissipation(n));
-  }
-  return shares;
 }
 
 io::Row history_of(const FlowModel& flow, const FlowAnalysis& analysis) {

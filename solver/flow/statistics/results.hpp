@@ -33,10 +33,6 @@ std::vector<Result> results_of(const FlowModel& flow, bool has_budget);
 /// The results' values. It leaves out those that have none, such as wall units in a fluid at rest.
 io::Row evaluate(const std::vector<Result>& results, const FlowAnalysis& analysis);
 
-/// Estimates of the share of each field's variation that single precision's round-off can make up by this time: the
-/// results velocity_round_off and NAME_round_off. A uniform field has none. The analysis must be of a full sample.
-io::Row round_off_shares(const FlowModel& flow, const FlowAnalysis& analysis, const Clock& clock);
-
 /// The history's columns after those of the time step.
 io::Row history_of(const FlowModel& flow, const FlowAnalysis& analysis);
 

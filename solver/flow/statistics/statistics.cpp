@@ -222,7 +222,8 @@ std::vector<std::string> Statistics::warnings() const {
     if (share <= tolerable_round_off) continue;
     warnings.push_back(
         fmt::format("{} is {:.2g}: that share of the field's variation may be round-off, since a step changes it by "
-                    "little beside its size. Run on for a while with flow.precision = \"double\".",
+                    "little beside its size or the forces. Run again with flow.precision = \"double\", or run on "
+                    "with that if the flow is steady or turbulent.",
                     name, share));
   }
   return warnings;
