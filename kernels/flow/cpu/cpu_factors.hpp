@@ -22,7 +22,7 @@ struct StripPivots {
   /// The pivots of a point's real part (0) or imaginary part (1).
   A2_FORMULA Pivot<Lanes<Real>> of(int point, int part) const {
     const Index stored_point = point < stored_points ? point : points - point;
-    return pivots[stored_point * stored_parts + part * (stored_parts - 1)];
+    return pivots[stored_point * stored_parts + Index{part} * (stored_parts - 1)];
   }
 };
 
