@@ -24,9 +24,12 @@ function(discover_suites program mpiexec)
       set(launcher ${mpiexec} -n ${ranks})
       list(APPEND labels parallel)
     endif()
+    # Open MPI's jobs race to make and remove a session folder that they share.
+    set(sessions ${program}.mpi/${suite}.${device})
+    file(MAKE_DIRECTORY ${sessions})
     add_test(${suite}.${device} ${launcher} ${program} --gtest_filter=${suite}.*)
     set_tests_properties(${suite}.${device} PROPERTIES LABELS "${labels}" TIMEOUT 600
-                         ENVIRONMENT "${mpi_environment};A2SOLVE_TEST_DEVICE=${device}"
+                         ENVIRONMENT "${mpi_environment};OMPI_MCA_orte_tmpdir_base=${sessions};A2SOLVE_TEST_DEVICE=${device}"
                          SKIP_REGULAR_EXPRESSION "Needs a GPU" FAIL_REGULAR_EXPRESSION " 0 tests from")
   endforeach()
 endfunction()

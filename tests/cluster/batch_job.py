@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 
 from tests.cluster.local_slurm import wait_until
-from tests.harness.launch import ROOT, SOLVER, output_of
+from tests.harness.launch import MPI_SESSIONS, ROOT, SOLVER, output_of
 
 BATCH_SCRIPT = ROOT / "cluster" / "a2solve.sbatch"
 RANKS = 2
@@ -26,6 +26,7 @@ class Job:
         self.solver = folder / f"a2-{secrets.token_hex(6)}"
         self.solver.symlink_to(SOLVER.resolve())
         variables = {"A2SOLVE": str(self.solver), "A2SOLVE_LAUNCHER": launcher} | variables
+        variables[MPI_SESSIONS] = str(slurm.folder / self.solver.name)
         sbatch = ["sbatch", "--parsable", f"--ntasks={ranks}", "--time=60", "--output=log", *flags]
         self.id = slurm.run(*sbatch, BATCH_SCRIPT, *arguments, cwd=folder, variables=variables)
 

@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ ROOT = Path(__file__).resolve().parents[2]
 SOLVER = Path(os.environ.get("A2SOLVE", ROOT / "build" / "a2solve"))
 CASES = ROOT / "cases"
 CHANNEL = CASES / "channel.toml"
+
+# The variable that places Open MPI's session folder. Jobs that share one race to make and remove it.
+MPI_SESSIONS = "OMPI_MCA_orte_tmpdir_base"
 
 
 def mpirun(ranks: int) -> list[str]:
@@ -25,7 +29,9 @@ def mpirun(ranks: int) -> list[str]:
 
 def output_of(command: Sequence[str | Path], folder: Path | None = None) -> str:
     """What a command prints. If it fails, the script ends with the command's own words."""
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as sessions:
+        environment = os.environ | {MPI_SESSIONS: sessions}
+        result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{result.stdout}{result.stderr}")
     return result.stdout

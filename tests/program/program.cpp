@@ -19,11 +19,8 @@ Program::Program() { std::filesystem::copy_file(Path(A2SOLVE_CASES) / "channel.t
 
 Outcome Program::shell(const std::string& command) const {
   const Stopwatch stopwatch;
-  // Open MPI's folder is the test's own, or a job that ends could remove it under another test's that begins.
-  const std::string line =
-      fmt::format("cd '{0}' && export OMPI_MCA_orte_tmpdir_base='{0}' && ({1}) >stdout 2>stderr </dev/null",
-                  path("").string(), command);
-  const int status = std::system(line.c_str());
+  const int status =
+      std::system(fmt::format("cd '{}' && ({}) >stdout 2>stderr </dev/null", path("").string(), command).c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, io::read_file(path("stdout")), io::read_file(path("stderr")),
           stopwatch.seconds()};
 }
