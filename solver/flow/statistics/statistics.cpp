@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "io/state/snapshots.hpp"
 #include "solver/flow/case/single_precision.hpp"
+#include "solver/flow/statistics/round_off.hpp"
 
 namespace a2::flow {
 namespace {
