@@ -16,6 +16,7 @@ import h5py
 import pytest
 import tomli_w
 
+from tests.harness.launch import MPI_SESSIONS
 from tests.tools.conftest import MPI_SETTINGS, ROOT
 from tests.tools.every_key import CASES, CHAINS, FLOWS, SETTINGS, changed, key_of, keys_in
 
@@ -63,7 +64,7 @@ def solve(solver, folder, case):
     folder.mkdir(exist_ok=True)
     (folder / "input.toml").write_text(tomli_w.dumps(case))
     command = [solver, "input.toml", "--output=run", "--device=cpu"]
-    environment = os.environ | LONE_RANK | {"TMPDIR": str(folder)}  # Lone ranks would share a folder for MPI's files.
+    environment = os.environ | LONE_RANK | {MPI_SESSIONS: str(folder)}
     result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
     assert result.returncode in (FINISHED, REFUSED, STOPPED), f"{folder}: {result.stderr}"
     return result
