@@ -36,8 +36,8 @@ struct GivenField {
     }
     size = std::max(size, noise);
     if (ranges.empty()) return;
-    const Extremes all{std::ranges::min(ranges, {}, &Extremes::least).least,
-                       std::ranges::max(ranges, {}, &Extremes::most).most};
+    Extremes all = ranges.front();
+    for (const Extremes& range : ranges) all.widen(range);
     size = std::max(size, all.farthest_from(0));
     contrast = std::max(contrast, all.most - all.least);
   }
@@ -211,7 +211,7 @@ void check_single_precision(io::CaseFile& file, const FlowCase& flow) {
 
 std::optional<ScalarOffset> offset_of_inherited(const FlowCase& flow, std::size_t scalar, const Extremes& range) {
   const GivenField field = given_scalar(flow, scalar, range);
-  if (!flow.single_precision || field.offset() <= offset_to_warn_of) return std::nullopt;
+  if (field.offset() <= offset_to_warn_of) return std::nullopt;
   return ScalarOffset{complain_of_offset(field, fmt::format("the {} of initial.from", flow.scalars[scalar].name)),
                       field.offset() >= offset_to_refuse};
 }

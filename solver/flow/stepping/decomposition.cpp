@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <numeric>
-#include <utility>
 
 namespace a2::flow {
 namespace {
@@ -23,12 +22,12 @@ Decomposition::Decomposition(const Grid& grid, std::span<const Range> islands, C
   const std::vector<Range> of_blocks = cut == Cut::x ? islands_ : std::vector<Range>(1, {0, ranks()});
   const Index unit = unit_of_widths(grid.x.cells(), of_blocks);
   const auto first_column = [&](Index rank) { return unit * ceil_div(rank * (grid.x.cells() / unit), ranks()); };
-  Index begin = 0;
-  Index blocks_after = std::ssize(of_blocks);
   for (const Range members : of_blocks) {
-    const Index room = grid.x.cells() - --blocks_after * thinnest_block;
+    const Index begin = blocks_.empty() ? 0 : blocks_.back().columns.end;
+    const Index blocks_after = std::ssize(of_blocks) - std::ssize(blocks_) - 1;
+    const Index room = grid.x.cells() - blocks_after * thinnest_block;
     const Index end = std::min(std::max(first_column(members.end), begin + thinnest_block), room);
-    blocks_.push_back({members, {std::exchange(begin, end), end}});
+    blocks_.push_back({members, {begin, end}});
   }
 }
 
