@@ -6,12 +6,10 @@
 #include <algorithm>
 
 #include "kernels/device/atomic.hpp"
+#include "kernels/md/atoms/clusters.hpp"
 #include "kernels/md/atoms/vectors.hpp"
 
 namespace a2::md {
-
-/// The atoms in a cluster of the neighbour lists.
-inline constexpr int cluster_size = 4;
 
 /// A grid of bins. Those at its edges reach outwards for ever.
 struct BinGrid {

@@ -7,7 +7,7 @@
 
 #include <type_traits>
 
-#include "kernels/md/atoms/bins.hpp"
+#include "kernels/md/atoms/clusters.hpp"
 #include "kernels/md/atoms/ghosts.hpp"
 #include "kernels/md/integrate/controls.hpp"
 

@@ -1,6 +1,7 @@
 // Finds each atom's bonded partners among a rank's atoms and ghosts, whenever the neighbour lists are built.
 #pragma once
 
+#include "kernels/device/atomic.hpp"
 #include "kernels/device/combine.hpp"
 #include "kernels/md/bonded/topology_templates.hpp"
 

@@ -1,6 +1,6 @@
 // The GPU's kernels for migration, ghosts, sorting and the neighbour search.
 #include "kernels/device/cuda/launch.cuh"
-#include "kernels/md/atoms/ghosts.hpp"
+#include "kernels/md/atoms/images.hpp"
 #include "kernels/md/atoms/migration.hpp"
 #include "kernels/md/neighbours/search.hpp"
 

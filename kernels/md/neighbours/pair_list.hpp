@@ -5,7 +5,8 @@
 
 #include <cstdint>
 
-#include "kernels/md/atoms/bins.hpp"
+#include "kernels/device/portable.hpp"
+#include "kernels/md/atoms/clusters.hpp"
 
 namespace a2::md {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/md/atoms/atoms.hpp"
+#include "kernels/md/atoms/bins.hpp"
 #include "kernels/md/neighbours/pair_list.hpp"
 
 namespace a2::md {
@@ -12,6 +13,42 @@ struct Binned {
   BinGrid grid;
   const int* starts;  ///< Each bin's first item. Null if the list leaves these items out.
   int first_cluster;
+};
+
+/// The sorted items from `begin` up to `end`.
+struct ItemRun {
+  int begin;
+  int end;
+};
+
+/// The stacks of bins that may hold items within range of a bounding box. They form a rectangle of `rows` along y, each
+/// of `per_row` stacks, and are numbered in sorted order. It refers to its `Binned`, which must outlive it.
+struct NearStacks {
+  const Binned& binned;
+  Xyz low;
+  Xyz high;
+  double range;
+  int first_x, per_row;
+  int first_y, rows;
+
+  A2_FORMULA int count() const { return rows * per_row; }
+
+  /// The items of the n-th stack that may be within range. Runs that are not empty rise with n, and never overlap.
+  A2_FORMULA ItemRun run(int n) const { return run(n / per_row, n % per_row); }
+
+  A2_FORMULA ItemRun run(int row, int step) const {
+    const BinGrid& grid = binned.grid;
+    const int y = first_y + row;
+    const int x = first_x + (y % 2 == 0 ? step : per_row - 1 - step);
+    const double gap_y = grid.gap(1, y, low[1], high[1]);
+    const double gap_x = grid.gap(0, x, low[0], high[0]);
+    const double spare = range * range - gap_x * gap_x - gap_y * gap_y;
+    if (spare <= 0) return {0, 0};
+    const int stack = grid.stack(x, y);
+    const int bottom = grid.bin(stack, grid.along(2, low[2] - std::sqrt(spare)));
+    const int top = grid.bin(stack, grid.along(2, high[2] + std::sqrt(spare)));
+    return {binned.starts[bottom < top ? bottom : top], binned.starts[(bottom < top ? top : bottom) + 1]};
+  }
 };
 
 struct Search {
@@ -41,26 +78,24 @@ struct Search {
     if (ghosts.starts != nullptr && !is_clear) among(ghosts, low, high, 0, take);
   }
 
+  /// The stacks near the bounding box from `low` to `high`. A half list needs none from the rows before the box's.
+  A2_FORMULA NearStacks stacks_near(const Binned& binned, const Xyz& low, const Xyz& high) const {
+    const BinGrid& grid = binned.grid;
+    const int first_x = grid.along(0, low[0] - range);
+    const int first_y = grid.along(1, low[1] - (is_half ? 0 : range));
+    const int per_row = grid.along(0, high[0] + range) + 1 - first_x;
+    const int rows = grid.along(1, high[1] + range) + 1 - first_y;
+    return {binned, low, high, range, first_x, per_row, first_y, rows};
+  }
+
   /// Finds the runs of clusters, from `next` on, that are near the bounding box from `low` to `high`. Stacks are
   /// visited in sorted order, so a cluster that two of them share comes twice in a row, and is taken once.
   template <class Take>
   A2_FORMULA void among(const Binned& binned, const Xyz& low, const Xyz& high, int next, Take& take) const {
-    const BinGrid& grid = binned.grid;
-    const int first_x = grid.along(0, low[0] - range);
-    const int last_x = grid.along(0, high[0] + range);
-    const int last_y = grid.along(1, high[1] + range);
-    for (int y = grid.along(1, low[1] - (is_half ? 0 : range)); y <= last_y; ++y) {
-      const double gap_y = grid.gap(1, y, low[1], high[1]);
-      for (int step = first_x; step <= last_x; ++step) {
-        const int x = y % 2 == 0 ? step : first_x + last_x - step;
-        const double gap_x = grid.gap(0, x, low[0], high[0]);
-        const double spare = range * range - gap_x * gap_x - gap_y * gap_y;
-        if (spare <= 0) continue;
-        const int stack = grid.stack(x, y);
-        const int bottom = grid.bin(stack, grid.along(2, low[2] - std::sqrt(spare)));
-        const int top = grid.bin(stack, grid.along(2, high[2] + std::sqrt(spare)));
-        const int begin = binned.starts[bottom < top ? bottom : top];
-        const int end = binned.starts[(bottom < top ? top : bottom) + 1];
+    const NearStacks stacks = stacks_near(binned, low, high);
+    for (int row = 0; row < stacks.rows; ++row) {
+      for (int step = 0; step < stacks.per_row; ++step) {
+        const auto [begin, end] = stacks.run(row, step);
         if (begin == end || end <= next * cluster_size) continue;
         const int first = begin / cluster_size > next ? begin / cluster_size : next;
         next = (end - 1) / cluster_size + 1;

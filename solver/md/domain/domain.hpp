@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/md/atoms/bins.hpp"
-#include "kernels/md/atoms/ghosts.hpp"
+#include "kernels/md/atoms/images.hpp"
 #include "solver/comm/all_to_all.hpp"
 #include "solver/md/domain/atom_arrays.hpp"
 
