@@ -58,7 +58,7 @@ class Device : public Allocator {
   virtual void join() = 0;
 
   /// Returns the cheapest way to queue `work` many times: on a GPU, the launch of a CUDA graph. `work` must queue the
-  /// same thing each time and never wait.
+  /// same thing each time and never wait. To record it again with other arguments, drop the last recording first.
   virtual std::function<void()> record(std::function<void()> work) = 0;
 
   virtual PhaseTimer& phases() = 0;

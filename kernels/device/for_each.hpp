@@ -13,15 +13,20 @@ namespace a2 {
 template <class Functor>
 void for_each_on_gpu(Device& device, Index count, const Functor& functor);
 
+template <class Functor>
+void for_each_on_cpu(Index count, const Functor& functor) {
+  const Functor local = functor;  // No store can alias a local copy, so the loop vectorises.
+  A2_INDEPENDENT
+  for (Index n = 0; n < count; ++n) local(n);
+}
+
 /// Queues `functor(n)` for each n in [0, count), in any order.
 template <class Functor>
 void for_each(Device& device, Index count, const Functor& functor) {
   if constexpr (with_cuda) {
     if (device.is_gpu()) return for_each_on_gpu(device, count, functor);
   }
-  const Functor local = functor;  // No store can alias a local copy, so the loop vectorises.
-  A2_INDEPENDENT
-  for (Index n = 0; n < count; ++n) local(n);
+  for_each_on_cpu(count, functor);
 }
 
 /// Adapts a functor of three indices to the one index of a GPU's `for_each`.

@@ -5,6 +5,15 @@ namespace a2 {
 void PhaseTimer::begin_sample() {
   collect();
   sampling_ = true;
+  weight_ = 1;
+}
+
+void PhaseTimer::weigh(double weight) {
+  if (sampling_ && weight == 0 && weight_ != 0) {
+    stamp(entered_.size(), "untimed");
+    entered_.push_back({nullptr, 0});
+  }
+  weight_ = weight;
 }
 
 void PhaseTimer::end_sample() {
@@ -14,7 +23,9 @@ void PhaseTimer::end_sample() {
 
 void PhaseTimer::collect() {
   if (!entered_.empty()) await_stamp(entered_.size());
-  for (std::size_t n = 0; n < entered_.size(); ++n) seconds_[entered_[n]] += seconds_to_next_stamp(n);
+  for (std::size_t n = 0; n < entered_.size(); ++n) {
+    if (const auto [phase, weight] = entered_[n]; weight > 0) seconds_[phase] += weight * seconds_to_next_stamp(n);
+  }
   entered_.clear();
 }
 

@@ -19,13 +19,18 @@ class PhaseTimer {
   /// Begins a sample, once the device has finished the previous one.
   void begin_sample();
   void end_sample();
+  bool is_sampling() const { return sampling_; }
 
   /// Work queued from here on belongs to `phase`, which is a string literal.
   void enter(const char* phase) {
-    if (!sampling_) return;
+    if (!sampling_ || weight_ == 0) return;
     stamp(entered_.size(), phase);
-    entered_.push_back(phase);
+    entered_.push_back({phase, weight_});
   }
+
+  /// The phases entered from here on count `weight` times, so that one timed step can stand for many. With 0, nothing
+  /// is timed. A sample begins with 1.
+  void weigh(double weight);
 
   /// Each phase's fraction of the sampled time. Waits for the device to finish the last sample.
   std::map<std::string, double> shares();
@@ -36,8 +41,14 @@ class PhaseTimer {
   virtual double seconds_to_next_stamp(std::size_t number) const = 0;
   void collect();
 
+  struct Entered {
+    const char* phase;
+    double weight;
+  };
+
   bool sampling_ = false;
-  std::vector<const char*> entered_;
+  double weight_ = 1;
+  std::vector<Entered> entered_;
   std::map<std::string, double> seconds_;
 };
 

@@ -43,12 +43,8 @@ inline __attribute__((always_inline)) Index reduce_in_lanes(Index count, const F
   return n;
 }
 
-/// Queues `functor(n)` for each n in [0, count), and combines the `Reducible`s that it returns by `Functor::how`.
 template <class Functor>
-void reduce(Device& device, Index count, const Functor& functor, ResultOf<Functor>* result) {
-  if constexpr (with_cuda) {
-    if (device.is_gpu()) return reduce_on_gpu(device, count, functor, reinterpret_cast<double*>(result));
-  }
+ResultOf<Functor> reduce_on_cpu(Index count, const Functor& functor) {
   const Functor local = functor;
   DoublesOf<ResultOf<Functor>> total{};
   Index n = 0;
@@ -56,7 +52,17 @@ void reduce(Device& device, Index count, const Functor& functor, ResultOf<Functo
     if (local.suits_vectors()) n = reduce_in_lanes(count, local, total);
   }
   for (; n < count; ++n) combine_into(Functor::how, total, local(n));
-  *result = std::bit_cast<ResultOf<Functor>>(total);
+  return std::bit_cast<ResultOf<Functor>>(total);
+}
+
+/// Queues `functor(n)` for each n in [0, count), and combines the `Reducible`s that it returns by `Functor::how`.
+/// A functor with much work for each of few items sets `threads_per_block`, to spread them over a GPU.
+template <class Functor>
+void reduce(Device& device, Index count, const Functor& functor, ResultOf<Functor>* result) {
+  if constexpr (with_cuda) {
+    if (device.is_gpu()) return reduce_on_gpu(device, count, functor, reinterpret_cast<double*>(result));
+  }
+  *result = reduce_on_cpu(count, functor);
 }
 
 /// Turns counts into offsets, in place. With a zero after the last count, that entry becomes the total.

@@ -132,8 +132,8 @@ class MdMethod final : public method::Method {
   std::vector<std::string> watched_columns() const override { return {"potential_energy", "temperature", "pressure"}; }
 
   std::vector<method::BannerLine> banner() const override {
-    std::vector<method::BannerLine> banner = md_banner(md_, solver_.bricks());
-    if (md_.ewald && solver_.ewald_choice().changes > 0)
+    std::vector<method::BannerLine> banner = md_banner(md_, solver_.bricks(), context_.device().is_gpu());
+    if (md_.ewald && solver_.ewald_choice().ewald != md_.first_ewald(context_.device().is_gpu()))
       banner.push_back({"Coulomb by now", describe(solver_.ewald_choice().ewald)});
     if (start_ == Start::replayed) banner.push_back({"saved lists", "recovered exactly"});
     if (start_ == Start::reloaded) banner.push_back({"saved lists", "made anew, so sums differ by round-off"});

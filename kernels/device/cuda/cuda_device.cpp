@@ -36,6 +36,19 @@ class CudaPhaseTimer final : public PhaseTimer {
   std::vector<Event> events_;
 };
 
+/// Gives an executable graph the arguments of another, which is far quicker than instantiating that one. Returns false
+/// if the two differ in more than arguments. Launches that are queued already keep theirs.
+bool update(cudaGraphExec_t executable, cudaGraph_t graph) {
+  cudaGraphExecUpdateResultInfo result{};
+  const cudaError_t status = cudaGraphExecUpdate(executable, graph, &result);
+  if (status == cudaErrorGraphExecUpdateFailure) {
+    cudaGetLastError();  // Or the next launch would report it.
+    return false;
+  }
+  check(status, "updating a graph");
+  return true;
+}
+
 }  // namespace
 
 void throw_out_of_gpu_memory(std::string_view action) {
@@ -157,11 +170,14 @@ std::function<void()> CudaDevice::record(std::function<void()> work) {
   check(cudaStreamEndCapture(stream(), &captured), "capturing a graph");
   const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
 
-  cudaGraphExec_t instance = nullptr;
-  // Without the flag, exchanges would lose their priority over the work that they overlap.
-  check(cudaGraphInstantiate(&instance, graph.get(), cudaGraphInstantiateFlagUseNodePriority), "instantiating a graph");
-  const std::shared_ptr<CUgraphExec_st> executable(instance, ReleaseWith<cudaGraphExecDestroy>());
-  return [executable, this] { check(cudaGraphLaunch(executable.get(), stream()), "launching a graph"); };
+  if (last_graph_.use_count() != 1 || !update(last_graph_.get(), graph.get())) {
+    cudaGraphExec_t instance = nullptr;
+    // Without the flag, exchanges would lose their priority over the work that they overlap.
+    check(cudaGraphInstantiate(&instance, graph.get(), cudaGraphInstantiateFlagUseNodePriority),
+          "instantiating a graph");
+    last_graph_.reset(instance, ReleaseWith<cudaGraphExecDestroy>());
+  }
+  return [executable = last_graph_, this] { check(cudaGraphLaunch(executable.get(), stream()), "launching a graph"); };
 }
 
 std::unique_ptr<Device> make_cuda_device(int ordinal) { return std::make_unique<CudaDevice>(ordinal); }

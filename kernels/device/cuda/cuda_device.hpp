@@ -35,7 +35,8 @@ class CudaDevice final : public Device {
   GpuSize size() const { return size_; }
   int multiprocessors() const { return size_.multiprocessors; }
 
-  /// Room for the work that is queued next, which the next call may reuse. While recording, ask for 64 KiB at most.
+  /// Room for the work that is queued next, which the next call may reuse. It cannot grow while recording, so
+  /// ask then for no more than the queue has had before, or its half of `gpu_scratch_bytes`.
   void* scratch(std::size_t bytes);
 
   /// The start of the `Placement::exchanged` allocation that holds `address`.
@@ -59,6 +60,7 @@ class CudaDevice final : public Device {
   Queue main_, side_;
   Queue* queue_ = &main_;
   std::optional<ForkJoin> fork_join_;
+  std::shared_ptr<CUgraphExec_st> last_graph_;
 };
 
 inline CudaDevice& as_cuda(Device& device) { return dynamic_cast<CudaDevice&>(device); }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "kernels/device/atomic.hpp"
+#include "kernels/device/device.hpp"
 #include "kernels/md/atoms/packed_coordinates.hpp"
-#include "kernels/md/neighbours/pair_list.hpp"
+#include "kernels/md/neighbours/atom_list.hpp"
 
 namespace a2::md {
 
@@ -14,9 +15,26 @@ struct PairHistogram {
   int bins;
   double range;
   const int* rows;  ///< The row of each atom type.
+
+  static constexpr int beyond = -1;
+
+  /// The bin of a pair with this separation, or `beyond`.
+  template <class Real>
+  A2_FORMULA int bin_of(const std::array<Real, 3>& separation) const {
+    auto [x, y, z] = separation;
+    const double r2 = x * x + y * y + z * z;
+    return r2 < range * range ? clamp_to(static_cast<int>(std::sqrt(r2) / range * bins), bins) : beyond;
+  }
+
+  /// Where an ordered pair is counted.
+  template <class Real>
+  A2_FORMULA Index place_of(const PackedAtom<Real>& from, const PackedAtom<Real>& to, int bin) const {
+    const Index pair = types > 1 ? rows[static_cast<int>(from.type)] * types + rows[static_cast<int>(to.type)] : 0;
+    return pair * bins + bin;
+  }
 };
 
-/// Adds a neighbour list's pairs to a histogram, as a functor for each atom. Excluded pairs are left out.
+/// Adds a CPU's pairs to a histogram, as a functor for each atom. Excluded pairs are left out.
 template <class Real>
 struct CountPairs {
   PackedCoordinates<Real> packed;
@@ -29,23 +47,21 @@ struct CountPairs {
     const Layers counts = list.counts[cluster];
     for (int n = 0; n < counts.inner * cluster_size; ++n) {
       const Index other = Index{list.entries_of(cluster)[n / cluster_size]} * cluster_size + n % cluster_size;
-      auto [x, y, z] = packed.offset(packed.records[other], own);
-      const double r2 = x * x + y * y + z * z;
+      const PackedAtom<Real>& neighbour = packed.records[other];
       const bool is_excluded =
           n / cluster_size < counts.masked && (list.exclusion_mask_of(cluster).from(atom % cluster_size, n) & 1) != 0;
-      if (is_excluded || r2 >= histogram.range * histogram.range) continue;
-      const int bin = clamp_to(static_cast<int>(std::sqrt(r2) / histogram.range * histogram.bins), histogram.bins);
-      count(own, packed.records[other], bin);
-      if (list.is_half && other / cluster_size != cluster) count(packed.records[other], own, bin);
+      const int bin = histogram.bin_of(packed.offset(neighbour, own));
+      if (is_excluded || bin == PairHistogram::beyond) continue;
+      atomic_increment(histogram.counts + histogram.place_of(own, neighbour, bin));
+      if (list.is_half && other / cluster_size != cluster)
+        atomic_increment(histogram.counts + histogram.place_of(neighbour, own, bin));
     }
   }
-
-  A2_FORMULA int row_of(const PackedAtom<Real>& atom) const { return histogram.rows[static_cast<int>(atom.type)]; }
-
-  A2_FORMULA void count(const PackedAtom<Real>& from, const PackedAtom<Real>& to, int bin) const {
-    const Index pair = histogram.types > 1 ? row_of(from) * histogram.types + row_of(to) : 0;
-    atomic_increment(histogram.counts + pair * histogram.bins + bin);
-  }
 };
+
+/// Queues the same for a GPU's list.
+template <class Real>
+void count_pairs_on_gpu(Device& gpu, const PackedCoordinates<Real>& packed, const AtomList& list,
+                        const PairHistogram& histogram);
 
 }  // namespace a2::md

@@ -43,6 +43,8 @@ struct FindPartners {
   BondedView bonded;
   AtomHashTable table;
   double range;
+  int*
+      is_centre;  ///< With constraints, gets 1 for each atom that is its own `constraint_centre`, and 0 for the others.
 
   A2_FORMULA double operator()(Index n) const {
     const Atoms& atoms = bonded.atoms();
@@ -55,8 +57,10 @@ struct FindPartners {
       bonded.partner_index(n, slot) = found;
       if (found == BondedView::absent && partner.is_needed) missing = MissingPartner{index, slot}.number();
     }
-    if (atoms.constraint_centres != nullptr)
+    if (atoms.constraint_centres != nullptr) {
       atoms.constraint_centres[n] = bonded.packed_index(n, own.constraint_centre);
+      is_centre[n] = own.constraint_centre == 0 ? 1 : 0;
+    }
     return static_cast<double>(missing);
   }
 
@@ -73,6 +77,20 @@ struct FindPartners {
       least = r2;
     }
     return best;
+  }
+};
+
+/// Fills `BondedView::centres`, so that no lane of a constraint kernel idles: a functor for each atom.
+struct ListCentres {
+  Atoms atoms;
+  const int* centres_before;  ///< The scan of `FindPartners::is_centre`.
+  int* centres;
+  int* count;
+
+  A2_FORMULA void operator()(Index n) const {
+    const bool is_centre = atoms.constraint_centre(n) == n;
+    if (is_centre) centres[centres_before[n]] = static_cast<int>(n);
+    if (n == atoms.count - 1) *count = centres_before[n] + (is_centre ? 1 : 0);
   }
 };
 
@@ -97,8 +115,10 @@ struct FindOverlongTerms {
   static constexpr Combine how = Combine::maximum;
   BondedView bonded;
   Box box;
+  const double* missing_partner;  ///< The result of `FindPartners`. Unless it is 0, terms cannot be looked at.
 
   A2_FORMULA double operator()(Index n) const {
+    if (*missing_partner != 0) return 0;
     const TopologyTemplate& own = bonded.template_of(n);
     const auto position_of = [&](int slot) { return bonded.position(n, slot); };
     for (int t = own.first_term; t < own.first_term + own.terms; ++t) {

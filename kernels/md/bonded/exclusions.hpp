@@ -6,7 +6,7 @@
 
 namespace a2::md {
 
-/// Sets the exclusion masks of a new neighbour list, as a functor for each of its clusters. It moves the entries that
+/// Sets the exclusion masks of a CPU's new list, as a functor for each of its clusters. It moves the entries that
 /// hold excluded atoms to the front, so that the pair kernels need no masks for the rest.
 struct SetExclusionMasks {
   BondedView bonded;

@@ -81,6 +81,8 @@ struct BondedView {
   const BondedParameters* parameters;
   const ConstraintCluster* constraint_clusters;
   int* partner_indices;  ///< The partners' packed indices, as [slot - 1][atom].
+  const int* centres;    ///< With constraints, the atoms that are constrained to no other, in rising order.
+  int centre_count;
 
   A2_FORMULA const Atoms& atoms() const { return packed.atoms; }
   A2_FORMULA const TopologyTemplate& template_of(Index atom) const {

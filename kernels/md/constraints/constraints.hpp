@@ -42,24 +42,29 @@ struct ConstrainedAtoms {
   }
 };
 
-/// A functor for each atom that calls `Work::of_cluster` for the centre of a constraint cluster, and
+/// The shapes of cluster that a kernel has code for. Water alone needs far fewer registers than them all.
+enum class ClusterShapes : std::uint8_t { triangles, all };
+
+/// A functor for each of `BondedView::centres`. It calls `Work::of_cluster` for the centre of a constraint cluster, and
 /// `Work::of_free_atom` for an unconstrained atom. Each shape of cluster has its own code, to stay in registers.
-template <class Work>
+template <class Work, ClusterShapes shapes = ClusterShapes::all>
 struct ForConstraintClusters {
   static constexpr Combine how = Work::how;
+  static constexpr int threads_per_block = 64;
   BondedView bonded;
   Work work;
 
-  A2_FORMULA auto operator()(Index n) const -> decltype(work.of_free_atom(bonded.atoms(), n)) {
+  A2_FORMULA auto operator()(Index place) const -> decltype(work.of_free_atom(bonded.atoms(), place)) {
     const Atoms& atoms = bonded.atoms();
-    const TopologyTemplate& own = bonded.template_of(n);
-    if (own.constraint_centre != 0) return {};
-    const ConstraintCluster& cluster = bonded.constraint_clusters[own.constraint_cluster];
+    const Index n = bonded.centres[place];
+    const ConstraintCluster& cluster = bonded.constraint_clusters[bonded.template_of(n).constraint_cluster];
     if (cluster.is_triangle) return work.of_cluster(atoms, ConstrainedAtoms<3, true>(bonded, n, cluster));
-    if (cluster.outer_atoms == 1) return work.of_cluster(atoms, ConstrainedAtoms<2, false>(bonded, n, cluster));
-    if (cluster.outer_atoms == 2) return work.of_cluster(atoms, ConstrainedAtoms<3, false>(bonded, n, cluster));
-    if (cluster.outer_atoms == 3) return work.of_cluster(atoms, ConstrainedAtoms<4, false>(bonded, n, cluster));
-    if (cluster.outer_atoms == 4) return work.of_cluster(atoms, ConstrainedAtoms<5, false>(bonded, n, cluster));
+    if constexpr (shapes == ClusterShapes::all) {
+      if (cluster.outer_atoms == 1) return work.of_cluster(atoms, ConstrainedAtoms<2, false>(bonded, n, cluster));
+      if (cluster.outer_atoms == 2) return work.of_cluster(atoms, ConstrainedAtoms<3, false>(bonded, n, cluster));
+      if (cluster.outer_atoms == 3) return work.of_cluster(atoms, ConstrainedAtoms<4, false>(bonded, n, cluster));
+      if (cluster.outer_atoms == 4) return work.of_cluster(atoms, ConstrainedAtoms<5, false>(bonded, n, cluster));
+    }
     return work.of_free_atom(atoms, n);
   }
 };

@@ -23,7 +23,7 @@ A2_FORMULA PairDensities<V> choose(typename V::Mask chosen, const PairDensities<
 /// Sums the lanes of a cluster's totals, and stores them. In a half list, the earlier clusters have by now left their
 /// part: densities to add, or the forces on their own atoms, which count in reverse by Newton's third law.
 template <class Evaluator, bool with_sums, bool is_half, class Real, class Totals>
-A2_FORMULA void finish_cluster(const PairPass<Real>& pass, Index cluster, const Totals& totals, PairSums& sums) {
+A2_FORMULA void finish_cluster(const ClusterPairPass<Real>& pass, Index cluster, const Totals& totals, PairSums& sums) {
   using V = Lanes<Real>;
   const Index first = cluster * cluster_size;
   Real* const from_others = is_half ? pass.from_other_lists + 4 * first : nullptr;
@@ -44,7 +44,7 @@ A2_FORMULA void finish_cluster(const PairPass<Real>& pass, Index cluster, const 
 
 /// Calls `visit(with_sums, is_half)` with those of a pass, as constants.
 template <class Evaluator, class Real, class Visit>
-void with_kind_of(const PairPass<Real>& pass, const Visit& visit) {
+void with_kind_of(const ClusterPairPass<Real>& pass, const Visit& visit) {
   const auto with_list = [&](auto with_sums) {
     pass.list.is_half ? visit(with_sums, std::true_type()) : visit(with_sums, std::false_type());
   };

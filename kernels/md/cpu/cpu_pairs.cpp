@@ -6,7 +6,8 @@ namespace a2::md {
 namespace {
 
 template <bool with_sums, bool is_half, class Real, class Evaluator>
-A2_FORMULA void sum_cluster(const PairPass<Real>& pass, const Evaluator& evaluator, Index cluster, PairSums& sums) {
+A2_FORMULA void sum_cluster(const ClusterPairPass<Real>& pass, const Evaluator& evaluator, Index cluster,
+                            PairSums& sums) {
   using V = Lanes<Real>;
   using Order = Transposition<Real>;
   const Index first = cluster * cluster_size;
@@ -58,7 +59,7 @@ A2_FORMULA void sum_cluster(const PairPass<Real>& pass, const Evaluator& evaluat
 }
 
 template <bool with_sums, bool is_half, class Real, class Evaluator>
-__attribute__((flatten)) void sum_pairs(const PairPass<Real> pass, const Evaluator evaluator) {
+__attribute__((flatten)) void sum_pairs(const ClusterPairPass<Real> pass, const Evaluator evaluator) {
   PairSums sums{};
   for (Index cluster = 0; cluster < pass.packed.local_clusters(); ++cluster) {
     if (pass.list.counts[cluster].inner > 0) sum_cluster<with_sums, is_half>(pass, evaluator, cluster, sums);
@@ -69,14 +70,14 @@ __attribute__((flatten)) void sum_pairs(const PairPass<Real> pass, const Evaluat
 }  // namespace
 
 template <class Real>
-void sum_pairs_on_cpu(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator) {
+void sum_pairs_on_cpu(const ClusterPairPass<Real>& pass, const PairEvaluator<Real>& evaluator) {
   evaluator.visit([&]<class Evaluator>(const Evaluator& chosen) {
     if constexpr (!Evaluator::is_costly)
       with_kind_of<Evaluator>(pass, [&](auto with_sums, auto is_half) { sum_pairs<with_sums, is_half>(pass, chosen); });
   });
 }
 
-template void sum_pairs_on_cpu(const PairPass<float>&, const PairEvaluator<float>&);
-template void sum_pairs_on_cpu(const PairPass<double>&, const PairEvaluator<double>&);
+template void sum_pairs_on_cpu(const ClusterPairPass<float>&, const PairEvaluator<float>&);
+template void sum_pairs_on_cpu(const ClusterPairPass<double>&, const PairEvaluator<double>&);
 
 }  // namespace a2::md

@@ -50,7 +50,8 @@ __attribute__((flatten)) std::array<int, cluster_size> find_neighbours(const Pru
 
 /// Loads a vector of one atom's neighbours.
 template <class Evaluator, class Real>
-A2_FORMULA NeighbourLanes<Lanes<Real>> gather(const PairPass<Real>& pass, int owner, const RowStart* neighbours) {
+A2_FORMULA NeighbourLanes<Lanes<Real>> gather(const ClusterPairPass<Real>& pass, int owner,
+                                              const RowStart* neighbours) {
   const typename Lanes<Real>::Tag tag;
   const PackedCoordinates<Real>& packed = pass.packed;
   auto columns = load_columns(simd::Rebind<Coordinate<Real>, decltype(tag)>(),
@@ -86,7 +87,7 @@ A2_FORMULA void scatter(const RowStart* neighbours, const Result& pair, const st
 /// The kernel. One loop runs through all of a cluster's vectors, since no branch predictor could guess how many each
 /// atom has. As in `for_each_vector`, they are loaded an iteration ahead.
 template <bool with_sums, bool is_half, class Real, class Evaluator>
-__attribute__((flatten)) void sum_listed(const PairPass<Real> pass, const Evaluator evaluator,
+__attribute__((flatten)) void sum_listed(const ClusterPairPass<Real> pass, const Evaluator evaluator,
                                          const RowStart* neighbours, const int* owners) {
   using V = Lanes<Real>;
   const PackedCoordinates<Real>& packed = pass.packed;
@@ -146,7 +147,7 @@ void VerletList<Real>::build(const Pruning<Real>& pruning) {
 }
 
 template <class Real>
-void VerletList<Real>::sum(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator) const {
+void VerletList<Real>::sum(const ClusterPairPass<Real>& pass, const PairEvaluator<Real>& evaluator) const {
   evaluator.visit([&]<class Evaluator>(const Evaluator& chosen) {
     if constexpr (Evaluator::is_costly) {
       with_kind_of<Evaluator>(pass, [&](auto with_sums, auto is_half) {

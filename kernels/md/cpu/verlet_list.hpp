@@ -20,7 +20,7 @@ class VerletList {
   void build(const Pruning<Real>& pruning);
 
   /// Makes a pass, for an evaluator that is costly.
-  void sum(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator) const;
+  void sum(const ClusterPairPass<Real>& pass, const PairEvaluator<Real>& evaluator) const;
 
  private:
   std::vector<RowStart> neighbours_;  ///< Each atom's neighbours, padded to whole vectors.

@@ -2,13 +2,10 @@
 #include "kernels/device/cuda/reduce.cuh"
 #include "kernels/md/analysis/displacements.hpp"
 #include "kernels/md/analysis/local_density.hpp"
-#include "kernels/md/analysis/pair_histogram.hpp"
 #include "kernels/md/analysis/tracers.hpp"
 
 namespace a2 {
 
-template void for_each_on_gpu(Device&, Index, const md::CountPairs<float>&);
-template void for_each_on_gpu(Device&, Index, const md::CountPairs<double>&);
 template void for_each_on_gpu(Device&, Index, const md::CountInCells&);
 template void for_each_on_gpu(Device&, Index, const md::SetOrigins&);
 template void for_each_on_gpu(Device&, Index, const md::ListTracers&);

@@ -1,8 +1,8 @@
-// The GPU's kernels for migration, ghosts, sorting and the neighbour search.
+// The GPU's kernels for migration, ghosts and sorting.
 #include "kernels/device/cuda/launch.cuh"
+#include "kernels/md/atoms/bins.hpp"
 #include "kernels/md/atoms/images.hpp"
 #include "kernels/md/atoms/migration.hpp"
-#include "kernels/md/neighbours/search.hpp"
 
 namespace a2 {
 
@@ -18,7 +18,5 @@ template void for_each_on_gpu(Device&, Index, const md::OrderBins<md::MigratedAt
 template void for_each_on_gpu(Device&, Index, const md::OrderBins<md::Ghosts>&);
 template void for_each_on_gpu(Device&, Index, const md::GatherColumn<Xyz>&);
 template void for_each_on_gpu(Device&, Index, const md::GatherColumn<md::Identity>&);
-template void for_each_on_gpu(Device&, Index, const md::CountEntries&);
-template void for_each_on_gpu(Device&, Index, const md::FillEntries&);
 
 }  // namespace a2

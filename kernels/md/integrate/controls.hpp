@@ -31,21 +31,31 @@ struct MdControls {
   }
 };
 
-/// Decides whether the neighbour lists must be pruned or rebuilt: a functor for one thread.
+/// Makes one of the `DisplacementCheck`'s decisions: a functor for one thread.
 struct RebuildCheck {
+  enum class Kind : std::uint8_t { decide, forecast, verify };
+
   MdControls* controls;
   ListRanges ranges;
+  Kind kind;
 
-  A2_FORMULA void operator()(Index /*thread*/) const { controls->displacement.decide(ranges, controls->stretch); }
+  A2_FORMULA void operator()(Index /*thread*/) const {
+    DisplacementCheck& check = controls->displacement;
+    const Xyz stretch = controls->stretch;
+    if (kind == Kind::decide) check.decide(ranges, stretch);
+    if (kind == Kind::forecast) check.forecast(ranges, stretch);
+    if (kind == Kind::verify) check.verify(ranges, stretch);
+  }
 };
 
 /// Restarts the displacement check when the neighbour lists are built: a functor for one thread.
 struct ResetDisplacements {
   MdControls* controls;
   ListRanges ranges;
+  ListLimits limits;
 
   A2_FORMULA void operator()(Index /*thread*/) const {
-    controls->displacement = DisplacementCheck::of_new_lists(controls->extended.box, ranges);
+    controls->displacement = DisplacementCheck::of_new_lists(controls->extended.box, ranges, limits);
   }
 };
 

@@ -9,7 +9,11 @@ namespace a2::md {
 
 /// Whether a pass over the atoms also sums its energy, virial or kinetic energy, which costs time and an all-reduce.
 /// The word is LAMMPS's, for thermodynamic output, and has nothing to do with the thermostat.
-enum class Thermo : std::uint8_t { skipped, summed };
+enum class Thermo : std::uint8_t {
+  skipped,
+  virial,  ///< Only the virial's diagonal is needed, for a barostat. A pass that gains nothing by that sums it all.
+  summed,
+};
 
 struct EnergyAndVirial {
   double energy;

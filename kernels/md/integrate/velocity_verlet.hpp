@@ -21,18 +21,21 @@ template <Friction friction>
 struct KickAndDrift {
   Atoms atoms;
   const MdControls* controls;
-  Ensemble ensemble;
+  Ensemble at_build;   ///< The ensemble of the lists' first step.
   double kept;         ///< The part of a velocity that friction leaves after a step.
   double deferred_dt;  ///< The last step's dt, if its `HalfKick` was deferred to this pass; else 0.
 
   A2_FORMULA Move operator()(Index n) const {
     constexpr bool is_langevin = friction == Friction::langevin;
-    const double dt = ensemble.dt;
+    const double dt = at_build.dt;
     const double inverse_mass = 1 / atoms.mass(n);
     Xyz noise{};
-    if constexpr (is_langevin)
+    double spread = 0;
+    if constexpr (is_langevin) {
+      Ensemble ensemble = at_build.after(controls->displacement.age);
       noise = RandomStream{ensemble.seed, Purpose::langevin, ensemble.step}.normals(atoms.identity(n).index);
-    const double spread = is_langevin ? std::sqrt((1 - kept * kept) * ensemble.thermal_energy * inverse_mass) : 0;
+      spread = std::sqrt((1 - kept * kept) * ensemble.thermal_energy * inverse_mass);
+    }
     Xyz velocity{};
     Xyz drift{};
     A2_UNROLLED

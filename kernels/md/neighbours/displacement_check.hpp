@@ -28,43 +28,94 @@ struct SquaredMoves {
   double in_step;
 };
 
-/// Whether the neighbour lists still hold. Kernels read it on the device, since they are queued before the host knows.
+/// What ends the lists besides the atoms' moves.
+struct ListLimits {
+  int most_steps;
+  Xyz least_scale, most_scale;  ///< The factors by which the box's edges may change, before PME must be looked at.
+};
+
+/// Whether the neighbour lists still hold. It lives on the device, and the host queues many steps before it looks.
+///
+/// `decide` comes between a move and its forces, and needs the largest moves on all ranks. GPUs that would wait for
+/// each other there `forecast` from the last step instead, and `verify` that once the forces are found.
 struct DisplacementCheck {
   SquaredMoves largest{};  ///< The largest moves of any atom on any rank.
   Xyz listed_lengths{};    ///< The box's edges when the lists were built.
   Xyz scale{};             ///< The factors by which they have grown since.
-  double inner_margin{};   ///< How much closer two atoms can come before the inner list could miss them.
+  ListLimits limits{};
+  double inner_margin{};              ///< How much closer two atoms can come before the inner list could miss them.
+  double since_rebuild{}, in_step{};  ///< The roots of `largest`, at the last check.
+  int age{};                          ///< The moves since the lists were built.
   bool must_prune{};
-  bool is_stale{};      ///< The outer lists could miss a pair, so what is queued on them does nothing.
+  bool is_stale{};      ///< The lists could miss a pair. The rest of the step, and all later steps, do nothing.
   bool has_blown_up{};  ///< An atom has crossed a cutoff in one step, or the box has halved or doubled.
+  bool is_forecast{};   ///< `must_prune` and `is_stale` have yet to be verified.
 
   /// The state of lists that have just been built and pruned.
-  A2_FORMULA static DisplacementCheck of_new_lists(const Box& box, const ListRanges& ranges) {
-    return {.listed_lengths = box.lengths(), .scale = {1, 1, 1}, .inner_margin = ranges.inner_skin};
+  A2_FORMULA static DisplacementCheck of_new_lists(const Box& box, const ListRanges& ranges, const ListLimits& limits) {
+    return {.listed_lengths = box.lengths(), .scale = {1, 1, 1}, .limits = limits, .inner_margin = ranges.inner_skin};
   }
 
   A2_FORMULA void note_box(const Box& box) {
-    for (int axis = 0; axis < 3; ++axis) scale[axis] = box.lengths()[axis] / listed_lengths[axis];
+    scale = {box.width(0) / listed_lengths[0], box.width(1) / listed_lengths[1], box.width(2) / listed_lengths[2]};
   }
 
-  /// Sets `must_prune`, `is_stale` and `has_blown_up`, once `largest` is that of the new positions. `stretch` is the
-  /// box's in this step.
+  /// Decides whether to prune or rebuild, once `largest` is that of the new positions. `stretch` is the box's in this
+  /// step.
   A2_FORMULA void decide(const ListRanges& ranges, const Xyz& stretch) {
-    double least_scale = 1;
-    double most_scale = 1;
-    double least_stretch = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      least_scale = std::fmin(least_scale, scale[axis]);
-      most_scale = std::fmax(most_scale, scale[axis]);
-      least_stretch = std::fmin(least_stretch, stretch[axis]);
-    }
-    const double last_move = std::sqrt(largest.in_step);
-    has_blown_up = last_move > ranges.cutoff || !(least_stretch > 0.5 && most_scale < 2);
-    is_stale = has_blown_up || least_scale * ranges.outer() - 2 * std::sqrt(largest.since_rebuild) < ranges.cutoff ||
-               most_scale - least_scale > most_strain_between_lists;
-    inner_margin -= 2 * last_move + (1 - least_stretch) * ranges.inner();
+    if (is_stale) return;
+    take_in_move(ranges, stretch);
     must_prune = !is_stale && inner_margin < 0;
     if (must_prune) inner_margin = ranges.inner_skin;
+  }
+
+  /// Decides as if the atoms had moved a little more than in the last step. The lists' first step has none to go by.
+  A2_FORMULA void forecast(const ListRanges& ranges, const Xyz& stretch) {
+    if (is_stale) return;
+    constexpr double caution = 1.25;
+    is_stale = would_expire(ranges, since_rebuild + in_step);
+    must_prune = !is_stale && (age == 0 || inner_margin < approach(ranges, stretch, caution * in_step));
+    is_forecast = true;
+  }
+
+  /// Checks a forecast against `largest`. If it was too hopeful, the forces may have missed a pair, and do not count.
+  A2_FORMULA void verify(const ListRanges& ranges, const Xyz& stretch) {
+    if (!is_forecast) return;
+    is_forecast = false;
+    take_in_move(ranges, stretch);
+    if (must_prune) inner_margin = ranges.inner_skin;
+    is_stale = is_stale || inner_margin < 0;
+  }
+
+ private:
+  A2_FORMULA static double least_of(const Xyz& factors) {
+    return std::fmin(std::fmin(1.0, factors[0]), std::fmin(factors[1], factors[2]));
+  }
+  A2_FORMULA static double most_of(const Xyz& factors) {
+    return std::fmax(std::fmax(1.0, factors[0]), std::fmax(factors[1], factors[2]));
+  }
+
+  /// How much closer two atoms can come in a step in which none moves further than `move`.
+  A2_FORMULA static double approach(const ListRanges& ranges, const Xyz& stretch, double move) {
+    return 2 * move + (1 - least_of(stretch)) * ranges.inner();
+  }
+
+  /// Whether the outer lists end with this step, if no atom is further than `distance` from where it was listed.
+  A2_FORMULA bool would_expire(const ListRanges& ranges, double distance) const {
+    bool is_past_limit = age >= limits.most_steps || most_of(scale) - least_of(scale) > most_strain_between_lists;
+    A2_UNROLLED
+    for (int axis = 0; axis < 3; ++axis)
+      is_past_limit |= scale[axis] < limits.least_scale[axis] || scale[axis] > limits.most_scale[axis];
+    return is_past_limit || least_of(scale) * ranges.outer() - 2 * distance < ranges.cutoff;
+  }
+
+  A2_FORMULA void take_in_move(const ListRanges& ranges, const Xyz& stretch) {
+    since_rebuild = std::sqrt(largest.since_rebuild);
+    in_step = std::sqrt(largest.in_step);
+    has_blown_up = in_step > ranges.cutoff || !(least_of(stretch) > 0.5 && most_of(scale) < 2);
+    is_stale = is_stale || has_blown_up || would_expire(ranges, since_rebuild);
+    inner_margin -= approach(ranges, stretch, in_step);
+    ++age;
   }
 };
 

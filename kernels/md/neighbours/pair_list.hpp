@@ -1,6 +1,5 @@
-// The Verlet neighbour list, by clusters (Pall and Hess, 2013): for each cluster of this rank's atoms, the clusters
-// that it may interact with. A full list has each pair from both sides, so no two threads add to one force and sums
-// repeat bit for bit. A CPU has one thread, and can do with a half list.
+// A CPU's Verlet neighbour list, by clusters (Pall and Hess, 2013): for each cluster of this rank's atoms, the clusters
+// that it may interact with. Pairs with ghosts are found from both sides, and the others need only a half list.
 #pragma once
 
 #include <cstdint>

@@ -51,6 +51,11 @@ struct NearStacks {
   }
 };
 
+/// The bounding box of a cluster's atoms.
+struct ClusterBounds {
+  Xyz low, high;
+};
+
 struct Search {
   Atoms atoms;
   Binned own, ghosts;
@@ -59,9 +64,7 @@ struct Search {
   Xyz clear_low;  ///< No ghost lies within range of a cluster that is wholly between these corners.
   Xyz clear_high;
 
-  /// Calls `take(first, count)` for each run of clusters that it finds.
-  template <class Take>
-  A2_FORMULA void around(Index cluster, Take take) const {
+  A2_FORMULA ClusterBounds bounds_of(Index cluster) const {
     Xyz low = atoms.position(cluster * cluster_size);
     Xyz high = low;
     for (Index n = cluster * cluster_size + 1; n < (cluster + 1) * cluster_size && n < atoms.count; ++n) {
@@ -71,11 +74,26 @@ struct Search {
         high[axis] = x > high[axis] ? x : high[axis];
       }
     }
+    return {low, high};
+  }
+
+  /// Calls `visit(binned)` for the atoms and then the ghosts, if the list has them and any can be near these bounds.
+  template <class Visit>
+  A2_FORMULA void for_each_grid(const ClusterBounds& bounds, const Visit& visit) const {
     bool is_clear = true;
     for (int axis = 0; axis < 3; ++axis)
-      is_clear = is_clear && low[axis] > clear_low[axis] && high[axis] < clear_high[axis];
-    if (own.starts != nullptr) among(own, low, high, is_half ? static_cast<int>(cluster) : 0, take);
-    if (ghosts.starts != nullptr && !is_clear) among(ghosts, low, high, 0, take);
+      is_clear = is_clear && bounds.low[axis] > clear_low[axis] && bounds.high[axis] < clear_high[axis];
+    if (own.starts != nullptr) visit(own);
+    if (ghosts.starts != nullptr && !is_clear) visit(ghosts);
+  }
+
+  /// Calls `take(first, count)` for each run of clusters that it finds.
+  template <class Take>
+  A2_FORMULA void around(Index cluster, Take take) const {
+    ClusterBounds bounds = bounds_of(cluster);
+    for_each_grid(bounds, [&](const Binned& binned) {
+      among(binned, bounds.low, bounds.high, is_half ? static_cast<int>(cluster) : 0, take);
+    });
   }
 
   /// The stacks near the bounding box from `low` to `high`. A half list needs none from the rows before the box's.
@@ -102,35 +120,6 @@ struct Search {
         take(binned.first_cluster + first, next - first);
       }
     }
-  }
-};
-
-/// Counts each cluster's entries. A scan then turns the counts into offsets.
-struct CountEntries {
-  Search search;
-  Index* offsets;
-
-  A2_FORMULA void operator()(Index cluster) const {
-    Index found = 0;
-    search.around(cluster, [&](int /*first*/, int count) { found += count; });
-    offsets[cluster] = found;
-  }
-};
-
-/// Lists each cluster's entries, unless they would pass the list's capacity.
-struct FillEntries {
-  Search search;
-  PairList list;
-  Index capacity;
-
-  A2_FORMULA void operator()(Index cluster) const {
-    if (list.offsets[cluster + 1] > capacity) return;
-    int* const entries = list.entries_of(cluster);
-    int found = 0;
-    search.around(cluster, [&](int first, int count) {
-      for (int n = 0; n < count; ++n) entries[found++] = first + n;
-    });
-    list.counts[cluster] = {.masked = 0, .core = 0, .inner = 0, .outer = found};
   }
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/device/device.hpp"
-#include "kernels/md/neighbours/pair_list.hpp"
+#include "kernels/md/neighbours/atom_list.hpp"
 #include "kernels/md/pair/evaluators.hpp"
 
 namespace a2::md {
@@ -23,21 +23,26 @@ inline constexpr int spare_scalars = 3;
 template <class Real>
 struct PairPass {
   PackedCoordinates<Real> packed;
-  PairList list;
   Real cutoff;
   const DisplacementCheck* displacement;
   PairArrays<Real> arrays;
   bool adds;       ///< Whether the pass adds to the forces or densities. A step's first pass sets them.
   PairSums* sums;  ///< Where the energy and the virial go; null if they are not wanted.
 
-  /// A half list's scratch, which is zero between passes: a row of four for each of this rank's atoms, where the pairs
-  /// in other clusters' lists leave their part of its total.
-  Real* from_other_lists;
-
   template <class Evaluator>
   A2_FORMULA auto atom(Index index, Coordinate<Real> type) const {
     return atom_for<Evaluator, Real>(static_cast<Real>(type), reads_scalar<Evaluator> ? arrays.scalars[index] : 0);
   }
+};
+
+/// A CPU's pass, with its list.
+template <class Real>
+struct ClusterPairPass : PairPass<Real> {
+  PairList list;
+
+  /// A half list's scratch, which is zero between passes: a row of four for each of this rank's atoms, where the pairs
+  /// in other clusters' lists leave their part of its total.
+  Real* from_other_lists;
 };
 
 /// The forces on a cluster's atoms as they add up, and if `with_sums`, the energy and the virial of its pairs.
@@ -100,11 +105,12 @@ using ClusterTotals =
 
 /// Makes a pass on a CPU, for an evaluator that is not costly. `VerletList` serves the others.
 template <class Real>
-void sum_pairs_on_cpu(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator);
+void sum_pairs_on_cpu(const ClusterPairPass<Real>& pass, const PairEvaluator<Real>& evaluator);
 
 /// Queues a pass on a GPU. The host does not yet know whether the lists are stale, so the kernel looks, and then does
 /// nothing.
 template <class Real>
-void sum_pairs_on_gpu(Device& gpu, const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator);
+void sum_pairs_on_gpu(Device& gpu, const PairPass<Real>& pass, const AtomList& list,
+                      const PairEvaluator<Real>& evaluator, Thermo thermo);
 
 }  // namespace a2::md

@@ -20,6 +20,21 @@ struct CopySegment {
   A2_FORMULA bool contains(int point) const { return first <= point && point < first + count; }
 };
 
+/// What one axis adds to the indices of each point's copies: a GPU's form of its `CopySegment`s, which needs no search.
+struct CopyTable {
+  static constexpr Index none = -1;
+
+  const Index* offsets;  ///< A row for each point, which `none` fills up.
+  int per_point;
+
+  template <class Visit>
+  A2_FORMULA void for_each(int point, const Visit& visit) const {
+    const Index* const row = offsets + Index{point} * per_point;
+    visit(row[0]);  // The local grids cover the whole grid.
+    for (int n = 1; n < per_point && row[n] != none; ++n) visit(row[n]);
+  }
+};
+
 /// A rank's slab, and the parts of all local grids that lie in it.
 template <class Real>
 struct SlabAndCopies {
@@ -29,8 +44,18 @@ struct SlabAndCopies {
   std::array<std::span<const CopySegment>, 3> segments;  ///< Where the copies are, by axis.
   int row_pitch;                                         ///< The distance between two rows of a copy.
   int plane_pitch;
+  std::array<CopyTable, 3> tables;
 
   A2_FORMULA Real* row(int y, int z) const { return slab + (Index{z} * size[1] + y) * size[0]; }
+
+  /// Calls `visit(index)` for each copy of a point.
+  template <class Visit>
+  A2_FORMULA void for_each_copy(int x, int y, int z, const Visit& visit) const {
+    tables[2].for_each(z, [&](Index plane) {
+      tables[1].for_each(y,
+                         [&](Index row) { tables[0].for_each(x, [&](Index point) { visit(plane + row + point); }); });
+    });
+  }
 
   /// Calls `visit(segment along x, index of its first point's copy)` for each copy of each part of a row of the slab.
   template <class Visit>
@@ -56,9 +81,7 @@ struct ReduceHalos {
   A2_FORMULA void operator()(int x, int y, int z) const {
     const FixedPoint<Real>* const copies = as_fixed_point(grids.copies);
     double units = 0;
-    grids.for_each_copy(y, z, [&](CopySegment points, Index copy) {
-      if (points.contains(x)) units += static_cast<double>(copies[copy + x - points.first]);
-    });
+    grids.for_each_copy(x, y, z, [&](Index copy) { units += static_cast<double>(copies[copy]); });
     const bool is_in_range = std::fabs(units) < most_fixed_point_units<Real>;
     grids.row(y, z)[x] =
         is_in_range ? static_cast<Real>(units * charge_per_unit) : std::numeric_limits<Real>::quiet_NaN();
@@ -72,9 +95,7 @@ struct FillHalos {
 
   A2_FORMULA void operator()(int x, int y, int z) const {
     const Real potential = grids.row(y, z)[x];
-    grids.for_each_copy(y, z, [&](CopySegment points, Index copy) {
-      if (points.contains(x)) grids.copies[copy + x - points.first] = potential;
-    });
+    grids.for_each_copy(x, y, z, [&](Index copy) { grids.copies[copy] = potential; });
   }
 };
 

@@ -98,10 +98,11 @@ struct Convolve {
 template <class Real>
 struct ReciprocalEnergy {
   static constexpr Combine how = Combine::sum;
-  static constexpr int batch = 32;
+  static constexpr int threads_per_block = 64;
   PmeSpectrum<Real> spectrum;
   const Box* box;
   double splitting;
+  int batch;
 
   Index count() const { return Index{spectrum.size[0]} * spectrum.size[1] * ceil_div(spectrum.size[2], batch); }
 

@@ -101,7 +101,8 @@ void derive_molecules(io::CaseFile& file, MdCase& md) {
   check_separations(file, md);
   if (!md.force_field.coulomb_accuracy) return;
   try {
-    md.ewald = EwaldTuner(md).choice().ewald;
+    md.ewald = EwaldTuner(md, /*on_gpu=*/false).choice().ewald;
+    md.ewald_on_gpu = EwaldTuner(md, /*on_gpu=*/true).choice().ewald;
   } catch (const InputError& error) {
     file.complain("coulomb.accuracy", error.what());
   }

@@ -1,6 +1,8 @@
 // A molecular dynamics case, read and checked: the system, its force field, the stages to run and what to measure.
 #pragma once
 
+#include <numbers>
+
 #include "kernels/md/integrate/controls.hpp"
 #include "solver/md/analysis/chains.hpp"
 #include "solver/md/case/forces/topology.hpp"
@@ -30,7 +32,8 @@ struct MdCase {
   Potential potential;
   ForceField force_field;
   MolecularTopology topology;
-  std::optional<Ewald> ewald;
+  std::optional<Ewald> ewald;         ///< PME's first parameters, on a CPU.
+  std::optional<Ewald> ewald_on_gpu;  ///< The same splitting, perhaps with another grid and order.
   ListRanges ranges{};
   double partner_range = 0;             ///< The distance within which an atom finds its bonded partners.
   std::vector<double> masses;           ///< A mass for each type of the system's cell.
@@ -50,8 +53,15 @@ struct MdCase {
   /// Whether the run gives a diffusion coefficient. Walls bound a displacement, so that needs a periodic axis.
   bool measures_diffusion() const { return msd_every && system.periodic != std::array<bool, 3>{}; }
 
+  const std::optional<Ewald>& first_ewald(bool on_gpu) const { return on_gpu ? ewald_on_gpu : ewald; }
+
   /// The masses by type, in units that make force over mass an acceleration.
   std::vector<double> inertias() const;
+
+  /// The mean number of atoms within a distance of one, if they filled the box evenly.
+  double atoms_within(double distance) const {
+    return 4 * std::numbers::pi / 3 * std::pow(distance, 3) * system.size() / system.box().volume();
+  }
 
   /// How far beyond its brick a rank needs ghosts.
   double ghost_range() const { return partner_range + topology.longest_constraint; }

@@ -60,12 +60,6 @@ void read_ramp_steps(io::CaseFile& file, Stage& stage) {
 
 }  // namespace
 
-double Stage::temperature_after(Index steps_taken) const {
-  const double done =
-      steps_taken < ramp_steps() ? static_cast<double>(steps_taken) / static_cast<double>(ramp_steps()) : 1;
-  return std::lerp(thermostat->temperature, thermostat->end_temperature, done);
-}
-
 std::vector<Stage> read_stages(io::CaseFile& file, const Units& units, const std::array<bool, 3>& periodic) {
   const std::vector<std::string> entries = file.tables_in("stage");
   std::vector<Stage> stages(std::max<std::size_t>(entries.size(), 1));

@@ -5,6 +5,7 @@
 
 #include "base/xyz.hpp"
 #include "io/case/case_file.hpp"
+#include "kernels/md/integrate/ensemble.hpp"
 #include "solver/md/case/units.hpp"
 
 namespace a2::md {
@@ -34,8 +35,10 @@ struct Stage {
   bool ramps() const { return thermostat && thermostat->end_temperature != thermostat->temperature; }
   Index ramp_steps() const { return thermostat ? thermostat->ramp_steps.value_or(steps) : steps; }
 
-  /// The thermostat's target temperature in the last of so many steps.
-  double temperature_after(Index steps_taken) const;
+  /// The thermostat's target, in a stage that begins with this step.
+  TemperatureRamp ramp(Index first_step) const {
+    return {thermostat->temperature, thermostat->end_temperature, first_step, ramp_steps()};
+  }
 };
 
 inline bool is_langevin(const Stage& stage) { return stage.thermostat && stage.thermostat->is_langevin; }

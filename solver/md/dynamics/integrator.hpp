@@ -2,13 +2,15 @@
 // this rank's atoms, and none communicates or waits. md_step.cpp puts them in order.
 #pragma once
 
+#include "kernels/device/reduce.hpp"
 #include "kernels/md/integrate/ensemble.hpp"
 #include "kernels/md/integrate/fire.hpp"
 #include "solver/md/forces/forces.hpp"
 
 namespace a2::md {
 
-/// A verb for something that the case lacks, such as constraints or a barostat, does nothing.
+/// A verb for something that the case lacks, such as constraints or a barostat, does nothing. Nor does any verb of
+/// a step once the neighbour lists are stale. `at_build` is the ensemble of the lists' first step.
 class Integrator {
  public:
   Integrator(Device& device, const MdCase& md, const Molecules& molecules, const Domain& domain, Forces& forces,
@@ -17,17 +19,17 @@ class Integrator {
   bool has_constraints() const { return md_.topology.constraints > 0; }
 
   /// Advances the Nose-Hoover chain and the barostat by half a step, and scales the box.
-  void couple_before_step(const Ensemble& ensemble);
+  void couple_before_step(const Ensemble& at_build);
 
   /// Advances the barostat and the Nose-Hoover chain by the other half, and scales the velocities.
-  void couple_after_step(const Ensemble& ensemble);
+  void couple_after_step(const Ensemble& at_build);
 
   // A move of the atoms is one of these three, then `constrain_positions` and `finish_move`. It leaves this rank's
   // largest displacements in `MdControls::displacement`.
 
   /// Gives half a kick and drifts for a step, with Langevin friction if the ensemble has it. It first gives the half
   /// kick that a step of `deferred_dt` has left to it.
-  void kick_and_drift(const Ensemble& ensemble, double deferred_dt);
+  void kick_and_drift(const Ensemble& at_build, double deferred_dt);
 
   /// Moves the atoms by one iteration of the minimiser.
   void take_fire_step(const FireStep& step);
@@ -61,12 +63,23 @@ class Integrator {
   template <class Mover>
   void move(const Mover& mover);
 
+  template <class Functor>
+  void for_each_atom(const Functor& functor);
+
+  template <class Functor>
+  void reduce_over_atoms(const Functor& functor, ResultOf<Functor>* result);
+
+  template <class Work, class Result>
+  void reduce_over_clusters(const Work& work, Result* result);
+
   Device& device_;
   const MdCase& md_;
   const Molecules& molecules_;
   const Domain& domain_;
   Forces& forces_;
   MdControls* controls_;
+  const bool* is_stale_;
+  bool has_only_triangles_;  ///< Whether every constraint is part of a rigid triangle, such as water.
 };
 
 }  // namespace a2::md

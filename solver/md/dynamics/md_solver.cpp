@@ -4,6 +4,16 @@
 #include "kernels/md/constraints/constraints.hpp"
 
 namespace a2::md {
+namespace {
+
+/// The velocity sums and the energies, which lie side by side.
+std::span<double> thermo_sums(MdControls& controls) {
+  static_assert(offsetof(MdControls, energies) == offsetof(MdControls, velocity_sums) + sizeof(VelocitySums));
+  return {reinterpret_cast<double*>(&controls.velocity_sums),
+          (sizeof(VelocitySums) + sizeof(Energies)) / sizeof(double)};
+}
+
+}  // namespace
 
 MdSolver::MdSolver(comm::ParallelContext& context, const MdCase& md)
     : context_(context),
@@ -17,8 +27,9 @@ MdSolver::MdSolver(comm::ParallelContext& context, const MdCase& md)
       integrator_(device_, md, molecules_, domain_, *forces_, controls_.on_device()),
       displacement_reduction_(context, &controls_.on_device()->displacement.largest, Combine::maximum),
       velocity_reduction_(context, &controls_.on_device()->velocity_sums, Combine::sum),
-      energy_reduction_(context, &controls_.on_device()->energies, Combine::sum) {
-  if (md.ewald) tuner_.emplace(md);
+      energy_reduction_(context, &controls_.on_device()->energies, Combine::sum),
+      thermo_reduction_(context, thermo_sums(*controls_.on_device()), Combine::sum) {
+  if (md.ewald) tuner_.emplace(md, device_.is_gpu());
 }
 
 void MdSolver::count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {
@@ -52,21 +63,21 @@ Stability MdSolver::meet_constraints() {
 void MdSolver::begin_replay_log() {
   state_ = {};
   migrate_and_rebuild_lists(StepPoint::between_steps);
-  compute_forces(Thermo::summed);
-  all_reduce_energies(Thermo::summed);
+  sum_energies();
 }
 
 Stability MdSolver::replay_steps(const ReplayLog& log, const std::function<Ensemble(Index)>& ensemble) {
   if (log.start == StepPoint::after_drift) {
-    migrate_and_rebuild_lists(StepPoint::after_drift);
-    compute_forces(log.steps.front());
-    finish_step(ensemble(0), log.steps.front());
+    rebuild_and_finish_step(ensemble(0), log.steps.front());
   } else {
     begin_replay_log();
     sum_velocities();
   }
-  for (Index n = std::ssize(replay_log_.steps); n < std::ssize(log.steps); ++n) {
-    if (take_step(ensemble(n), log.steps[n]) == Stability::blown_up) return Stability::blown_up;
+  for (auto next = log.steps.begin() + std::ssize(replay_log_.steps); next != log.steps.end();) {
+    const auto last = std::find(next, log.steps.end() - 1, Thermo::summed);
+    if (take_steps(ensemble(next - log.steps.begin()), last - next + 1, *last).stability == Stability::blown_up)
+      return Stability::blown_up;
+    next = last + 1;
   }
   return Stability::stable;
 }
@@ -83,23 +94,41 @@ Stability MdSolver::synchronise(Thermo thermo) {
     // The deferred kick comes first, since forces that are found with their energies may round otherwise.
     if (const double dt = state_.take_deferred_kick(); dt > 0)
       integrator_.kick_and_constrain_velocities(dt, Thermo::skipped);
-    if (!state_.has_energies) {
-      compute_forces(Thermo::summed);
-      all_reduce_energies(Thermo::summed);
-    }
+    if (!state_.has_energies) sum_energies();
     if (!state_.has_velocity_sums) sum_velocities();
   }
+  queue_next_move();
+  fetch_controls();
+  return next_move_stability();
+}
+
+/// Gives any deferred half kick, and measures the move that the next step would make.
+void MdSolver::queue_next_move() {
+  device_.phases().enter("measuring");
   integrator_.measure_next_move(state_.take_deferred_kick());
   displacement_reduction_.run();
-  controls_.fetch();
-  device_.wait();
+}
+
+Stability MdSolver::next_move_stability() const {
   const double next_move = std::sqrt(controls().displacement.largest.in_step);
   return next_move <= md_.ranges.cutoff ? Stability::stable : Stability::blown_up;
 }
 
+void MdSolver::fetch_controls() {
+  controls_.fetch();
+  device_.wait();
+}
+
+void MdSolver::sum_energies() {
+  compute_forces(Thermo::summed);
+  energy_reduction_.run();
+  state_.has_energies = true;
+}
+
 void MdSolver::sum_velocities() {
   integrator_.kick_and_constrain_velocities(/*dt=*/0, Thermo::summed);
-  all_reduce_velocity_sums(Thermo::summed);
+  velocity_reduction_.run();
+  state_.has_velocity_sums = true;
 }
 
 void MdSolver::begin_minimisation() {
@@ -117,8 +146,7 @@ void MdSolver::take_fire_step(const FireStep& step) {
 }
 
 void MdSolver::reset_thermostat_and_barostat() {
-  controls_.fetch();
-  device_.wait();
+  fetch_controls();
   MdControls at_rest = controls();
   at_rest.extended = {box(), {}, {}};
   at_rest.velocity_scale = at_rest.stretch = {1, 1, 1};
@@ -126,7 +154,7 @@ void MdSolver::reset_thermostat_and_barostat() {
 }
 
 void MdSolver::set_ewald_choice(const EwaldChoice& choice) {
-  if (choice.changes != tuner_->choice().changes)
+  if (choice.ewald != tuner_->choice().ewald)
     forces_->set_ewald(choice.ewald, {{}, choice.length, md_.system.periodic});
   tuner_->adopt(choice);
 }
@@ -153,7 +181,8 @@ void MdSolver::count_pairs(const PairHistogram& histogram) {
 }
 
 double MdSolver::constraint_error() {
-  return total(ForConstraintClusters<ConstraintError>{molecules_.bonded_view(), {}});
+  const BondedView& bonded = molecules_.bonded_view();
+  return total(bonded.centre_count, ForConstraintClusters<ConstraintError>{bonded, {}});
 }
 
 std::optional<Tensor<double>> MdSolver::constraint_virial() const {

@@ -1,5 +1,5 @@
 // Molecular dynamics on the bricks of all ranks: the atoms, their forces and the step that advances them. The step is
-// in md_step.cpp, and what happens between steps in md_solver.cpp.
+// in md_step.cpp, a run of steps in step_queue.cpp, and what happens between runs in md_solver.cpp.
 #pragma once
 
 #include "kernels/device/reduce.hpp"
@@ -13,6 +13,11 @@ namespace a2::md {
 
 /// A run has blown up if an atom crosses a cutoff in one step, or the box halves or doubles.
 enum class Stability : std::uint8_t { stable, blown_up };
+
+struct StepsTaken {
+  Index count;  ///< A step that blew up counts, and is left half taken.
+  Stability stability;
+};
 
 /// Newton's equations of motion for a case's atoms. Every member that is not const is collective.
 class MdSolver {
@@ -43,12 +48,11 @@ class MdSolver {
 
   // Moving.
 
-  /// Takes one step, and returns before the device has finished it. A step that blows up is left half taken.
-  /// `synchronise` must come before anything but another step.
-  Stability take_step(const Ensemble& ensemble, Thermo thermo);
+  /// Takes steps in one stage, from one whose ensemble is `first`, and ends as `synchronise(last)` does.
+  StepsTaken take_steps(const Ensemble& first, Index count, Thermo last);
 
-  /// Completes the last step, waits for the device, and brings `controls` up to date; with `Thermo::summed`, its
-  /// energies and velocity sums too. It reports a blow-up that the next step would bring.
+  /// Waits for the device, and brings `controls` up to date; with `Thermo::summed`, its energies and velocity sums too.
+  /// It reports a blow-up that the next step would bring.
   Stability synchronise(Thermo thermo);
 
   /// Begins a replay log for the minimiser, whose forces have the constraints projected out.
@@ -94,10 +98,15 @@ class MdSolver {
   /// Runs a functor that returns sums or maxima for each atom, and combines those over all ranks.
   template <class Functor>
   ResultOf<Functor> total(const Functor& functor) {
+    return total(atoms().count, functor);
+  }
+
+  template <class Functor>
+  ResultOf<Functor> total(Index count, const Functor& functor) {
     using Sums = ResultOf<Functor>;
     static_assert(sizeof(Sums) <= sizeof(VelocitySums));
     auto* const own = reinterpret_cast<Sums*>(scratch_sums_.data());
-    reduce(device_, atoms().count, functor, own);
+    reduce(device_, count, functor, own);
     DoublesOf<Sums> sums{};
     for (const Sums& part : context_.ranks().all_gather(download(device_, own, 1).front()))
       combine_into(Functor::how, sums, part);
@@ -122,18 +131,26 @@ class MdSolver {
     double take_deferred_kick() { return std::exchange(deferred_kick_dt, 0); }
   };
 
-  enum class ListStatus : std::uint8_t { valid, stale, blown_up };
-
   // md_step.cpp
-  void finish_step(const Ensemble& ensemble, Thermo thermo);
+  void take_step(const Ensemble& at_build, Thermo thermo, double deferred_dt);
+  void find_forces_after_move(Thermo thermo);
+  void finish_step(const Ensemble& at_build, Thermo thermo);
+  StepState state_after_step(const Ensemble& ensemble, Thermo thermo) const;
+  void rebuild_and_finish_step(const Ensemble& ensemble, Thermo thermo);
+  ListLimits list_limits(StepPoint point) const;
+  void check_lists(RebuildCheck::Kind kind);
   Stability update_forces();
-  void start_rebuild_check();
-  ListStatus finish_rebuild_check();
   void migrate_and_rebuild_lists(StepPoint point);
   void compute_forces(Thermo thermo);
-  void all_reduce_energies(Thermo thermo);
-  void all_reduce_velocity_sums(Thermo thermo);
 
+  // step_queue.cpp
+  Index steps_to_queue() const;
+  void queue_steps(const Ensemble& at_build, Index count, Thermo last);
+
+  void queue_next_move();
+  Stability next_move_stability() const;
+  void fetch_controls();
+  void sum_energies();
   void sum_velocities();
   const Box& box() const { return controls().extended.box; }
   bool pme_suits_box() { return !tuner_ || tuner_->suits(box()); }
@@ -152,7 +169,11 @@ class MdSolver {
   comm::Reduction displacement_reduction_;
   comm::Reduction velocity_reduction_;
   comm::Reduction energy_reduction_;
+  comm::Reduction thermo_reduction_;  ///< Both of those at once.
   StepState state_;
+  std::function<void()> recorded_step_;  ///< A step that reports nothing, on the present lists; or empty.
+  Index list_age_ = 0;                   ///< `DisplacementCheck::age`, as far as the device has been waited for.
+  Index last_list_life_ = 0;             ///< The age at which the last lists went stale.
   ReplayLog replay_log_;
   Index list_builds_ = 0;
 };

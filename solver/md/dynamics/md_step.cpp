@@ -11,65 +11,83 @@
 #include "solver/md/dynamics/md_solver.hpp"
 
 namespace a2::md {
+namespace {
 
-/// `thermo` says whether the step also sums its energies, virial and kinetic energy, for thermodynamic output.
-Stability MdSolver::take_step(const Ensemble& ensemble, Thermo thermo) {
-  if (ensemble.has_barostat()) thermo = Thermo::summed;  // The barostat needs the virial at every step.
+Thermo sums_of_forces(const Ensemble& ensemble, Thermo thermo) {
+  return thermo == Thermo::skipped && ensemble.has_barostat() ? Thermo::virial : thermo;
+}
 
+}  // namespace
+
+/// Queues a step. `thermo` says whether it also sums its energies, virial and kinetic energy, for thermodynamic output.
+/// Nothing here waits for a GPU or differs from step to step, so a graph can hold it. If the move leaves the neighbour
+/// lists stale, the kernels after it do nothing.
+void MdSolver::take_step(const Ensemble& at_build, Thermo thermo, double deferred_dt) {
   device_.phases().enter("integration");
-  integrator_.couple_before_step(ensemble);                           // Thermostat and barostat, for dt / 2
-  integrator_.kick_and_drift(ensemble, state_.take_deferred_kick());  // v += F dt / 2m, then x += v dt
-  integrator_.constrain_positions(1 / ensemble.dt);                   // SHAKE and SETTLE
-  integrator_.finish_move();                                          // Reflect off walls; pack for the pair kernels
+  integrator_.couple_before_step(at_build);           // Thermostat and barostat, for dt / 2
+  integrator_.kick_and_drift(at_build, deferred_dt);  // v += F dt / 2m, then x += v dt
+  integrator_.constrain_positions(1 / at_build.dt);   // SHAKE and SETTLE
+  integrator_.finish_move();                          // Reflect off walls; pack for the pair kernels
+  find_forces_after_move(sums_of_forces(at_build, thermo));
+  finish_step(at_build, thermo);
+}
 
-  // The forces are queued before the host knows whether the neighbour lists still hold, so that a GPU works while it
-  // finds out. On stale lists those kernels do nothing.
+/// The lists' check needs the largest moves on all ranks. Several GPUs all-reduce those beside the forces.
+void MdSolver::find_forces_after_move(Thermo thermo) {
+  const bool forecasts = device_.is_gpu() && context_.size() > 1;
   device_.phases().enter("exchange");
-  displacement_reduction_.run();  // All-reduce of the largest displacements
-  start_rebuild_check();
+  if (!forecasts) displacement_reduction_.run();
+  check_lists(forecasts ? RebuildCheck::Kind::forecast : RebuildCheck::Kind::decide);
   domain_.start_ghost_exchange();
+  if (forecasts) displacement_reduction_.start();
   forces_->compute_local(thermo);  // PME's solve, and the pairs among this rank's own atoms
   domain_.finish_ghost_exchange();
   forces_->compute_nonlocal(thermo);  // Pairs with ghosts, EAM's second pass, bonded terms and PME's forces
-  const ListStatus lists = finish_rebuild_check();
-  if (lists == ListStatus::blown_up) return Stability::blown_up;
-  if (lists == ListStatus::stale) {
-    migrate_and_rebuild_lists(StepPoint::after_drift);
-    compute_forces(thermo);
-  }
-  finish_step(ensemble, thermo);
-  return Stability::stable;
-}
-
-/// The rest of the step, once its forces are known. A replay from a rebuild after the drift enters here.
-void MdSolver::finish_step(const Ensemble& ensemble, Thermo thermo) {
-  all_reduce_energies(thermo);
-  replay_log_.steps.push_back(thermo);
-
-  device_.phases().enter("integration");
-  const Thermo velocity_sums = ensemble.scales_velocities() ? Thermo::summed : thermo;
-  if (velocity_sums == Thermo::skipped && !integrator_.has_constraints()) {
-    // Nothing reads these velocities, so the next `kick_and_drift` gives this half kick too.
-    state_ = {.deferred_kick_dt = ensemble.dt};
-    return;
-  }
-  integrator_.kick_and_constrain_velocities(ensemble.dt, velocity_sums);  // v += F dt / 2m, then RATTLE
-  all_reduce_velocity_sums(velocity_sums);                                // Kinetic energy and constraint virial
-  integrator_.couple_after_step(ensemble);                                // Barostat and thermostat, for dt / 2
-}
-
-/// Finds the forces after a move that is not a step, such as the minimiser's. It must match the middle of `take_step`.
-Stability MdSolver::update_forces() {
+  if (!forecasts) return;
   device_.phases().enter("exchange");
-  displacement_reduction_.run();
-  start_rebuild_check();
-  domain_.start_ghost_exchange();
-  forces_->compute_local(Thermo::skipped);
-  domain_.finish_ghost_exchange();
-  forces_->compute_nonlocal(Thermo::skipped);
-  const ListStatus lists = finish_rebuild_check();
-  if (lists == ListStatus::blown_up) return Stability::blown_up;
-  if (lists == ListStatus::stale) {
+  displacement_reduction_.finish();
+  check_lists(RebuildCheck::Kind::verify);
+}
+
+/// The rest of the step, once its forces are known.
+void MdSolver::finish_step(const Ensemble& at_build, Thermo thermo) {
+  const StepState state = state_after_step(at_build, thermo);
+  if (state.deferred_kick_dt > 0) return;
+  device_.phases().enter("integration");
+  const Thermo velocity_sums = state.has_velocity_sums ? Thermo::summed : Thermo::skipped;
+  integrator_.kick_and_constrain_velocities(at_build.dt, velocity_sums);  // v += F dt / 2m, then RATTLE
+  if (sums_of_forces(at_build, thermo) != Thermo::skipped) {
+    thermo_reduction_.run();  // All-reduce of the energies, virials and kinetic energy
+  } else if (state.has_velocity_sums) {
+    velocity_reduction_.run();
+  }
+  integrator_.couple_after_step(at_build);  // Barostat and thermostat, for dt / 2
+}
+
+/// If nothing reads a step's velocities, the next `kick_and_drift` gives its second half kick too.
+MdSolver::StepState MdSolver::state_after_step(const Ensemble& ensemble, Thermo thermo) const {
+  const bool sums_velocities = thermo == Thermo::summed || ensemble.scales_velocities();
+  return {.deferred_kick_dt = sums_velocities || integrator_.has_constraints() ? 0 : ensemble.dt,
+          .has_energies = thermo == Thermo::summed,
+          .has_velocity_sums = sums_velocities};
+}
+
+/// Completes a step whose move has left the lists stale. A replay from a rebuild after the drift enters here.
+void MdSolver::rebuild_and_finish_step(const Ensemble& ensemble, Thermo thermo) {
+  migrate_and_rebuild_lists(StepPoint::after_drift);
+  compute_forces(sums_of_forces(ensemble, thermo));
+  finish_step(ensemble.after(1), thermo);
+  state_ = state_after_step(ensemble, thermo);
+  replay_log_.steps.push_back(thermo);
+}
+
+/// Finds the forces after a move that is not a step, such as the minimiser's.
+Stability MdSolver::update_forces() {
+  find_forces_after_move(Thermo::skipped);
+  fetch_controls();
+  const DisplacementCheck& check = controls().displacement;
+  if (check.has_blown_up) return Stability::blown_up;
+  if (check.is_stale || replay_log_.is_full()) {
     migrate_and_rebuild_lists(StepPoint::after_drift);
     compute_forces(Thermo::skipped);
   }
@@ -77,48 +95,35 @@ Stability MdSolver::update_forces() {
   return Stability::stable;
 }
 
-/// Queues the check of whether the neighbour lists still hold, and the copy of its result to the host.
-void MdSolver::start_rebuild_check() {
-  for_each(device_, 1, RebuildCheck{controls_.on_device(), md_.ranges});
-  controls_.fetch();
-  device_.mark();
-}
-
-/// Waits for the rebuild check alone, and not for what has been queued since. A full replay log, or a box that has
-/// outgrown PME's grid, also forces a rebuild. Every rank gets the same answer.
-MdSolver::ListStatus MdSolver::finish_rebuild_check() {
-  device_.wait_for_mark();
-  const DisplacementCheck& check = controls().displacement;
-  if (check.has_blown_up) return ListStatus::blown_up;
-  return check.is_stale || replay_log_.is_full() || !pme_suits_box() ? ListStatus::stale : ListStatus::valid;
+void MdSolver::check_lists(RebuildCheck::Kind kind) {
+  for_each(device_, 1, RebuildCheck{controls_.on_device(), md_.ranges, kind});
 }
 
 /// Sends the atoms to their owners, finds their ghosts and neighbours anew, and begins a replay log.
 void MdSolver::migrate_and_rebuild_lists(StepPoint point) {
+  recorded_step_ = nullptr;
   if (!pme_suits_box()) set_ewald_choice(tuner_->choose_anew(box()));
   device_.phases().enter("sorting");
   domain_.rebuild(box(), md_.ghost_range());
   device_.phases().enter("searching");
-  for_each(device_, 1, ResetDisplacements{controls_.on_device(), md_.ranges});
+  for_each(device_, 1, ResetDisplacements{controls_.on_device(), md_.ranges, list_limits(point)});
   forces_->build_lists();
   replay_log_ = {.extended = controls().extended, .start = point, .steps = {}, .fire_steps = {}};
+  list_age_ = 0;
   ++list_builds_;
+}
+
+/// The lists end when the replay log is full, or the box changes enough for PME's tuner to tell.
+ListLimits MdSolver::list_limits(StepPoint point) const {
+  constexpr double any = std::numeric_limits<double>::infinity();
+  const auto [least, most] = tuner_ ? tuner_->scales_alike(box()) : std::pair{Xyz{}, Xyz{any, any, any}};
+  return {static_cast<int>(ReplayLog::most_steps) - (point == StepPoint::after_drift ? 1 : 0), least, most};
 }
 
 /// Computes the forces from ghosts that are up to date already, as they are after a rebuild or a step.
 void MdSolver::compute_forces(Thermo thermo) {
   forces_->compute_local(thermo);
   forces_->compute_nonlocal(thermo);
-}
-
-void MdSolver::all_reduce_energies(Thermo thermo) {
-  if (thermo == Thermo::summed) energy_reduction_.run();
-  state_.has_energies = thermo == Thermo::summed;
-}
-
-void MdSolver::all_reduce_velocity_sums(Thermo thermo) {
-  if (thermo == Thermo::summed) velocity_reduction_.run();
-  state_.has_velocity_sums = thermo == Thermo::summed;
 }
 
 }  // namespace a2::md

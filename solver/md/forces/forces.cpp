@@ -69,7 +69,9 @@ class PmeTerm final : public ForceTerm {
 template <class Real>
 class SumOfTerms final : public Forces {
  public:
-  explicit SumOfTerms(const ForceInputs& inputs) : inputs_(inputs), lists_(inputs) { list_terms(inputs.md.ewald); }
+  explicit SumOfTerms(const ForceInputs& inputs) : inputs_(inputs), lists_(inputs) {
+    list_terms(inputs.md.first_ewald(inputs.device().is_gpu()));
+  }
 
   void compute_local(Thermo thermo) override {
     for (const auto& term : terms_) term->start(thermo);
@@ -108,7 +110,7 @@ class SumOfTerms final : public Forces {
 
   /// Adds the lists and the terms of `list_terms` to a tally. `Molecules` and PME count their own arrays.
   static void count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {
-    PairLists<Real>::count_memory(tally, md.topology, expected);
+    PairLists<Real>::count_memory(tally, md, expected);
     if (md.potential.analytic) count_pair_term_memory<Real>(tally, md, expected);
     if (md.potential.eam) count_eam_term_memory<Real>(tally, *md.potential.eam, expected);
   }

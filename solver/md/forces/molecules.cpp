@@ -26,12 +26,14 @@ Molecules::Buffers::Buffers(Allocator& allocator, const MolecularTopology& topol
       partners(allocator, "the topology", std::ssize(topology.partners)),
       terms(allocator, "the topology", std::ssize(topology.terms)),
       parameters(allocator, "the topology", std::ssize(topology.parameters)),
-      constraint_clusters(allocator, "the topology", std::ssize(topology.constraint_clusters)),
-      maximum(allocator, "the topology", 1) {}
+      constraint_clusters(allocator, "the topology", std::ssize(topology.constraint_clusters)) {}
 
 void Molecules::Buffers::reserve(Allocator& allocator, const MolecularTopology& topology, Index atoms, Index packed) {
   partner_indices.reserve(allocator, "the atoms' bonded partners", (topology.most_partners - 1) * atoms);
   hash_table.reserve(allocator, "the hash table of atoms", buckets_for(packed) + packed);
+  if (topology.constraints == 0) return;
+  centres_before.reserve(allocator, "the constraint centres", atoms);
+  centres.reserve(allocator, "the constraint centres", atoms);
 }
 
 void Molecules::count_memory(MemoryTally& tally, const MolecularTopology& topology, Index atoms, Index ghosts) {
@@ -52,15 +54,10 @@ Molecules::Molecules(comm::ParallelContext& context, const MdCase& md, const Dom
             .terms = upload(device_, md.topology.terms, buffers_.terms),
             .parameters = upload(device_, md.topology.parameters, buffers_.parameters),
             .constraint_clusters = upload(device_, md.topology.constraint_clusters, buffers_.constraint_clusters),
-            .partner_indices = nullptr} {
+            .partner_indices = nullptr,
+            .centres = nullptr,
+            .centre_count = 0} {
   device_.wait();
-}
-
-template <class Functor>
-Index Molecules::largest_on_any_rank(const Functor& functor) {
-  reduce(device_, view_.atoms().count, functor, buffers_.maximum.data());
-  const double own = download(device_, buffers_.maximum.data(), 1).front();
-  return static_cast<Index>(std::ranges::max(context_.ranks().all_gather(own)));
 }
 
 AtomHashTable Molecules::hash_atoms() {
@@ -73,7 +70,7 @@ AtomHashTable Molecules::hash_atoms() {
   return table;
 }
 
-void Molecules::find_partners() {
+void Molecules::find_partners(PartnerReport* report) {
   const PackedLayout layout{domain_.atoms().count, domain_.ghost_count()};
   view_.packed = {layout, domain_.atoms(), domain_.ghosts(), domain_.sorted_ghosts().order.data()};
   if (!md_.topology.has_partners()) return;
@@ -82,20 +79,38 @@ void Molecules::find_partners() {
 
   buffers_.reserve(device_, md_.topology, layout.atoms, layout.count());
   view_.partner_indices = buffers_.partner_indices.data();
-  if (const Index number = largest_on_any_rank(FindPartners{view_, hash_atoms(), md_.partner_range}); number > 0) {
+  view_.centres = buffers_.centres.data();
+  int* const centres_before = buffers_.centres_before.data();
+  reduce(device_, layout.atoms, FindPartners{view_, hash_atoms(), md_.partner_range, centres_before},
+         &report->missing_partner);
+  if (is_thin_for_terms(md_, box)) {
+    reduce(device_, layout.atoms, FindOverlongTerms{view_, box, &report->missing_partner}, &report->overlong_term);
+  }
+  if (md_.topology.constraints == 0 || layout.atoms == 0) return;
+  exclusive_scan(device_, centres_before, layout.atoms);
+  for_each(device_, layout.atoms,
+           ListCentres{domain_.atoms(), centres_before, buffers_.centres.data(), &report->centres});
+}
+
+void Molecules::confirm(const PartnerReport& report) {
+  if (!md_.topology.has_partners()) return;
+  view_.centre_count = report.centres;
+  const std::vector<PartnerReport> of_ranks = context_.ranks().all_gather(report);
+  const auto largest = [&](double PartnerReport::*number) {
+    return static_cast<Index>(std::ranges::max(of_ranks, {}, number).*number);
+  };
+  if (const Index number = largest(&PartnerReport::missing_partner); number > 0) {
     const auto [atom, slot] = MissingPartner::numbered(number);
     throw SimulationError(describe_separation(md_, atom, md_.topology.partner(atom, slot)));
   }
-
-  if (!is_thin_for_terms(md_, box)) return;
-  if (const Index found = largest_on_any_rank(FindOverlongTerms{view_, box}); found > 0)
+  if (const Index found = largest(&PartnerReport::overlong_term); found > 0)
     throw SimulationError(describe_overlong_term(md_, found - 1) + ".");
 }
 
 void Molecules::add_forces(Thermo thermo) {
   device_.phases().enter("bonds");
   const AddBondedForces functor{view_, controls_, md_.potential.cutoff};
-  if (thermo == Thermo::summed) return reduce(device_, domain_.atoms().count, functor, &controls_->energies.bonded);
+  if (thermo != Thermo::skipped) return reduce(device_, domain_.atoms().count, functor, &controls_->energies.bonded);
   for_each(device_, domain_.atoms().count, functor);
 }
 

@@ -7,6 +7,13 @@
 
 namespace a2::md {
 
+/// What the search for bonded partners leaves on the device, for the host to check.
+struct PartnerReport {
+  double missing_partner;  ///< The result of `FindPartners`.
+  double overlong_term;    ///< The result of `FindOverlongTerms`.
+  int centres;
+};
+
 class Molecules {
  public:
   Molecules(comm::ParallelContext& context, const MdCase& md, const Domain& domain, MdControls* controls);
@@ -14,12 +21,14 @@ class Molecules {
   /// Adds to a tally the memory of a rank with this many atoms and ghosts.
   static void count_memory(MemoryTally& tally, const MolecularTopology& topology, Index atoms, Index ghosts);
 
-  /// Finds the atoms' bonded partners after the domain is rebuilt, collectively. Throws `SimulationError` if the atoms
-  /// of a term are too far apart.
-  void find_partners();
+  /// Queues the search for the atoms' bonded partners, after the domain is rebuilt. `*report` starts as zeros.
+  void find_partners(PartnerReport* report);
 
-  /// Adds the bonded forces, once the ghosts have arrived. With `Thermo::summed`, it also leaves this rank's share of
-  /// `Energies::bonded` in the controls.
+  /// Takes in that report, collectively. Throws `SimulationError` if the atoms of a term are too far apart.
+  void confirm(const PartnerReport& report);
+
+  /// Adds the bonded forces, once the ghosts have arrived. Unless `Thermo::skipped`, it also leaves this rank's share
+  /// of `Energies::bonded` in the controls.
   void add_forces(Thermo thermo);
 
   /// The kernels' view of the topology and the partners. It holds until the domain is next rebuilt.
@@ -37,16 +46,13 @@ class Molecules {
     Buffer<BondedTerm> terms;
     Buffer<BondedParameters> parameters;
     Buffer<ConstraintCluster> constraint_clusters;
-    Buffer<double> maximum;  ///< The result of a reduction.
     Buffer<int> partner_indices;
     Buffer<int> hash_table;
+    Buffer<int> centres_before;
+    Buffer<int> centres;
   };
 
   AtomHashTable hash_atoms();
-
-  /// Runs a functor for each atom, and returns the largest number that it gave on any rank.
-  template <class Functor>
-  Index largest_on_any_rank(const Functor& functor);
 
   comm::ParallelContext& context_;
   Device& device_;

@@ -1,70 +1,65 @@
-// One Verlet neighbour list by clusters: its memory, and building, pruning and passing over it on either processor.
+// One Verlet neighbour list: its memory, and building, pruning and passing over it. Each processor has its own kind.
 #pragma once
 
-#include "kernels/md/cpu/verlet_list.hpp"
+#include "kernels/md/analysis/pair_histogram.hpp"
+#include "kernels/md/neighbours/pruning.hpp"
 #include "kernels/md/neighbours/search.hpp"
-#include "solver/md/domain/domain.hpp"
+#include "kernels/md/pair/pair_pass.hpp"
+#include "solver/md/forces/molecules.hpp"
 
 namespace a2::md {
 
 /// What a list pairs this rank's atoms with.
 enum class Neighbours : std::uint8_t { atoms, ghosts, all };
 
+/// What a list is built from.
+template <class Real>
+struct ListInputs {
+  const Domain& domain;
+  const BondedView& bonded;
+  PackedCoordinates<Real> packed;
+  ListRanges ranges;
+  const DisplacementCheck* displacement;
+
+  Search search(Neighbours neighbours, bool is_half) const;
+
+  template <class List>
+  Pruning<Real, List> first_pruning(const List& list) const {
+    const auto units = [&](double length) { return static_cast<Real>(length * packed.per_length); };
+    return {packed,      list, units(ranges.core()), units(ranges.inner()), units(ranges.outer()), /*is_first=*/true,
+            displacement};
+  }
+};
+
 template <class Real>
 class NeighbourList {
  public:
-  NeighbourList(Device& device, Neighbours neighbours);
+  virtual ~NeighbourList() = default;
 
-  /// Adds to a tally the arrays of a list with this many entries.
-  static void count_memory(MemoryTally& tally, Neighbours neighbours, const MolecularTopology& topology, Index atoms,
-                           Index entries);
+  /// Makes room for a list of this many atoms and entries. `plan` calls it with a tally.
+  virtual void reserve(Allocator& allocator, Index atoms, Index entries) = 0;
 
-  /// Searches for neighbours, masks the exclusions and prunes the list, once the coordinates are packed.
-  void build(const Domain& domain, const BondedView& bonded, const MolecularTopology& topology,
-             const PackedCoordinates<Real>& packed, const ListRanges& ranges, const DisplacementCheck* displacement);
+  /// Queues the search for neighbours and exclusions, and a first pruning, once the coordinates are packed. A GPU adds
+  /// the entries that it needs to `*needed`, which is device memory and starts at zero.
+  virtual void build(const ListInputs<Real>& inputs, Index* needed) = 0;
+
+  /// Whether a build that needed this many entries is complete. If not, the list has made room for another.
+  virtual bool confirm(Index needed) = 0;
 
   /// Prunes the outer list to the inner one, if the displacement check says so.
-  void prune();
+  virtual void prune() = 0;
 
   /// Sums an evaluator over the list, unless it is stale. A list of ghosts alone adds to the forces, and the others set
-  /// them. `sums` may be null.
-  void sum(const PairEvaluator<Real>& evaluator, const PairArrays<Real>& arrays, PairSums* sums);
+  /// them.
+  virtual void sum(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator, Thermo thermo) = 0;
 
-  PairList view() const {
-    return {arrays_.offsets.data(),         arrays_.entries.data(), arrays_.counts.data(),
-            arrays_.exclusion_masks.data(), arrays_.words_per_atom, arrays_.is_half};
-  }
-
- private:
-  /// The owners of the arrays that a `PairList` points to.
-  struct Arrays {
-    Arrays(const Allocator& processor, Neighbours neighbours);
-
-    /// Makes room for all but the entries, whose number only the search can tell.
-    void reserve(Allocator& allocator, Neighbours neighbours, const MolecularTopology& topology, Index atoms);
-    void reserve_entries(Allocator& allocator, Index count) { entries.reserve(allocator, "a neighbour list", count); }
-
-    bool is_half;
-    int words_per_atom = 0;  ///< The length of an atom's exclusion mask; 0 if the list can exclude nothing.
-    Buffer<Index> offsets;
-    Buffer<int> entries;
-    Buffer<Layers> counts;
-    Buffer<std::uint32_t> exclusion_masks;
-    Buffer<Real> from_other_lists;  ///< A half list's `PairPass::from_other_lists`.
-  };
-
-  Search search_of(const Domain& domain, double range) const;
-  void find_entries(const Search& search);
-  void run(const Pruning<Real>& pruning);
-
-  Device& device_;
-  Neighbours neighbours_;
-  Real cutoff_ = 0;
-  Pruning<Real> pruning_{};
-  Arrays arrays_;
-  Buffer<Index> size_on_host_;
-  VerletList<Real> by_atom_;
-  bool has_list_by_atom_ = false;  ///< Whether `by_atom_` has been built since the last pruning.
+  virtual void count_pairs(const PairHistogram& histogram) = 0;
 };
+
+/// `device` is null for a list that is only to be counted by `reserve`.
+template <class Real>
+std::unique_ptr<NeighbourList<Real>> make_cpu_neighbour_list(Device* device, const MdCase& md, Neighbours neighbours);
+template <class Real>
+std::unique_ptr<NeighbourList<Real>> make_gpu_neighbour_list(Device* device, const MdCase& md, Neighbours neighbours);
 
 }  // namespace a2::md

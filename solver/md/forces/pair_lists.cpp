@@ -3,43 +3,55 @@
 #include "kernels/device/reduce.hpp"
 
 namespace a2::md {
-namespace {
-
-bool has_local_list(int ranks, const Allocator& processor) { return ranks > 1 || !processor.is_gpu(); }
-
-}  // namespace
 
 template <class Real>
-PairLists<Real>::PairLists(const ForceInputs& inputs) : inputs_(inputs) {
-  Device& device = inputs.device();
-  if (has_local_list(inputs.context.size(), device)) local_.emplace(device, Neighbours::atoms);
-  nonlocal_.emplace(device, local_ ? Neighbours::ghosts : Neighbours::all);
+auto PairLists<Real>::make_lists(Device* device, const MdCase& md, bool on_gpu, int ranks) -> std::array<List, 2> {
+  const auto make = on_gpu ? make_gpu_neighbour_list<Real> : make_cpu_neighbour_list<Real>;
+  if (on_gpu && ranks == 1) return {nullptr, make(device, md, Neighbours::all)};
+  return {make(device, md, Neighbours::atoms), make(device, md, Neighbours::ghosts)};
 }
 
 template <class Real>
-void PairLists<Real>::count_memory(MemoryTally& tally, const MolecularTopology& topology,
-                                   const ExpectedCounts& expected) {
+PairLists<Real>::PairLists(const ForceInputs& inputs)
+    : inputs_(inputs),
+      lists_(make_lists(&inputs.device(), inputs.md, inputs.device().is_gpu(), inputs.context.size())),
+      report_(inputs.device(), "a list build's report", 1),
+      report_on_host_(inputs.device(), "a list build's report", 1, Placement::host) {}
+
+template <class Real>
+void PairLists<Real>::count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {
   decltype(records_)().reserve(tally, "the packed coordinates", expected.packed());
-  const auto count_list = [&](Neighbours neighbours, Index entries) {
-    NeighbourList<Real>::count_memory(tally, neighbours, topology, expected.atoms, entries);
-  };
-  if (!has_local_list(expected.ranks, tally)) return count_list(Neighbours::all, expected.list_entries);
   // Only the total of the two lists' entries is known, and only that matters.
-  count_list(Neighbours::atoms, expected.list_entries);
-  count_list(Neighbours::ghosts, 0);
+  const auto [local, nonlocal] = make_lists(nullptr, md, tally.is_gpu(), expected.ranks);
+  if (local) local->reserve(tally, expected.atoms, 0);
+  nonlocal->reserve(tally, expected.atoms, expected.list_entries);
 }
 
 template <class Real>
 void PairLists<Real>::build(const ListRanges& ranges) {
-  inputs_.molecules.find_partners();
+  Device& device = inputs_.device();
+  BuildReport* const report = report_.data();
+  const BuildReport& on_host = *report_on_host_.data();
+  cutoff_ = static_cast<Real>(ranges.cutoff);
+  device.zero(report, sizeof(BuildReport));
+  inputs_.molecules.find_partners(&report->partners);
   lay_out_coordinates();
   place_atoms();
   place_ghosts();
-  for (List* list : {&local_, &nonlocal_}) {
-    if (!*list) continue;
-    (*list)->build(inputs_.domain, inputs_.molecules.bonded_view(), inputs_.md.topology, packed_, ranges,
-                   &inputs_.controls->displacement);
+
+  const ListInputs<Real> inputs{inputs_.domain, inputs_.molecules.bonded_view(), packed_, ranges,
+                                &inputs_.controls->displacement};
+  for (bool is_complete = false; !is_complete;) {  // The last lists' memory usually serves.
+    for (std::size_t n = 0; n < lists_.size(); ++n) {
+      if (lists_[n]) lists_[n]->build(inputs, &report->entries[n]);
+    }
+    device.copy(report_on_host_.data(), report, sizeof(BuildReport));
+    device.wait();
+    is_complete = true;
+    for (std::size_t n = 0; n < lists_.size(); ++n) is_complete &= !lists_[n] || lists_[n]->confirm(on_host.entries[n]);
+    if (!is_complete) device.zero(&report->entries, sizeof(report->entries));
   }
+  inputs_.molecules.confirm(on_host.partners);
 }
 
 template <class Real>
@@ -69,21 +81,27 @@ void PairLists<Real>::place_ghosts() {
 
 template <class Real>
 void PairLists<Real>::prune(Locality locality) {
-  if (List& chosen = list(locality)) chosen->prune();
+  if (const List& chosen = list(locality)) chosen->prune();
 }
 
 template <class Real>
 void PairLists<Real>::sum(Locality locality, const PairEvaluator<Real>& evaluator, const PairArrays<Real>& arrays,
                           Thermo thermo) {
+  const List& chosen = list(locality);
+  if (!chosen) return;
   Energies& energies = inputs_.controls->energies;
   PairSums* const sums = locality == Locality::local ? &energies.local_pairs : &energies.nonlocal_pairs;
-  if (List& chosen = list(locality)) chosen->sum(evaluator, arrays, thermo == Thermo::summed ? sums : nullptr);
+  const bool adds = locality == Locality::nonlocal && list(Locality::local);
+  inputs_.device().phases().enter("forces");
+  chosen->sum(
+      {packed_, cutoff_, &inputs_.controls->displacement, arrays, adds, thermo != Thermo::skipped ? sums : nullptr},
+      evaluator, thermo);
 }
 
 template <class Real>
 void PairLists<Real>::count_pairs(const PairHistogram& histogram) {
-  for (const List* list : {&local_, &nonlocal_}) {
-    if (*list) for_each(inputs_.device(), packed_.atoms, CountPairs<Real>{packed_, (*list)->view(), histogram});
+  for (const List& each : lists_) {
+    if (each) each->count_pairs(histogram);
   }
 }
 

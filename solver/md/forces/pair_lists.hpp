@@ -1,8 +1,6 @@
 // A rank's packed coordinates and its neighbour lists, which all terms that sum over pairs share.
 #pragma once
 
-#include "kernels/md/analysis/pair_histogram.hpp"
-#include "solver/md/forces/molecules.hpp"
 #include "solver/md/forces/neighbour_list.hpp"
 
 namespace a2::md {
@@ -27,7 +25,7 @@ class PairLists {
   explicit PairLists(const ForceInputs& inputs);
 
   /// Adds the packed coordinates and the lists to a tally.
-  static void count_memory(MemoryTally& tally, const MolecularTopology& topology, const ExpectedCounts& expected);
+  static void count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected);
 
   /// Packs the coordinates and builds the lists, after the domain is rebuilt. Collective.
   void build(const ListRanges& ranges);
@@ -49,16 +47,27 @@ class PairLists {
   const PackedCoordinates<Real>& packed() const { return packed_; }
 
  private:
-  using List = std::optional<NeighbourList<Real>>;
+  using List = std::unique_ptr<NeighbourList<Real>>;
 
-  List& list(Locality locality) { return locality == Locality::local ? local_ : nonlocal_; }
+  /// What a build leaves on the device. The host fetches it all in one wait.
+  struct BuildReport {
+    PartnerReport partners;
+    std::array<Index, 2> entries;  ///< What each list needs.
+  };
+
+  /// The local and the nonlocal list. A lone GPU has no exchange to hide, so it has all its pairs in the second.
+  static std::array<List, 2> make_lists(Device* device, const MdCase& md, bool on_gpu, int ranks);
+
+  const List& list(Locality locality) const { return lists_[locality == Locality::local ? 0 : 1]; }
   void lay_out_coordinates();
 
   ForceInputs inputs_;
   Buffer<PackedAtom<Real>> records_;
   PackedCoordinates<Real> packed_{};
-  List local_;  ///< A lone GPU has no exchange to hide, so it has no local list, and all its pairs in the other.
-  List nonlocal_;
+  Real cutoff_ = 0;
+  std::array<List, 2> lists_;
+  Buffer<BuildReport> report_;
+  Buffer<BuildReport> report_on_host_;
 };
 
 }  // namespace a2::md

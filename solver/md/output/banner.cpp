@@ -68,7 +68,7 @@ std::string describe(const Ewald& ewald) {
                      fmt::join(ewald.points, " x "), ewald.order, ewald.error);
 }
 
-std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks) {
+std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks, bool on_gpu) {
   const Box box = md.system.box();
   const bool is_mixed = uses_mixed_precision(md, bricks);
   std::vector<method::BannerLine> banner{
@@ -82,7 +82,7 @@ std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks) 
       {"time step", fmt::format("{:g}", md.dt)}};
   std::ranges::copy(force_field_banner(md), std::back_inserter(banner));
   if (md.topology.is_molecular()) banner.push_back({"molecules", describe_molecules(md)});
-  if (md.ewald) banner.push_back({"Coulomb", describe(*md.ewald)});
+  if (md.ewald) banner.push_back({"Coulomb", describe(*md.first_ewald(on_gpu))});
   for (std::size_t n = 0; n < md.stages.size(); ++n)
     banner.push_back({fmt::format("stage {}", n + 1), describe(md.stages[n])});
   return banner;

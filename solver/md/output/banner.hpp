@@ -7,7 +7,7 @@
 namespace a2::md {
 
 /// The banner of a case that is cut into this many bricks along each axis.
-std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks);
+std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks, bool on_gpu);
 
 /// PME's parameters and estimated error, in one line.
 std::string describe(const Ewald& ewald);

@@ -30,7 +30,7 @@ std::vector<std::string> run_warnings(const MdCase& md, const MdProgress& run) {
   if (stage.ramps() && run.steps_into_stage < stage.ramp_steps()) {
     warnings.push_back(fmt::format("the run ended {} steps into a ramp of {}, with the thermostat at {:.4g}.",
                                    run.steps_into_stage, stage.ramp_steps(),
-                                   stage.temperature_after(run.steps_into_stage)));
+                                   stage.ramp(0).in_step(run.steps_into_stage - 1)));
   }
   return warnings;
 }

@@ -140,10 +140,14 @@ bool suits_fft(int points) {
   return points == 1;
 }
 
-/// PME's cost in nanoseconds of a CPU core, in mixed precision. It stands for a GPU too, so that both choose alike.
-double cost_of(const Ewald& ewald, double atoms) {
-  const double per_atom = 10 + 0.15 * square(ewald.order) * std::max(8, spline_lanes(ewald.order));
-  return atoms * per_atom + 6.0 * ewald.points[0] * ewald.points[1] * ewald.points[2];
+/// PME's cost in nanoseconds, in mixed precision: measured on a CPU core, and modelled on an A100. There an atom costs
+/// the sectors that its atomic sums touch and the rows that it reads, and a point its passes and its trips over NVLink.
+double cost_of(const Ewald& ewald, double atoms, EwaldCosts costs) {
+  const double rows = square(ewald.order);
+  const double points = static_cast<double>(ewald.points[0]) * ewald.points[1] * ewald.points[2];
+  const int lanes = spline_lanes(ewald.order);
+  if (costs == EwaldCosts::of_cpu) return atoms * (10 + 0.15 * rows * std::max(8, lanes)) + 6 * points;
+  return atoms * rows * (0.018 * (ewald.order + 7) / 8 + 0.001 * lanes) + 0.12 * points;
 }
 
 /// The coarsest grid for this order, if any will do, with its squared error. Each axis may use what the last one left.
@@ -162,7 +166,7 @@ std::optional<Ewald> coarsest_grid(const ReciprocalError& error, double splittin
 }  // namespace
 
 Ewald choose_ewald(const Box& box, double atoms, double sum_of_squared_charges, double cutoff, double accuracy,
-                   std::optional<double> sum_of_fourth_powers) {
+                   std::optional<double> sum_of_fourth_powers, EwaldCosts costs) {
   const ChargeMoments charges = charge_moments(box, atoms, sum_of_squared_charges, sum_of_fourth_powers);
   const double allowed = square(aim * accuracy);
   const double splitting = least_splitting(cutoff, real_space_share * allowed / charges.of_pairs);
@@ -172,7 +176,7 @@ Ewald choose_ewald(const Box& box, double atoms, double sum_of_squared_charges, 
   std::optional<Ewald> best;
   for (const int order : spline_orders) {
     const std::optional<Ewald> candidate = coarsest_grid(error, splitting, order, allowed - real_space);
-    if (candidate && (!best || cost_of(*candidate, atoms) < cost_of(*best, atoms))) best = candidate;
+    if (candidate && (!best || cost_of(*candidate, atoms, costs) < cost_of(*best, atoms, costs))) best = candidate;
   }
   if (!best) {
     throw InputError(fmt::format(

@@ -34,8 +34,10 @@ double local_density_ratio(const io::SystemModel& cell, double cutoff) {
 
 }  // namespace
 
-EwaldTuner::EwaldTuner(const MdCase& md)
-    : first_box_(md.system.box()),
+/// In double precision a GPU chooses as a CPU does, so that the two can be compared to round-off.
+EwaldTuner::EwaldTuner(const MdCase& md, bool on_gpu)
+    : costs_(on_gpu && md.is_mixed ? EwaldCosts::of_gpu : EwaldCosts::of_cpu),
+      first_box_(md.system.box()),
       cutoff_(md.potential.cutoff),
       accuracy_(*md.force_field.coulomb_accuracy),
       local_density_ratio_(local_density_ratio(md.system.cell, cutoff_)),
@@ -61,6 +63,18 @@ bool EwaldTuner::suits(const Box& box) {
   for (int axis = 0; axis < 3; ++axis)
     is_suited = is_suited && rounded.lengths()[axis] >= least_length_ratio * choice_.length[axis];
   return is_suited;
+}
+
+std::pair<Xyz, Xyz> EwaldTuner::scales_alike(const Box& box) const {
+  const Xyz longest = box_of(log_strains_of(box)).lengths();
+  Xyz least{};
+  Xyz most{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double scale = longest[axis] / box.lengths()[axis];
+    least[axis] = std::min(1.0, scale * std::exp(-strain_step));
+    most[axis] = std::max(1.0, scale);
+  }
+  return {least, most};
 }
 
 Int3 EwaldTuner::density_cells(const Box& box) const {
@@ -117,7 +131,7 @@ Ewald EwaldTuner::choose(const Box& box) const {
   const double gain = std::sqrt(local_density_ratio_);
   const double factor = density_factor(box);
   Ewald ewald =
-      choose_ewald(box, factor * atoms_, factor * squares_, cutoff_, accuracy_ / gain, factor * fourth_powers_);
+      choose_ewald(box, factor * atoms_, factor * squares_, cutoff_, accuracy_ / gain, factor * fourth_powers_, costs_);
   ewald.error *= gain;
   return ewald;
 }

@@ -20,7 +20,7 @@ struct EwaldChoice {
 class EwaldTuner {
  public:
   /// Makes the choice for the case's own box. Throws `InputError` if no grid is fine enough.
-  explicit EwaldTuner(const MdCase& md);
+  EwaldTuner(const MdCase& md, bool on_gpu);
 
   const EwaldChoice& choice() const { return choice_; }
   void adopt(const EwaldChoice& choice);
@@ -28,6 +28,9 @@ class EwaldTuner {
   /// Whether the present choice is accurate enough for a box, and not far finer than it needs. Cheap for a box that it
   /// has seen.
   bool suits(const Box& box);
+
+  /// The least and the greatest factors by which a box's sides can change, with no change in what `suits` says.
+  std::pair<Xyz, Xyz> scales_alike(const Box& box) const;
 
   /// The cells along each axis in which the local density is measured.
   Int3 density_cells(const Box& box) const;
@@ -47,6 +50,7 @@ class EwaldTuner {
   Ewald choose(const Box& box) const;
   double error_in(const Box& box) const;
 
+  EwaldCosts costs_;
   Box first_box_;
   double cutoff_;
   double accuracy_;

@@ -47,7 +47,6 @@ class SmoothPme final : public Pme {
       local_grids_ = std::move(grids);
       local_grid_.axes = local_grids_.axes(bricks.brick_of(context_.rank()));
       connect({local_grids_, slabs_, bricks, context_.rank()});
-      record();
     }
   }
 
@@ -56,7 +55,10 @@ class SmoothPme final : public Pme {
     device_.fork([&] {
       device_.zero(buffers_.local_grid.data(), buffers_.local_grid.bytes());
       spread_charges(device_, local_grid_);
-      (thermo == Thermo::summed ? recorded_solve_with_energy_ : recorded_solve_)();
+      to_slabs_.run();
+      reduce_halos(device_, slab_and_copies_, local_grid_.units_per_charge);
+      poisson_.solve(thermo);
+      fill_halos(device_, slab_and_copies_);
       to_local_grids_.start();
     });
   }
@@ -69,27 +71,6 @@ class SmoothPme final : public Pme {
   }
 
  private:
-  /// Turns the local grids' charge into the potential, ready to be sent back to them.
-  void solve_on_slabs(Thermo thermo) {
-    to_slabs_.run();
-    reduce_halos(device_, slab_and_copies_, local_grid_.units_per_charge);
-    poisson_.solve(thermo);
-    fill_halos(device_, slab_and_copies_);
-  }
-
-  /// Records `solve_on_slabs`. Nothing in it depends on the atoms, so a GPU can take it all in one launch.
-  void record() {
-    const auto recorded = [&](Thermo thermo) {
-      const std::function<void()> work = [this, thermo] { solve_on_slabs(thermo); };
-      return context_.exchanges_stay_on_device() ? device_.record(work) : work;
-    };
-    device_.fork([&] {
-      recorded_solve_ = recorded(Thermo::skipped);
-      recorded_solve_with_energy_ = recorded(Thermo::summed);
-    });
-    device_.join();
-  }
-
   /// Whether the neighbour lists are stale, so that the forces will be found again. Only a CPU's host knows in time.
   bool is_skipped() const { return !device_.is_gpu() && local_grid_.controls->displacement.is_stale; }
 
@@ -118,6 +99,10 @@ class SmoothPme final : public Pme {
     for (int axis = 0; axis < 3; ++axis) {
       segments_[axis] = {device_, "PME's halo segments", halos.segments[axis]};
       slab_and_copies_.segments[axis] = segments_[axis].span();
+      const Index pitch = std::array{1, local_grids_.row_pitch(), local_grids_.plane_pitch()}[axis];
+      const auto [offsets, per_point] = tabulate_copies(halos.segments[axis], slab_and_copies_.size[axis], pitch);
+      copy_tables_[axis] = {device_, "PME's halo segments", offsets};
+      slab_and_copies_.tables[axis] = {copy_tables_[axis].data(), per_point};
     }
     if (is_alone) return;
     const comm::Messages messages{.sends = messages_in(buffers_.local_grid, halos.sent),
@@ -134,13 +119,12 @@ class SmoothPme final : public Pme {
   Buffer<Real> polynomials_;
   HaloBuffers<Real> buffers_;
   std::array<Buffer<CopySegment>, 3> segments_;
+  std::array<Buffer<Index>, 3> copy_tables_;
   LocalGrid<Real> local_grid_{};
   SlabAndCopies<Real> slab_and_copies_{};
   PmePoisson<Real> poisson_;
   comm::Exchange to_slabs_;
   comm::Exchange to_local_grids_;
-  std::function<void()> recorded_solve_;
-  std::function<void()> recorded_solve_with_energy_;
 };
 
 }  // namespace

@@ -38,4 +38,21 @@ PmeHalos::PmeHalos(const LocalGrids& grids, const PmeSlabs& slabs, const Bricks&
   }
 }
 
+std::pair<std::vector<Index>, int> tabulate_copies(const std::vector<CopySegment>& segments, int points, Index pitch) {
+  std::vector<std::vector<Index>> rows(points);
+  std::size_t per_point = 0;
+  for (const CopySegment& segment : segments) {
+    for (int n = 0; n < segment.count; ++n) {
+      rows[segment.first + n].push_back(segment.offset + n * pitch);
+      per_point = std::max(per_point, rows[segment.first + n].size());
+    }
+  }
+  std::vector<Index> offsets;
+  for (std::vector<Index>& row : rows) {
+    row.resize(per_point, CopyTable::none);
+    offsets.insert(offsets.end(), row.begin(), row.end());
+  }
+  return {offsets, static_cast<int>(per_point)};
+}
+
 }  // namespace a2::md

@@ -26,6 +26,9 @@ struct PmeHalos {
   std::array<std::vector<CopySegment>, 3> segments;  ///< Where the copies of the slab's points are, by axis.
 };
 
+/// The offsets of a `CopyTable` for an axis of a slab, and the length of its rows. `pitch` is the copies' along it.
+std::pair<std::vector<Index>, int> tabulate_copies(const std::vector<CopySegment>& segments, int points, Index pitch);
+
 /// The arrays at the two ends of a rank's halo exchange.
 template <class Real>
 struct HaloBuffers {

@@ -74,8 +74,9 @@ template <class Real>
 void PmePoisson<Real>::convolve(Thermo thermo) {
   for_each(device_, waves_.size(),
            TabulateInfluence<Real>{controls_, splitting_, waves_.data(), wavenumbers_.data(), factors_.data()});
-  if (thermo == Thermo::summed) {
-    const ReciprocalEnergy<Real> energy{spectrum_, &controls_->extended.box, splitting_};
+  if (thermo != Thermo::skipped) {
+    const int batch = device_.is_gpu() ? 4 : 32;  // A GPU needs many short batches to hide their loads.
+    const ReciprocalEnergy<Real> energy{spectrum_, &controls_->extended.box, splitting_, batch};
     reduce(device_, energy.count(), energy, &controls_->energies.pme);
   }
   for_each_in(device_, spectrum_.size, Convolve<Real>{spectrum_});

@@ -19,30 +19,30 @@ void Protocol::start() {
     draw_velocities(solver_, md_, kinetic_energy, /*step=*/0);
   }
   begin_stage();
-  if (!minimiser_) do_what_is_due(Thermo::summed);
+  if (!minimiser_) do_what_is_due();
 }
 
-/// The host waits for the device only where the batch or a stage ends, or something falls due.
+/// The solver takes all the steps up to where the batch or a stage ends, or something falls due, in one call.
 void Protocol::take_steps(const method::StepBatch& batch) {
   for (bool is_last = false; !is_last;) {
-    const Ensemble ensemble = clock_.ensemble(clock_.step());
-    clock_.tick();
-    const bool ends_batch = clock_.step() == batch.last_step;
-    const Thermo thermo = ends_batch && batch.reports ? Thermo::summed : thermo_for_averages();
-    throw_if_blown_up(solver_.take_step(ensemble, thermo));
+    const Index first = clock_.step();
+    const Ensemble ensemble = clock_.ensemble(first);
+    do {
+      clock_.tick();
+      is_last = clock_.step() == batch.last_step || clock_.time() >= batch.until_time;
+    } while (!is_last && !clock_.stage_is_over() && !pme_retuning_is_due() && !sample_is_due());
 
-    solver_.context().device().phases().enter("measuring");
-    is_last = ends_batch || clock_.time() >= batch.until_time;
-    if (!is_last && !clock_.stage_is_over() && !pme_retuning_is_due() && !sample_is_due()) continue;
-    do_what_is_due(thermo);
+    const Thermo thermo = clock_.step() == batch.last_step && batch.reports ? Thermo::summed : thermo_for_averages();
+    const StepsTaken taken = solver_.take_steps(ensemble, clock_.step() - first, thermo);
+    clock_.go_back_to(first + taken.count);
+    note_synchronised(taken.stability, thermo);
+    do_what_is_due();
     is_last = is_last || minimiser_ || measurements_.are_precise_enough();
   }
 }
 
-/// Waits for the device, takes any samples and retunes PME if those are due, and moves on past any stages that are
-/// over.
-void Protocol::do_what_is_due(Thermo thermo) {
-  synchronise(thermo);
+/// Takes any samples and retunes PME if those are due, and moves on past any stages that are over.
+void Protocol::do_what_is_due() {
   if (sample_is_due()) measurements_.sample(solver_, clock_.step(), clock_.time(), clock_.stage_index());
   if (pme_retuning_is_due()) solver_.retune_pme_to_density();
   pass_ended_stages();
@@ -117,7 +117,7 @@ void Protocol::end_minimisation() {
     if (clock_.has_steps_left())
       restore_kinetic_energy();  // From the state that a checkpoint would hold, to match a resumed run.
   }
-  if (index == 0) return do_what_is_due(Thermo::summed);
+  if (index == 0) return do_what_is_due();
   pass_ended_stages();
 }
 
@@ -131,14 +131,12 @@ void Protocol::complete_thermo() {
   if (!host_has_thermo_) synchronise(Thermo::summed);
 }
 
-void Protocol::synchronise(Thermo thermo) {
-  throw_if_blown_up(solver_.synchronise(thermo));
+void Protocol::synchronise(Thermo thermo) { note_synchronised(solver_.synchronise(thermo), thermo); }
+
+void Protocol::note_synchronised(Stability stability, Thermo thermo) {
+  if (stability == Stability::blown_up) throw SimulationError(describe_blow_up(solver_, md_, clock_.step()));
   host_has_thermo_ = thermo == Thermo::summed;
   note_embedding_densities();
-}
-
-void Protocol::throw_if_blown_up(Stability stability) const {
-  if (stability == Stability::blown_up) throw SimulationError(describe_blow_up(solver_, md_, clock_.step()));
 }
 
 void Protocol::note_embedding_densities() {

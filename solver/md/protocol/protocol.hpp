@@ -51,12 +51,12 @@ class Protocol {
  private:
   void begin_stage();
   void pass_ended_stages();
-  void do_what_is_due(Thermo thermo);
+  void do_what_is_due();
   void end_minimisation();
   void restore_kinetic_energy();
   void synchronise(Thermo thermo);
+  void note_synchronised(Stability stability, Thermo thermo);
   void note_embedding_densities();
-  void throw_if_blown_up(Stability stability) const;
 
   Thermo thermo_for_averages() const;
   bool sample_is_due() const;

@@ -41,10 +41,10 @@ Ensemble StageClock::ensemble(Index step) const {
   Ensemble ensemble{};
   ensemble.dt = md_.dt;
   ensemble.seed = md_.seed;
-  ensemble.step = step;
   ensemble.degrees_of_freedom = degrees_of_freedom(md_, stage());
   if (const auto& thermostat = stage().thermostat) {
-    ensemble.thermal_energy = md_.units.boltzmann * stage().temperature_after(step - first_step_of_stage() + 1);
+    ensemble.boltzmann = md_.units.boltzmann;
+    ensemble.ramp = stage().ramp(first_step_of_stage());
     (thermostat->is_langevin ? ensemble.langevin_damping : ensemble.nose_hoover_damping) = thermostat->damping;
   }
   if (const auto& barostat = stage().barostat) {
@@ -54,7 +54,7 @@ Ensemble StageClock::ensemble(Index step) const {
     ensemble.isotropic = barostat->is_isotropic;
     ensemble.tail_virial = md_.potential.tail_virial;
   }
-  return ensemble;
+  return ensemble.after(step);
 }
 
 void StageClock::save(io::Tables& state) const {

@@ -24,6 +24,9 @@ class StageClock {
   Index step() const { return step_; }
   double time() const;
   void tick() { ++step_; }
+
+  /// Takes back the ticks of steps that a blow-up has kept from being taken.
+  void go_back_to(Index step) { step_ = step; }
   bool has_steps_left() const { return step_ < md_.last_step && time() < md_.end_time; }
 
   Index stage_index() const { return stage_; }
