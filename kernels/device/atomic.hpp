@@ -5,22 +5,28 @@
 
 namespace a2 {
 
-/// Adds one to a counter that other calls of the same functor share, and returns what it held. On a CPU the calls take
+/// Adds to a counter that other calls of the same functor share, and returns what it held. On a CPU the calls take
 /// turns, and `volatile` only keeps the loop from being vectorised.
 template <class T>
-A2_FORMULA T atomic_increment(T* counter) {
+A2_FORMULA T atomic_add(T* counter, T amount) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(T) == sizeof(int)) {
-    return atomicAdd(counter, 1);
+    return atomicAdd(counter, amount);
   } else {
-    return static_cast<T>(atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL));
+    return static_cast<T>(
+        atomicAdd(reinterpret_cast<unsigned long long*>(counter), static_cast<unsigned long long>(amount)));
   }
 #else
   volatile T* shared = counter;
   const T old = *shared;
-  *shared = old + 1;
+  *shared = old + amount;
   return old;
 #endif
+}
+
+template <class T>
+A2_FORMULA T atomic_increment(T* counter) {
+  return atomic_add(counter, T{1});
 }
 
 /// Stores a value where other calls of the same functor may too, and returns the one that was there.

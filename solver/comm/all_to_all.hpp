@@ -1,11 +1,11 @@
 // An all-to-all exchange of typed items between devices, as for migrating atoms and their ghosts.
 #pragma once
 
-#include <numeric>
 #include <utility>
 
 #include "kernels/device/buffer.hpp"
 #include "solver/comm/exchange.hpp"
+#include "solver/comm/traffic.hpp"
 
 namespace a2::comm {
 
@@ -14,22 +14,30 @@ template <class T>
 class AllToAll {
  public:
   AllToAll(ParallelContext& context, std::string name)
-      : context_(context), name_(std::move(name)), exchange_(context, {}) {}
+      : context_(context), name_(std::move(name)), inbox_sizes_(context.size()), exchange_(context, {}) {}
 
-  /// Sets how many items this rank will send to each rank, collectively. The boxes lose their contents.
-  void resize(const std::vector<Index>& sent) {
-    const std::vector<Index> received = context_.ranks().all_to_all(sent);
-    make_room(outbox_, sent, Placement::device);
-    // Peers map an outgrown inbox until `assign`.
-    const Buffer<T> outgrown = make_room(inbox_, received, inbox_placement(context_.size()));
-    received_ = total(received);
-    exchange_.assign({messages_in(outbox_, sent), messages_in(inbox_, received)});
+  /// Sets the sizes of the messages, collectively. The boxes lose their contents. Unless some rank's inbox has to be
+  /// replaced, which each can tell from the traffic, this takes no word with the others and no wait for the device.
+  void resize(const Traffic& traffic) {
+    const Placement placement = inbox_placement(context_.size());
+    bool any_inbox_moves = false;
+    for (std::size_t rank = 0; rank < traffic.inbox_items.size(); ++rank) {
+      const Index size = size_for(traffic.inbox_items[rank], inbox_sizes_[rank], context_.device(), placement);
+      any_inbox_moves = std::exchange(inbox_sizes_[rank], size) != size || any_inbox_moves;
+    }
+    received_ = traffic.total_received();
+    make_room(outbox_, traffic.total_sent(), Placement::device);
+    const Buffer<T> outgrown = make_room(inbox_, received_, placement);  // Peers map it until `assign`.
+
+    Messages messages{messages_in(outbox_, traffic.sent), messages_in(inbox_, traffic.received)};
+    for (const Index first : traffic.first_in_inbox) messages.offsets_at_peers.push_back(first * Index{sizeof(T)});
+    any_inbox_moves ? exchange_.assign(messages) : exchange_.rearrange(messages);
   }
 
   /// Adds to a tally the two boxes of a rank that sends and receives this many items in all.
   static void count_boxes(MemoryTally& tally, int ranks, Index items) {
     for (const Placement placement : {Placement::device, inbox_placement(ranks)})
-      new_box(tally, "", items + 1, placement);
+      tally.allocate("a box of messages", size_for(items, 0, tally, placement), sizeof(T), placement);
   }
 
   T* outbox() const { return outbox_.data(); }
@@ -42,23 +50,19 @@ class AllToAll {
  private:
   static constexpr Index least_spare = 1024;
 
-  static Index total(const std::vector<Index>& counts) { return std::reduce(counts.begin(), counts.end()); }
+  /// The size of a box for so many items, which is its present one if that will do.
+  static Index size_for(Index items, Index present, const Allocator& allocator, Placement placement) {
+    const Index needed = items + 1;  // One spare item gives even an empty last message an address.
+    const Index in_a_block = placement == Placement::exchanged && allocator.is_gpu() ? gpu_block_bytes / sizeof(T) : 0;
+    if (needed <= present && present <= std::max(4 * needed + least_spare, in_a_block)) return present;
+    return std::max(needed + needed / 4 + least_spare, in_a_block);
+  }
 
   /// Resizes a box if need be, and returns the buffer that it replaced.
-  Buffer<T> make_room(Buffer<T>& box, const std::vector<Index>& counts, Placement placement) {
-    const Index needed = total(counts) + 1;  // One spare item gives even an empty last message an address.
-    const Index in_a_block = items_in_a_block(context_.device(), placement);
-    if (needed <= box.size() && box.size() <= std::max(4 * needed + least_spare, in_a_block)) return {};
-    return std::exchange(box, new_box(context_.device(), name_, needed, placement));
-  }
-
-  static Buffer<T> new_box(Allocator& allocator, std::string_view name, Index needed, Placement placement) {
-    const Index size = std::max(needed + needed / 4 + least_spare, items_in_a_block(allocator, placement));
-    return {allocator, name, size, placement};
-  }
-
-  static Index items_in_a_block(const Allocator& allocator, Placement placement) {
-    return placement == Placement::exchanged && allocator.is_gpu() ? gpu_block_bytes / sizeof(T) : 0;
+  Buffer<T> make_room(Buffer<T>& box, Index items, Placement placement) {
+    const Index size = size_for(items, box.size(), context_.device(), placement);
+    if (size == box.size()) return {};
+    return std::exchange(box, Buffer<T>(context_.device(), name_, size, placement));
   }
 
   /// A lone rank's inbox is not exchanged, which spares a block.
@@ -77,6 +81,7 @@ class AllToAll {
   Buffer<T> outbox_;
   Buffer<T> inbox_;
   Index received_ = 0;
+  std::vector<Index> inbox_sizes_;  ///< The size of each rank's inbox, where GPUs map those.
   Exchange exchange_;
 };
 

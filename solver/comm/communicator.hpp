@@ -47,12 +47,18 @@ class Communicator {
     return all;
   }
 
+  /// Gathers lists that are equally long on all ranks, which saves asking for their lengths.
+  template <class T>
+  std::vector<T> all_gather_rows(std::span<const T> own) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> all(size_ * own.size());
+    all_gather_bytes(own.data(), std::vector<int>(size_, static_cast<int>(own.size_bytes())), all.data());
+    return all;
+  }
+
   template <class T>
   std::vector<T> all_gather(const T& own) const {
-    static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> all(size_);
-    all_gather_bytes(&own, std::vector<int>(size_, sizeof(T)), all.data());
-    return all;
+    return all_gather_rows<T>({&own, 1});
   }
 
   std::vector<Index> sum(std::vector<Index> own) const;

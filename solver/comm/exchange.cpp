@@ -7,12 +7,15 @@ Exchange::Exchange(ParallelContext& context, const Messages& messages) : context
   assign(messages);
 }
 
-void Exchange::assign(const Messages& messages) {
+void Exchange::assign(const Messages& messages) { hand_to_channels(messages, &Channel::assign); }
+void Exchange::rearrange(const Messages& messages) { hand_to_channels(messages, &Channel::rearrange); }
+
+void Exchange::hand_to_channels(const Messages& messages, void (Channel::*take)(const Messages&)) {
   const int rank = context_->rank();
   const Topology& topology = context_->topology();
   to_self_ = messages.not_empty().where([&](const Message& message) { return message.peer == rank; });
   for (const auto& channel : channels_) {
-    channel.second->assign(messages.where([&](const Message& message) {
+    (*channel.second.*take)(messages.where([&](const Message& message) {
       return message.peer != rank && topology.between(rank, message.peer) == channel.first;
     }));
   }

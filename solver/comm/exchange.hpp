@@ -17,6 +17,10 @@ class Exchange {
   /// Replaces the messages. It takes a collective call on the hosts, so it is not for every step.
   void assign(const Messages& messages);
 
+  /// Replaces the messages by others with the same peers, in the same order, that arrive in the same arrays. GPUs keep
+  /// those arrays mapped, so no rank waits for another. Here and in `assign`, they need `Messages::offsets_at_peers`.
+  void rearrange(const Messages& messages);
+
   /// Starts to send the messages, as the work queued so far leaves them.
   void start();
 
@@ -29,6 +33,8 @@ class Exchange {
   }
 
  private:
+  void hand_to_channels(const Messages& messages, void (Channel::*take)(const Messages&));
+
   ParallelContext* context_;
   Messages to_self_;
   std::vector<std::pair<TransportKind, std::unique_ptr<Channel>>> channels_;

@@ -1,34 +1,53 @@
-// Spatial domain decomposition (Plimpton, 1995): the box is cut into equal bricks, and each rank owns the atoms in one.
+// Spatial domain decomposition (Plimpton, 1995): the box is cut into bricks, and each rank owns the atoms in one.
 #pragma once
 
 #include "kernels/md/atoms/box.hpp"
+#include "kernels/md/atoms/intervals.hpp"
 
 namespace a2::md {
 
-/// A grid of equal bricks, with x fastest in the order of ranks.
+/// A grid of bricks, with x fastest in the order of ranks.
 struct Bricks {
   Box box;
   Int3 counts;
 
+  /// The fractional coordinates of the bricks' faces along each axis, from 0 to 1. Null for equal bricks.
+  std::array<const double*, 3> cuts{};
+
+  A2_FORMULA bool are_equal() const { return cuts[0] == nullptr; }
   A2_FORMULA int size() const { return counts[0] * counts[1] * counts[2]; }
   A2_FORMULA int rank_of(const Int3& brick) const { return (brick[2] * counts[1] + brick[1]) * counts[0] + brick[0]; }
   Int3 brick_of(int rank) const {
     return {rank % counts[0], rank / counts[0] % counts[1], rank / counts[0] / counts[1]};
   }
 
+  /// The mean width of a brick.
   A2_FORMULA double width(int axis) const { return box.width(axis) / counts[axis]; }
   Xyz widths() const { return {width(0), width(1), width(2)}; }
 
+  /// The low face of a layer of bricks, on a scale on which the box is `length` long.
+  double face(int axis, int layer, double length) const {
+    return are_equal() ? layer * (length / counts[axis]) : cuts[axis][layer] * length;
+  }
+
   Xyz low_corner(const Int3& brick) const {
     Xyz corner = box.low_corner();
-    for (int axis = 0; axis < 3; ++axis) corner[axis] += brick[axis] * width(axis);
+    for (int axis = 0; axis < 3; ++axis) corner[axis] += face(axis, brick[axis], box.width(axis));
     return corner;
+  }
+  Xyz widths(const Int3& brick) const {
+    return are_equal() ? widths() : low_corner(brick + Int3{1, 1, 1}) - low_corner(brick);
   }
 
   /// The layer of bricks at a `Box::height`. Along a periodic axis, the numbers run on through the box's images.
   A2_FORMULA int layer_at(int axis, double height) const {
-    const int layer = floor_to_int(height / width(axis));
-    return box.is_periodic(axis) ? layer : clamp_to(layer, counts[axis]);
+    if (are_equal()) {
+      const int layer = floor_to_int(height / width(axis));
+      return box.is_periodic(axis) ? layer : clamp_to(layer, counts[axis]);
+    }
+    const double fraction = height / box.width(axis);
+    const int periods = box.is_periodic(axis) ? floor_to_int(fraction) : 0;
+    return periods * counts[axis] + interval_of(fraction - periods, cuts[axis], counts[axis]);
   }
 
   /// The rank whose brick holds a wrapped position.

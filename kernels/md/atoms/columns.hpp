@@ -1,7 +1,7 @@
 // The per-atom data that stay with an atom when it is sorted, or migrates to another rank.
 //
-// To add a column, give it a member in `Columns` and a line in `for_each_column`. A column of a new type also needs a
-// line for its `GatherColumn` in cuda/lists.cu. Allocation, loading, sorting and migration follow from those.
+// To add a column, give it a member in `Columns` and a line in `for_each_column`. Allocation, loading, sorting and
+// migration follow from those.
 // solver/md/output/stored_atoms.cpp gives a column its first values, and puts it in checkpoints.
 #pragma once
 

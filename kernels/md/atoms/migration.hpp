@@ -1,53 +1,31 @@
-// Functors that move atoms to the ranks that own them when the neighbour lists are rebuilt, and put their columns in
-// sorted order.
+// Functors that move atoms to the ranks that own them when the neighbour lists are rebuilt.
 #pragma once
 
-#include "kernels/device/atomic.hpp"
 #include "kernels/md/atoms/atoms.hpp"
 #include "kernels/md/atoms/bricks.hpp"
+#include "kernels/md/atoms/rank_slots.hpp"
 
 namespace a2::md {
 
-/// Applies the periodic boundary conditions to each atom. A constrained atom goes beside its centre, so the centres,
-/// which include all free atoms, need a pass of their own first.
-struct WrapAtoms {
-  enum class Pass : std::uint8_t { centres, constrained };
-
+/// Wraps the constraint centres, which include all free atoms, so that the other atoms can then go beside them.
+struct WrapCentres {
   Atoms atoms;
   Box box;
-  Pass pass;
 
   A2_FORMULA void operator()(Index n) const {
-    const Index centre = atoms.constraint_centre(n);
-    if (pass == Pass::centres && centre == n) box.wrap(atoms.position(n), atoms.identity(n).image);
-    if (pass == Pass::constrained && centre != n)
-      box.wrap_beside(atoms.position(centre), atoms.position(n), atoms.identity(n).image);
+    if (atoms.constraint_centre(n) == n) box.wrap(atoms.position(n), atoms.identity(n).image);
   }
 };
 
-/// Packs each atom that now belongs to another rank, however far away. It runs twice: once to count each rank's atoms,
-/// and once, with the counts turned into offsets, to pack them.
-struct PackLeavingAtoms {
-  Atoms atoms;
-  Bricks bricks;
-  int rank;
-  int* counters;    ///< The atoms that leave for each rank.
-  AtomRow* outbox;  ///< The packed atoms; null while counting.
+/// Applies the periodic boundary conditions to an atom. With constraints, `WrapCentres` must have run.
+A2_FORMULA void wrap_atom(const Atoms& atoms, const Box& box, Index n) {
+  if (atoms.constraint_centres == nullptr) return box.wrap(atoms.position(n), atoms.identity(n).image);
+  if (const Index centre = atoms.constraint_centre(n); centre != n)
+    box.wrap_beside(atoms.position(centre), atoms.position(n), atoms.identity(n).image);
+}
 
-  A2_FORMULA void operator()(Index n) const {
-    const int owner = bricks.owner_of(atoms.position(atoms.constraint_centre(n)));
-    if (owner == rank) return;
-    const int slot = atomic_increment(counters + owner);
-    if (outbox == nullptr) return;
-    const auto pack = [&](auto member, const auto* column) {
-      if (column != nullptr) outbox[slot].*member = column[n];
-    };
-    for_each_column(pack, atoms.columns);
-  }
-};
-
-/// A rank's atoms after a migration, as the source of a `Sorting`: those that were here, less those that have left, and
-/// then those that have arrived.
+/// A rank's atoms in a migration, as the source of a `Sorting`: those that were here, less those that leave, and then
+/// those that have arrived.
 struct MigratedAtoms {
   Atoms atoms;
   const AtomRow* arrivals;
@@ -55,29 +33,43 @@ struct MigratedAtoms {
   int rank;
   bool all_stay;
 
+  /// The rank that an atom that was here now belongs to, however far away.
+  A2_FORMULA int owner(Index n) const { return bricks.owner_of(atoms.position(atoms.constraint_centre(n))); }
+  A2_FORMULA bool includes(Index n) const { return all_stay || n >= atoms.count || owner(n) == rank; }
+
   A2_FORMULA const Xyz& position(Index n) const {
     return n < atoms.count ? atoms.position(n) : arrivals[n - atoms.count].position;
   }
-  A2_FORMULA bool includes(Index n) const {
-    return all_stay || n >= atoms.count || bricks.owner_of(atoms.position(atoms.constraint_centre(n))) == rank;
+
+  A2_FORMULA AtomRow row(Index n) const {
+    if (n >= atoms.count) return arrivals[n - atoms.count];
+    AtomRow values{};
+    const auto load = [&](auto member, const auto* column) {
+      if (column != nullptr) values.*member = column[n];
+    };
+    for_each_column(load, atoms.columns);
+    return values;
   }
 };
 
-/// Copies one column of the `MigratedAtoms` into sorted order: a functor for each place in that order.
-template <class T>
-struct GatherColumn {
-  using Member = T AtomRow::*;
-
-  const T* column;
-  int count;  ///< The atoms in `column`. Higher numbers are arrivals.
-  const AtomRow* arrivals;
-  Member member;
-  const int* order;
-  T* sorted;
+/// Wraps each atom, and counts those that leave for each rank.
+struct CountLeavingAtoms {
+  MigratedAtoms source;
+  RankSlots slots;
 
   A2_FORMULA void operator()(Index n) const {
-    const int item = order[n];
-    sorted[n] = item < count ? column[item] : arrivals[item - count].*member;
+    wrap_atom(source.atoms, source.bricks.box, n);
+    if (const int owner = source.owner(n); owner != source.rank) slots.count(owner);
+  }
+};
+
+struct PackLeavingAtoms {
+  MigratedAtoms source;
+  RankSlots slots;
+  AtomRow* outbox;
+
+  A2_FORMULA void operator()(Index n) const {
+    if (const int owner = source.owner(n); owner != source.rank) outbox[slots.take(owner)] = source.row(n);
   }
 };
 

@@ -79,12 +79,21 @@ struct PackedCoordinates : PackedLayout {
     records[index] = {coordinate(0), coordinate(1), coordinate(2), static_cast<Coordinate<Real>>(type)};
   }
 
-  /// Packs an image of one of this rank's atoms, which must be packed already.
+  /// Packs an image of one of this rank's atoms, which must be packed already. Beyond empty space, it may be any
+  /// distance from them all.
   A2_FORMULA void place(Index index, const Box& box, Image image) const {
     const Xyz in_units = box.lattice_vector(image.shift(), per_length);
-    const auto shift = [&](int axis) { return static_cast<Coordinate<Real>>(in_units[axis]); };
+    const auto shifted = [&](Coordinate<Real> own, int axis) {
+      if constexpr (std::is_same_v<Real, float>) {
+        constexpr double most = 2.0 * coordinate_reach;
+        const double units = own + std::trunc(in_units[axis]);
+        return static_cast<Coordinate<Real>>(std::fabs(units) < most ? units : most);
+      } else {
+        return own + in_units[axis];
+      }
+    };
     const PackedAtom<Real> own = records[image.atom];
-    records[index] = {own.x + shift(0), own.y + shift(1), own.z + shift(2), own.type};
+    records[index] = {shifted(own.x, 0), shifted(own.y, 1), shifted(own.z, 2), own.type};
   }
 
   /// The vector from `other` to `origin`. Padding is at most 2^31 units away, which still reads as far after wrapping

@@ -1,23 +1,25 @@
 // The GPU's kernels for migration, ghosts, sorting and the neighbour search.
 #include "kernels/device/cuda/launch.cuh"
-#include "kernels/md/atoms/images.hpp"
-#include "kernels/md/atoms/migration.hpp"
+#include "kernels/md/atoms/occupancy.hpp"
+#include "kernels/md/atoms/rebuild.hpp"
 #include "kernels/md/neighbours/search.hpp"
 
 namespace a2 {
 
-template void for_each_on_gpu(Device&, Index, const md::WrapAtoms&);
+template void for_each_on_gpu(Device&, Index, const md::WrapCentres&);
+template void for_each_on_gpu(Device&, Index, const md::CountLeavingAtoms&);
 template void for_each_on_gpu(Device&, Index, const md::PackLeavingAtoms&);
-template void for_each_on_gpu(Device&, Index, const md::FindImages&);
+template void for_each_on_gpu(Device&, Index, const md::CountAtomsAndImages&);
+template void for_each_on_gpu(Device&, Index, const md::SortAtoms&);
+template void for_each_on_gpu(Device&, Index, const md::ListAtomsAndImages&);
 template void for_each_on_gpu(Device&, Index, const md::PackGhosts&);
+template void for_each_on_gpu(Device&, Index, const md::CountOccupancy<md::MigratedAtoms>&);
+template void for_each_on_gpu(Device&, Index, const md::CountOccupancy<md::Ghosts>&);
 template void for_each_on_gpu(Device&, Index, const md::CountBins<md::MigratedAtoms>&);
 template void for_each_on_gpu(Device&, Index, const md::CountBins<md::Ghosts>&);
 template void for_each_on_gpu(Device&, Index, const md::FillBins<md::MigratedAtoms>&);
 template void for_each_on_gpu(Device&, Index, const md::FillBins<md::Ghosts>&);
-template void for_each_on_gpu(Device&, Index, const md::OrderBins<md::MigratedAtoms>&);
 template void for_each_on_gpu(Device&, Index, const md::OrderBins<md::Ghosts>&);
-template void for_each_on_gpu(Device&, Index, const md::GatherColumn<Xyz>&);
-template void for_each_on_gpu(Device&, Index, const md::GatherColumn<md::Identity>&);
 template void for_each_on_gpu(Device&, Index, const md::CountEntries&);
 template void for_each_on_gpu(Device&, Index, const md::FillEntries&);
 

@@ -53,6 +53,10 @@ std::vector<int> peers_in(const Messages& messages) {
   return peers;
 }
 
+Index offset_at(int peer, const Messages& messages) {
+  return messages.offsets_at_peers.empty() ? 0 : messages.offsets_at_peers[peer];
+}
+
 class PeerChannel final : public Channel {
  public:
   PeerChannel(Communicator ranks, CudaDevice& gpu, cudaStream_t side, Mappings& mappings)
@@ -95,25 +99,37 @@ class PeerChannel final : public Channel {
       received.erase(region);
       return mapped.back().get();
     };
-    const std::vector<int> active = peers_in(messages.not_empty());
-    std::vector<PeerBarrier> barriers;
-    for (const int peer : peers) {
-      auto* const counter = static_cast<std::uint64_t*>(map_next(peer, sizeof(std::uint64_t)));
-      if (std::ranges::binary_search(active, peer))
-        barriers.push_back({arrivals_.data() + peer, counter, announcements_.data() + peer});
-    }
-    std::vector<PeerCopy> copies;
-    longest_copy_ = 0;
-    for (const auto& [peer, bytes] : messages.sends) {
-      auto* const place = static_cast<std::byte*>(map_next(peer, bytes.size()));
-      if (!bytes.empty()) copies.push_back({place, bytes.data(), std::ssize(bytes)});
-      longest_copy_ = std::max(longest_copy_, std::ssize(bytes));
-    }
-    barriers_ = upload(barrier_table_, barriers);
-    copies_ = upload(copy_table_, copies);
+    counters_at_peers_.clear();
+    for (const int peer : peers)
+      counters_at_peers_[peer] = static_cast<std::uint64_t*>(map_next(peer, sizeof(std::uint64_t)));
+    arrays_at_peers_.clear();
+    for (const auto& [peer, bytes] : messages.sends)
+      arrays_at_peers_.push_back(static_cast<std::byte*>(map_next(peer, bytes.size())) - offset_at(peer, messages));
+    active_.reset();
+    rearrange(messages);
     gpu_.wait();
     mapped_ = std::move(mapped);
     ranks_.barrier();
+  }
+
+  /// The barrier before the copies keeps a peer from writing to a new place while the old message there is in use.
+  void rearrange(const Messages& messages) override {
+    if (std::vector<int> active = peers_in(messages.not_empty()); active != active_) {
+      std::vector<PeerBarrier> barriers;
+      barriers.reserve(active.size());
+      for (const int peer : active)
+        barriers.push_back({arrivals_.data() + peer, counters_at_peers_.at(peer), announcements_.data() + peer});
+      barriers_ = upload(barrier_table_, barriers);
+      active_ = std::move(active);
+    }
+    std::vector<PeerCopy> copies;
+    longest_copy_ = 0;
+    for (std::size_t n = 0; const auto& [peer, bytes] : messages.sends) {
+      std::byte* const place = arrays_at_peers_.at(n++) + offset_at(peer, messages);
+      if (!bytes.empty()) copies.push_back({place, bytes.data(), std::ssize(bytes)});
+      longest_copy_ = std::max(longest_copy_, std::ssize(bytes));
+    }
+    copies_ = upload(copy_table_, copies);
   }
 
   void start() override {
@@ -157,6 +173,9 @@ class PeerChannel final : public Channel {
   std::span<const PeerCopy> copies_;
   Index longest_copy_ = 0;
   std::vector<std::shared_ptr<char>> mapped_;
+  std::map<int, std::uint64_t*> counters_at_peers_;
+  std::vector<std::byte*> arrays_at_peers_;  ///< The array that each send arrives in.
+  std::optional<std::vector<int>> active_;   ///< The peers in the table of barriers.
 };
 
 class PeerTransport final : public Transport {

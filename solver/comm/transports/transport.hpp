@@ -27,9 +27,12 @@ struct Messages {
   std::vector<Message> sends;
   std::vector<Message> receives;
 
+  /// For `rearrange`, by rank: the bytes that come before this rank's message in the array that receives it.
+  std::vector<Index> offsets_at_peers{};
+
   template <class Keep>
   Messages where(const Keep& keep) const {
-    Messages kept;
+    Messages kept{{}, {}, offsets_at_peers};
     std::ranges::copy_if(sends, std::back_inserter(kept.sends), keep);
     std::ranges::copy_if(receives, std::back_inserter(kept.receives), keep);
     return kept;
@@ -50,6 +53,10 @@ class Channel {
 
   /// Replaces the messages, collectively. When it returns, no rank uses the earlier messages' memory.
   virtual void assign(const Messages& messages) = 0;
+
+  /// Changes the messages' sizes and places, as `Exchange::rearrange` allows.
+  virtual void rearrange(const Messages& messages) { assign(messages); }
+
   virtual void start() = 0;
   virtual void finish() = 0;
 };

@@ -7,8 +7,7 @@
 
 namespace a2::md {
 
-/// The owner of an array with a T for each atom. Its memory has no type, so that a sort can gather any column into one
-/// spare array and then swap the two.
+/// The owner of an array with a T for each atom. Its memory has no type, so that a spare one can serve for another.
 template <class T>
 struct AtomArray {
   Buffer<std::byte> memory;
@@ -21,27 +20,39 @@ struct AtomArray {
   }
 };
 
+inline ColumnArrays arrays_of(const Columns<AtomArray>& owners) {
+  ColumnArrays arrays{};
+  for_each_column([](auto /*member*/, auto*& array, const auto& owner) { array = owner.data(); }, arrays, owners);
+  return arrays;
+}
+
 /// The owners of the arrays that an `Atoms` points to. An array that has to grow loses its contents.
 struct AtomArrays {
   explicit AtomArrays(const MdCase& md) {
-    columns.origin.is_kept = md.msd_every.has_value();
+    columns.origin.is_kept = spares.origin.is_kept = md.msd_every.has_value();
     constraint_centres.is_kept = md.topology.constraints > 0;
   }
 
   void reserve(Allocator& allocator, Index count) {
     for_each_column([&](auto /*member*/, auto& column) { column.reserve(allocator, "the atoms", count); }, columns);
-    forces.reserve(allocator, "the forces", count);
-    listed_positions.reserve(allocator, "the listed positions", count);
-    listed_velocities.reserve(allocator, "the listed velocities", count);
+    reserve_spares(allocator, count);
     constraint_centres.reserve(allocator, "the constraint centres", count);
   }
 
-  Columns<AtomArray> columns;
+  void reserve_spares(Allocator& allocator, Index count) {
+    for_each_column([&](auto /*member*/, auto& spare) { spare.reserve(allocator, "the atoms", count); }, spares);
+  }
 
-  // These are filled anew when the neighbour lists are built, so they neither migrate nor are sorted.
-  AtomArray<Xyz> forces;
-  AtomArray<Xyz> listed_positions;
-  AtomArray<Xyz> listed_velocities;
+  // Between two sorts, the spares hold what is filled anew when the neighbour lists are built.
+  Xyz* listed_positions() const { return spares.position.data(); }
+  Xyz* listed_velocities() const { return spares.velocity.data(); }
+  Xyz* forces() const {
+    static_assert(sizeof(Identity) >= sizeof(Xyz));
+    return reinterpret_cast<Xyz*>(spares.identity.memory.data());
+  }
+
+  Columns<AtomArray> columns;
+  Columns<AtomArray> spares;  ///< A sort copies all the columns here in one pass, and then the two sets change places.
   AtomArray<int> constraint_centres;
 };
 

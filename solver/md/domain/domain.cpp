@@ -1,19 +1,20 @@
 #include "solver/md/domain/domain.hpp"
 
-#include "kernels/device/reduce.hpp"
-#include "kernels/md/atoms/migration.hpp"
-
 namespace a2::md {
 namespace {
 
 Index total(const std::vector<Index>& counts) { return std::reduce(counts.begin(), counts.end()); }
+
+/// The `Sorting::crowding` for each atom above which an even grid is given up. A gas has 0.03, and atoms that fill a
+/// third of their brick about this.
+constexpr double most_crowding = 0.15;
 
 struct OwnedRow {
   AtomRow row;
   int owner;
 };
 
-/// Does for an atom on the host what `WrapAtoms` does on the device, and finds the rank that owns it.
+/// Does for an atom on the host what `wrap_atom` does on the device, and finds the rank that owns it.
 OwnedRow wrap_and_assign(LoadedAtom atom, const Bricks& bricks) {
   auto& [row, centre] = atom;
   if (Int3 unused{}; centre) {
@@ -42,15 +43,6 @@ Int3 choose_bricks(int ranks, const Xyz& lengths) {
   return best;
 }
 
-void SortedItems::reserve(Allocator& allocator, Index bins, Index items) {
-  starts.reserve(allocator, "bins", bins + 1);
-  order.reserve(allocator, "a sorted order", items);
-}
-
-void Domain::SortScratch::reserve(Allocator& allocator, Index items) {
-  for (Buffer<int>* array : {&bins, &places, &binned}) array->reserve(allocator, "sorting", items);
-}
-
 Domain::Domain(comm::ParallelContext& context, const MdCase& md, const Box* box)
     : context_(context),
       device_(context.device()),
@@ -59,7 +51,9 @@ Domain::Domain(comm::ParallelContext& context, const MdCase& md, const Box* box)
       masses_(device_, "the masses", md.inertias()),
       charges_(device_, "the charges", md.topology.charges),
       arrays_(md),
-      rank_counters_(device_, "counts by rank", context.size() + 1),
+      counters_(device_, context.size()),
+      sorter_(device_, md.ranges.outer()),
+      longest_even_side_(most_cutoffs_in_mixed_precision * md.potential.cutoff),
       migration_(context, "migrating atoms"),
       ghost_exchange_(context, "ghost atoms") {
   atoms_.masses = masses_.data();
@@ -71,9 +65,7 @@ void Domain::count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCo
   const Index atoms = expected.atoms;
   const Index ghosts = expected.ghosts;
   AtomArrays(md).reserve(tally, atoms);
-  SortScratch().reserve(tally, std::max(atoms, ghosts));
-  SortedItems().reserve(tally, atoms, atoms);  // A grid has a bin for each atom in it.
-  SortedItems().reserve(tally, atoms + ghosts, ghosts);
+  BinSorter::count_memory(tally, atoms, ghosts);
   decltype(images_)().reserve(tally, "the atoms' images", ghosts);
   decltype(ghost_exchange_)::count_boxes(tally, expected.ranks, expected.received_ghosts);
   if (expected.ranks > 1) decltype(migration_)::count_boxes(tally, expected.ranks, expected.migrating_atoms);
@@ -81,10 +73,9 @@ void Domain::count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCo
 
 void Domain::point_at_arrays(Index count) {
   atoms_.count = static_cast<int>(count);
-  const auto point = [](auto /*member*/, auto*& pointer, const auto& column) { pointer = column.data(); };
-  for_each_column(point, atoms_.columns, arrays_.columns);
-  atoms_.forces = arrays_.forces.data();
-  atoms_.listed_positions = arrays_.listed_positions.data();
+  atoms_.columns = arrays_of(arrays_.columns);
+  atoms_.forces = arrays_.forces();
+  atoms_.listed_positions = arrays_.listed_positions();
   atoms_.constraint_centres = arrays_.constraint_centres.data();
 }
 
@@ -118,95 +109,96 @@ void Domain::load(const Box& box, Index count, const std::function<LoadedAtom(In
   is_just_loaded_ = true;
 }
 
+/// The host waits once for the counts of leaving atoms, if there are other ranks, and once for those of the images.
 void Domain::rebuild(const Box& box, double range) {
   bricks_.box = box;
-  sort_atoms(std::exchange(is_just_loaded_, false) ? MigrationCounts() : migrate());
-  find_ghosts(range);
+  ghost_range_ = range;
+  const bool has_moved = !std::exchange(is_just_loaded_, false);
+  const bool migrates = has_moved && context_.size() > 1;
+  if (has_moved && arrays_.constraint_centres.is_kept) for_each(device_, atoms_.count, WrapCentres{atoms_, box});
+  const MigrationCounts migration = migrates ? migrate() : MigrationCounts();
+  sort_atoms(bin_atoms(migration, /*wraps=*/has_moved && !migrates), migration);
+  send_ghosts();
+  sort_ghosts();
 }
 
-/// Runs a functor that counts items by rank, and leaves the counters at each rank's offset for the functor's second
-/// run. There is one more count than there are ranks.
-template <class Functor>
-std::vector<Index> Domain::count_by_rank(const Functor& functor) {
-  device_.zero(rank_counters_.data(), rank_counters_.bytes());
-  for_each(device_, atoms_.count, functor);
-  const std::vector<int> counts = download(device_, rank_counters_.data(), rank_counters_.size());
-  exclusive_scan(device_, rank_counters_.data(), rank_counters_.size());
-  return {counts.begin(), counts.end()};
+MigratedAtoms Domain::migrated_atoms(bool all_stay) const {
+  return {atoms_, migration_.inbox(), bricks_on_device(), context_.rank(), all_stay};
 }
 
 /// Wraps the atoms into the box, and sends away those that have left the brick. Arrivals wait in the inbox.
 Domain::MigrationCounts Domain::migrate() {
-  for_each(device_, atoms_.count, WrapAtoms{atoms_, bricks_.box, WrapAtoms::Pass::centres});
-  if (arrays_.constraint_centres.is_kept)
-    for_each(device_, atoms_.count, WrapAtoms{atoms_, bricks_.box, WrapAtoms::Pass::constrained});
-  if (context_.size() == 1) return {};
-  PackLeavingAtoms pack{atoms_, bricks_, context_.rank(), rank_counters_.data(), nullptr};
-  std::vector<Index> leaving = count_by_rank(pack);
-  leaving.pop_back();
-  migration_.resize(leaving);
-  pack.outbox = migration_.outbox();
-  if (total(leaving) > 0) for_each(device_, atoms_.count, pack);
+  const MigratedAtoms source = migrated_atoms(/*all_stay=*/false);
+  for_each(device_, atoms_.count, CountLeavingAtoms{source, counters_.slots()});
+  counters_.start_fetch();
+  const comm::Traffic traffic(context_, counters_.finish_fetch());
+  migration_.resize(traffic);
+  const Index left = traffic.total_sent();
+  if (left > 0) for_each(device_, atoms_.count, PackLeavingAtoms{source, counters_.slots(), migration_.outbox()});
   migration_.start();
   migration_.finish();
-  return {total(leaving), migration_.received()};
+  return {left, migration_.received()};
 }
 
-template <class Source>
-void Domain::sort(const Source& source, Index count, const BinGrid& grid, SortedItems& sorted) {
-  sorted.grid = grid;
-  sorted.reserve(device_, grid.bins(), count);
-  sort_scratch_.reserve(device_, count);
-  const auto& [bins, places, binned] = sort_scratch_;
-  const Sorting<Source> sorting{source,        grid,          sorted.starts.data(), bins.data(),
-                                places.data(), binned.data(), sorted.order.data()};
+/// Puts the atoms into bins, and counts their images. It always tries an even grid first, so that the bins follow from
+/// the present positions alone.
+Sorting<MigratedAtoms> Domain::bin_atoms(MigrationCounts migration, bool wraps) {
+  const MigratedAtoms source = migrated_atoms(migration.left == 0);
+  const Index items = atoms_.count + migration.arrived;
+  const Index count = items - migration.left;
+  occupied_ = own_region();
+  sorted_atoms_.grid = BinGrid::over(occupied_.low, occupied_.size, static_cast<double>(count));
+  const Sorting<MigratedAtoms> even = sorter_.begin(source, items, sorted_atoms_, counters_.crowding_on_device());
+  for_each(device_, items, CountAtomsAndImages{even, image_finder(), counters_.slots(), wraps});
+  counters_.start_fetch();
+  sorter_.fill(even, items);
+  ghost_traffic_ = {context_, counters_.finish_fetch()};
 
-  device_.zero(sorting.starts, (grid.bins() + 1) * sizeof(int));
-  for_each(device_, count, CountBins<Source>{sorting});
-  exclusive_scan(device_, sorting.starts, grid.bins() + 1);
-  for_each(device_, count, FillBins<Source>{sorting});
-  for_each(device_, count, OrderBins<Source>{sorting});
+  if (count == 0) occupied_.size = {};
+  const bool is_crowded = static_cast<double>(counters_.crowding()) > most_crowding * static_cast<double>(count);
+  if (!is_crowded && std::ranges::max(occupied_.size) < longest_even_side_) return even;
+  occupied_ = sorter_.fit_grid(source, items, own_region(), count, sorted_atoms_);
+  return sorter_.sort(source, items, sorted_atoms_);
 }
 
-void Domain::sort_atoms(MigrationCounts migration) {
-  const AtomRow* const arrivals = migration_.inbox();
-  const Index count = atoms_.count + migration.arrived - migration.left;
-  sort(MigratedAtoms{atoms_, arrivals, bricks_, context_.rank(), migration.left == 0}, atoms_.count + migration.arrived,
-       BinGrid::over(low_corner(), size(), static_cast<double>(count)), sorted_atoms_);
-
-  const auto gather = [&]<class T>(T AtomRow::*member, AtomArray<T>& column) {
-    if (!column.is_kept) return;
-    AtomArray<T> sorted{std::move(arrays_.forces.memory)};  // The forces are about to be found again.
-    sorted.reserve(device_, "the atoms", count);
-    for_each(device_, count,
-             GatherColumn<T>{column.data(), atoms_.count, arrivals, member, sorted_atoms_.order.data(), sorted.data()});
-    arrays_.forces.memory = std::exchange(column.memory, std::move(sorted.memory));
-  };
-  for_each_column(gather, arrays_.columns);
+void Domain::sort_atoms(const Sorting<MigratedAtoms>& binned, MigrationCounts migration) {
+  const Index items = atoms_.count + migration.arrived;
+  const Index count = items - migration.left;
+  arrays_.reserve_spares(device_, count);
+  for_each(device_, items, SortAtoms{binned, arrays_of(arrays_.spares)});
+  std::swap(arrays_.columns, arrays_.spares);
   arrays_.reserve(device_, count);  // The columns have room already.
   point_at_arrays(count);
-  if (count == 0) return;
-  device_.copy(atoms_.listed_positions, atoms_.columns.position, count * sizeof(Xyz));
-  device_.copy(arrays_.listed_velocities.data(), atoms_.columns.velocity, count * sizeof(Xyz));
 }
 
-void Domain::find_ghosts(double range) {
-  ghost_range_ = range;
-  FindImages find{atoms_, bricks_, own_brick(), range, rank_counters_.data(), nullptr};
-  images_by_rank_ = count_by_rank(find);
-  own_images_ = images_by_rank_.back();
-  images_by_rank_.pop_back();
-  sent_images_ = total(images_by_rank_);
+void Domain::send_ghosts() {
+  sent_images_ = ghost_traffic_.total_sent();
+  own_images_ = counters_.own_ghosts();
   images_.reserve(device_, "the atoms' images", sent_images_ + own_images_ + 1);
-  ghost_exchange_.resize(images_by_rank_);
-  find.images = images_.data();
-  for_each(device_, atoms_.count, find);
-  start_ghost_exchange();
+  ghost_exchange_.resize(ghost_traffic_);
+  for_each(device_, atoms_.count,
+           ListAtomsAndImages{atoms_, arrays_.listed_velocities(), image_finder(), counters_.slots(), images_.data(),
+                              ghost_exchange_.outbox()});
+  ghost_exchange_.start();
   ghost_exchange_.finish();
+}
 
-  const Xyz margin{range, range, range};
-  const BinGrid grid = BinGrid::over(low_corner() - margin, size() + 2 * margin, atoms_.count + ghost_count());
-  sort(ghosts(), ghost_count(), grid, sorted_ghosts_);
+/// The ghosts get an even grid if the atoms have one, and their density explains the number of ghosts. To ask the
+/// device how crowded that is would take another wait.
+void Domain::sort_ghosts() {
+  constexpr int too_few_to_matter = 64;
+  const int count = ghost_count();
+  const Region region = own_region().widened(ghost_range_);
+  const bool follows_atoms =
+      sorted_atoms_.grid.is_even() && count <= 2 * (region.volume() / own_region().volume() - 1) * atoms_.count;
+  if (follows_atoms || count <= too_few_to_matter) {
+    sorted_ghosts_.grid = BinGrid::over(region.low, region.size, follows_atoms ? atoms_.count + count : count);
+  } else {
+    sorter_.fit_grid(ghosts(), count, region, atoms_.count + count, sorted_ghosts_);
+  }
+  sorted_ghosts_.order.reserve(device_, "the ghosts' order", count);
+  const Sorting<Ghosts> binned = sorter_.sort(ghosts(), count, sorted_ghosts_);
+  for_each(device_, count, OrderBins<Ghosts>{binned, sorted_ghosts_.order.data()});
 }
 
 Ghosts Domain::ghosts() const {

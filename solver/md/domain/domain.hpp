@@ -2,24 +2,19 @@
 // and the exchange of ghost atoms.
 #pragma once
 
-#include "kernels/md/atoms/bins.hpp"
-#include "kernels/md/atoms/images.hpp"
+#include "kernels/md/atoms/rebuild.hpp"
 #include "solver/comm/all_to_all.hpp"
 #include "solver/md/domain/atom_arrays.hpp"
+#include "solver/md/domain/bin_sorter.hpp"
+#include "solver/md/domain/rank_counters.hpp"
 
 namespace a2::md {
 
 /// The numbers of bricks along each axis that leave the least surface between them.
 Int3 choose_bricks(int ranks, const Xyz& lengths);
 
-/// Atoms or ghosts in the order of a grid's bins: the results of a `Sorting`.
-struct SortedItems {
-  BinGrid grid{};
-  Buffer<int> starts;
-  Buffer<int> order;
-
-  void reserve(Allocator& allocator, Index bins, Index items);
-};
+/// The longest side, in cutoffs, over which the packed coordinates of mixed precision are fine enough.
+inline constexpr double most_cutoffs_in_mixed_precision = 400;
 
 /// An atom that a rank brings to `Domain::load`.
 struct LoadedAtom {
@@ -63,11 +58,14 @@ class Domain {
   const SortedItems& sorted_atoms() const { return sorted_atoms_; }
 
   /// The velocities at the last `rebuild`, from which a replay starts.
-  const Xyz* listed_velocities() const { return arrays_.listed_velocities.data(); }
+  const Xyz* listed_velocities() const { return arrays_.listed_velocities(); }
 
   const Bricks& bricks() const { return bricks_; }
   Xyz low_corner() const { return bricks_.low_corner(own_brick()); }
-  Xyz size() const { return bricks_.widths(); }
+  Xyz size() const { return bricks_.widths(own_brick()); }
+
+  /// The part of the brick that held the atoms at the last `rebuild`. It is the whole, unless much of that was empty.
+  const Region& occupied() const { return occupied_; }
 
   Ghosts ghosts() const;
   double ghost_range() const { return ghost_range_; }
@@ -76,32 +74,25 @@ class Domain {
 
   /// The images of this rank's atoms that other ranks need, and how many go to each.
   std::span<const Image> sent_images() const { return images_.span().first(sent_images_); }
-  const std::vector<Index>& images_by_rank() const { return images_by_rank_; }
+  const comm::Traffic& ghost_traffic() const { return ghost_traffic_; }
 
  private:
-  /// The working arrays of a `Sorting`.
-  struct SortScratch {
-    Buffer<int> bins, places, binned;
-
-    void reserve(Allocator& allocator, Index items);
-  };
-
   struct MigrationCounts {
     Index left = 0;
     Index arrived = 0;
   };
 
   Int3 own_brick() const { return bricks_.brick_of(context_.rank()); }
+  Region own_region() const { return {low_corner(), size()}; }
+  ImageFinder image_finder() const { return {bricks_on_device(), own_brick(), ghost_range_}; }
+  Bricks bricks_on_device() const { return bricks_; }
+  MigratedAtoms migrated_atoms(bool all_stay) const;
   MigrationCounts migrate();
-  void sort_atoms(MigrationCounts migration);
-  void find_ghosts(double range);
+  Sorting<MigratedAtoms> bin_atoms(MigrationCounts migration, bool wraps);
+  void sort_atoms(const Sorting<MigratedAtoms>& binned, MigrationCounts migration);
+  void send_ghosts();
+  void sort_ghosts();
   void point_at_arrays(Index count);
-
-  template <class Functor>
-  std::vector<Index> count_by_rank(const Functor& functor);
-
-  template <class Source>
-  void sort(const Source& source, Index count, const BinGrid& grid, SortedItems& sorted);
 
   comm::ParallelContext& context_;
   Device& device_;
@@ -113,14 +104,16 @@ class Domain {
   Atoms atoms_{};
   bool is_just_loaded_ = false;  ///< Every atom is wrapped and with its owner, so `rebuild` migrates none.
 
-  Buffer<int> rank_counters_;
-  SortScratch sort_scratch_;
+  RankCounters counters_;
+  BinSorter sorter_;
+  double longest_even_side_;  ///< A longer brick is always surveyed, so that `occupied` leaves its empty space out.
+  Region occupied_{};
   SortedItems sorted_atoms_;
   SortedItems sorted_ghosts_;
   Buffer<Image> images_;  ///< Those that are sent, by rank, and then those that are this rank's own ghosts.
   Index sent_images_ = 0;
   Index own_images_ = 0;
-  std::vector<Index> images_by_rank_;
+  comm::Traffic ghost_traffic_;
   comm::AllToAll<AtomRow> migration_;
   comm::AllToAll<Ghost> ghost_exchange_;
   double ghost_range_ = 0;

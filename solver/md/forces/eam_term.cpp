@@ -66,7 +66,7 @@ class EamTerm final : public ForceTerm {
 
   void adapt_to_new_lists() override {
     arrays_.reserve(device_, lists_.packed().atoms, lists_.packed().count());
-    slope_exchange_.resize(inputs_.domain.images_by_rank());
+    slope_exchange_.resize(inputs_.domain.ghost_traffic());
   }
 
   void compute_local(Thermo /*thermo*/) override { sum_densities(Locality::local); }

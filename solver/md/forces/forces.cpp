@@ -140,7 +140,8 @@ bool uses_mixed_precision(const MdCase& md, const Int3& bricks) {
   if (md.ewald && (*md.force_field.coulomb_accuracy < finest_accuracy ||
                    md.ewald->splitting * md.potential.cutoff > most_splitting_in_float))
     return false;
-  return md.is_mixed && longest_side < 400 * md.potential.cutoff && cluster_width < 8 * md.potential.cutoff;
+  return md.is_mixed && longest_side < most_cutoffs_in_mixed_precision * md.potential.cutoff &&
+         cluster_width < 8 * md.potential.cutoff;
 }
 
 void count_force_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {

@@ -46,12 +46,12 @@ template <class Real>
 void PairLists<Real>::lay_out_coordinates() {
   const Domain& domain = inputs_.domain;
   const PackedLayout layout{domain.atoms().count, domain.ghost_count()};
-  const Xyz size = domain.size();
+  const auto& [low, size] = domain.occupied();
   // Ghosts start within their range, and move less than that while the lists last.
   const double extent = (std::ranges::max(size) / 2 + 2 * domain.ghost_range()) * (1 + most_strain_between_lists);
   records_.reserve(inputs_.device(), "the packed coordinates", layout.count());
   packed_ = {layout, records_.data(), extent / coordinate_reach, coordinate_reach / extent,
-             domain.bricks().box.fractions(domain.low_corner() + 0.5 * size)};
+             domain.bricks().box.fractions(low + 0.5 * size)};
 }
 
 template <class Real>

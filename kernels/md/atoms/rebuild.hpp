@@ -1,0 +1,66 @@
+// The passes over a rank's atoms that sort them and find their images, once they have migrated. A launch costs a GPU
+// more than a pass over a few thousand atoms, so each pass does all that it can.
+#pragma once
+
+#include "kernels/md/atoms/bins.hpp"
+#include "kernels/md/atoms/images.hpp"
+#include "kernels/md/atoms/migration.hpp"
+
+namespace a2::md {
+
+/// Counts the `MigratedAtoms` by bin, and their images by rank.
+struct CountAtomsAndImages {
+  Sorting<MigratedAtoms> sort;
+  ImageFinder finder;
+  RankSlots slots;
+  bool wraps;  ///< A lone rank has no migration to wrap its atoms.
+
+  A2_FORMULA void operator()(Index n) const {
+    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.box, n);
+    if (!sort.count(n)) return;
+    finder.for_each_image(static_cast<int>(n), sort.source.position(n),
+                          [&](int rank, Image /*image*/) { slots.count(rank); });
+  }
+};
+
+/// Copies all columns of each of the `MigratedAtoms` to its place in sorted order.
+struct SortAtoms {
+  Sorting<MigratedAtoms> sort;
+  ColumnArrays sorted;
+
+  A2_FORMULA void operator()(Index n) const {
+    if (sort.bins[n] < 0) return;
+    const AtomRow row = sort.source.row(n);
+    const int place = sort.place_of(n);
+    const auto store = [&](auto member, auto* column) {
+      if (column != nullptr) column[place] = row.*member;
+    };
+    for_each_column(store, sorted);
+  }
+};
+
+/// Notes each sorted atom's state for the displacement check and for replays, lists its images, and packs those that
+/// other ranks need.
+struct ListAtomsAndImages {
+  Atoms atoms;
+  Xyz* listed_velocities;
+  ImageFinder finder;
+  RankSlots slots;
+  Image* images;
+  Ghost* outbox;
+
+  A2_FORMULA void operator()(Index n) const {
+    const Xyz position = atoms.position(n);
+    const Xyz velocity = atoms.velocity(n);
+    atoms.listed_positions[n] = position;
+    listed_velocities[n] = velocity;
+    finder.for_each_image(static_cast<int>(n), position, [&](int rank, Image image) {
+      const Index slot = slots.take(rank);
+      images[slot] = image;
+      if (rank < finder.bricks.size())
+        outbox[slot] = {image.position(atoms, finder.bricks.box), label_of(atoms.identity(n))};
+    });
+  }
+};
+
+}  // namespace a2::md
