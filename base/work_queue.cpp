@@ -22,9 +22,9 @@ void use_any_core() {
 
 WorkQueue::WorkQueue() : thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-void WorkQueue::push(Task task) {
+void WorkQueue::push(Task task, IfDropped if_dropped) {
   const std::scoped_lock lock(mutex_);
-  tasks_.push_back(std::move(task));
+  tasks_.push_back({std::move(task), std::move(if_dropped)});
   changed_.notify_all();
 }
 
@@ -52,16 +52,17 @@ void WorkQueue::work(const std::stop_token& stop) {
   use_any_core();
   std::unique_lock lock(mutex_);
   signs_ = &signs_of_life;
-  while (changed_.wait(lock, stop, [&] { return !tasks_.empty(); }) && !stop.stop_requested()) {
-    Task task = std::exchange(tasks_.front(), nullptr);
-    std::string failure = failure_;
+  while (changed_.wait(lock, stop, [&] { return !tasks_.empty(); })) {
+    Entry entry = std::exchange(tasks_.front(), {});
+    std::string failure = failure_.empty() && stop.stop_requested() ? "the run has ended" : failure_;
     lock.unlock();
+    if (!failure.empty() && entry.if_dropped) entry.if_dropped(failure);
     try {
-      if (failure.empty()) task();
+      if (failure.empty()) entry.task();
     } catch (const std::exception& error) {
       failure = error.what();
     }
-    task = nullptr;
+    entry = {};
     ++signs_of_life;
     lock.lock();
     failure_ = failure;

@@ -13,14 +13,17 @@
 namespace a2 {
 
 /// Does tasks in order, on a thread of its own. Once one has thrown, the rest are dropped, so a task may rely on all
-/// before it. Any thread may call it. Its destructor waits only for the task in hand.
+/// before it. Any thread may call it. Its destructor waits for the task in hand, and drops the rest.
 class WorkQueue {
  public:
   using Task = std::function<void()>;
 
+  /// What is called in place of a task that is dropped, with the reason. It must not throw.
+  using IfDropped = std::function<void(const std::string&)>;
+
   WorkQueue();
 
-  void push(Task task);
+  void push(Task task, IfDropped if_dropped = nullptr);
 
   /// The number of tasks left, the running one included. A task counts until all that it holds is released.
   std::size_t tasks_left() const;
@@ -33,11 +36,16 @@ class WorkQueue {
   std::string failure() const;
 
  private:
+  struct Entry {
+    Task task;
+    IfDropped if_dropped;
+  };
+
   void work(const std::stop_token& stop);
 
   mutable std::mutex mutex_;
   mutable std::condition_variable_any changed_;
-  std::deque<Task> tasks_;
+  std::deque<Entry> tasks_;
   std::string failure_;
   const std::atomic<unsigned>* signs_ = nullptr;
   std::jthread thread_;

@@ -1,13 +1,12 @@
 // Writes trajectories in H5MD 1.1 (de Buyl, Colberg and Höfling, Comput. Phys. Commun. 185, 1546, 2014).
 #include <fmt/core.h>
 
-#include <optional>
+#include <bit>
 #include <stdexcept>
 
 #include "base/build.hpp"
-#include "base/stopwatch.hpp"
 #include "io/atoms/trajectory.hpp"
-#include "io/hdf5/hdf5_file.hpp"
+#include "io/hdf5/distributed_array.hpp"
 
 namespace a2::io {
 namespace {
@@ -79,92 +78,92 @@ void set_frames(Hdf5File& file, Index frames) {
   for (const char* element : changing_elements) file.set_frames(values_of(element), frames);
 }
 
-/// An H5MD file. It holds whole frames at every moment, so it can be read while the run goes on, and survives a crash.
-class H5md : public Trajectory {
- public:
-  H5md(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {
-    if (!std::filesystem::is_regular_file(path_)) return;
-    committed_frames_ = frames_ =
-        Hdf5File(path_, Hdf5File::Mode::read, &bytes_.emplace(path_)).shape_of(step_series).front();
-  }
-
-  const Path& path() const override { return path_; }
-
-  void add(const Frame& frame) override {
-    if (!bytes_) create();
-    Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
-    const Range row{frames_, frames_ + 1};
-    const auto& [low, high] = frame.box;
-    set_frames(file, row.end);
-    file.write_rows(step_series, row, std::array{static_cast<double>(frame.step)});
-    file.write_rows(time_series, row, std::array{frame.time});
-    file.write_rows(values_of("box/edges"), row, Xyz{high[0] - low[0], high[1] - low[1], high[2] - low[2]});
-    file.write_rows(values_of("box/origin"), row, low);
-    frame.for_each_batch([&](Range rows, std::span<const AtomRecord> atoms) {
-      write_vectors(file, rows, atoms);
-      if (frames_ == 0) write_constants(file, rows, atoms);
-    });
-    file.close();
-    ++frames_;
-    // An object store uploads the whole file at each commit, so commits are held to a tenth of the time.
-    if (since_commit_.seconds() >= 10 * commit_seconds_) sync();
-  }
-
-  void sync() override {
-    if (frames_ == committed_frames_) return;
-    const Stopwatch stopwatch;
-    bytes_->commit();
-    committed_frames_ = frames_;
-    commit_seconds_ = stopwatch.seconds();
-    since_commit_ = {};
-  }
-
- private:
-  void create() {
-    Hdf5File file(path_, Hdf5File::Mode::create, &bytes_.emplace(path_));
-    lay_out(file, layout_);
-    file.close();
-    bytes_->commit();
-  }
-
-  void write_vectors(Hdf5File& file, Range rows, std::span<const AtomRecord> atoms) const {
-    const auto write = [&](std::string_view element, auto member) {
-      std::vector<double> values;
-      values.reserve(3 * atoms.size());
-      for (const AtomRecord& atom : atoms) values.insert(values.end(), (atom.*member).begin(), (atom.*member).end());
-      file.write_in_frame(values_of(element), frames_, rows, values);
-    };
-    write("position", &AtomRecord::position);
-    write("image", &AtomRecord::image);
-    write("velocity", &AtomRecord::velocity);
-  }
-
-  void write_constants(Hdf5File& file, Range rows, std::span<const AtomRecord> atoms) const {
-    const auto write = [&](std::string_view element, const auto& value_of) {
-      std::vector<double> values(atoms.size());
+void write_constants(Hdf5File& file, const TrajectoryLayout& layout) {
+  const auto write = [&](std::string_view element, const auto& value_of) {
+    for_each_piece({{0, layout.atoms}}, [&](Range rows, std::span<double> values) {
       for (Index row = rows.begin; row < rows.end; ++row) values[row - rows.begin] = static_cast<double>(value_of(row));
       file.write_rows(in_particles(element), rows, values);
-    };
-    write("id", [&](Index row) { return atoms[row - rows.begin].id; });
-    write("species", [&](Index row) { return atoms[row - rows.begin].type; });
-    write("mass", [&](Index row) { return layout_.masses.at(atoms[row - rows.begin].type - 1); });
-    if (layout_.labels.molecule) write("molecule", layout_.labels.molecule);
-    if (layout_.labels.charge) write("charge", layout_.labels.charge);
-  }
+    });
+  };
+  write("id", [&](Index row) { return layout.named_atom(row).id; });
+  write("species", [&](Index row) { return layout.named_atom(row).type; });
+  write("mass", [&](Index row) { return layout.masses.at(layout.named_atom(row).type - 1); });
+  if (layout.labels.molecule) write("molecule", layout.labels.molecule);
+  if (layout.labels.charge) write("charge", layout.labels.charge);
+}
 
-  Path path_;
-  TrajectoryLayout layout_;
-  std::optional<JournalledFile> bytes_;
-  Index frames_ = 0;
-  Index committed_frames_ = 0;
-  double commit_seconds_ = 0;
-  Stopwatch since_commit_;
-};
+/// Writes one vector of each atom into that element's chunks, as the file's type of number.
+template <class Number, class Vector>
+void write_element(File& file, std::span<const Chunk> chunks, Index first, std::span<const AtomRecord> atoms,
+                   Vector AtomRecord::*member) {
+  static_assert(std::endian::native == std::endian::little);
+  using Row = std::array<Number, 3>;
+  const Range given{first, first + std::ssize(atoms)};
+  std::vector<Row> values;
+  for (auto chunk =
+           std::partition_point(chunks.begin(), chunks.end(), [&](const Chunk& one) { return one.rows.end <= first; });
+       chunk != chunks.end() && chunk->rows.begin < given.end; ++chunk) {
+    const Range rows = overlap(chunk->rows, given);
+    values.resize(rows.size());
+    for (Index n = 0; n < rows.size(); ++n) {
+      const auto& [x, y, z] = atoms[rows.begin - first + n].*member;
+      values[n] = {static_cast<Number>(x), static_cast<Number>(y), static_cast<Number>(z)};
+    }
+    file.write_at(chunk->address + (rows.begin - chunk->rows.begin) * sizeof(Row),
+                  {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Row)});
+  }
+}
 
 }  // namespace
 
-std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout) {
-  return std::make_unique<H5md>(path, layout);
+H5mdFile::H5mdFile(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {
+  if (!std::filesystem::is_regular_file(path_)) return;
+  committed_frames_ = frames_ =
+      Hdf5File(path_, Hdf5File::Mode::read, &bytes_.emplace(path_)).shape_of(step_series).front();
+}
+
+FrameChunks H5mdFile::begin_frame(const FrameHeader& header) {
+  if (!bytes_) {
+    Hdf5File empty(path_, Hdf5File::Mode::create, &bytes_.emplace(path_));
+    lay_out(empty, layout_);
+    empty.close();
+    bytes_->commit();
+  }
+  Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
+  const Range row{frames_, frames_ + 1};
+  const auto& [low, high] = header.box;
+  set_frames(file, row.end);
+  file.write_rows(step_series, row, std::array{static_cast<double>(header.step)});
+  file.write_rows(time_series, row, std::array{header.time});
+  file.write_rows(values_of("box/edges"), row, Xyz{high[0] - low[0], high[1] - low[1], high[2] - low[2]});
+  file.write_rows(values_of("box/origin"), row, low);
+  if (frames_ == 0) write_constants(file, layout_);
+  FrameChunks chunks{file.reserve_frame(values_of("position")), file.reserve_frame(values_of("image")),
+                     file.reserve_frame(values_of("velocity"))};
+  file.close();
+  return chunks;
+}
+
+void write_h5md_atoms(File& file, const FrameChunks& chunks, Index first, std::span<const AtomRecord> atoms) {
+  const auto& [positions, images, velocities] = chunks;
+  write_element<float>(file, positions, first, atoms, &AtomRecord::position);
+  write_element<std::int32_t>(file, images, first, atoms, &AtomRecord::image);
+  write_element<float>(file, velocities, first, atoms, &AtomRecord::velocity);
+}
+
+void H5mdFile::end_frame() {
+  ++frames_;
+  // An object store uploads the whole file at each commit, so commits are held to a tenth of the time.
+  if (since_commit_.seconds() >= 10 * commit_seconds_) sync();
+}
+
+void H5mdFile::sync() {
+  if (frames_ == committed_frames_) return;
+  const Stopwatch stopwatch;
+  bytes_->commit();
+  committed_frames_ = frames_;
+  commit_seconds_ = stopwatch.seconds();
+  since_commit_ = {};
 }
 
 KeptPart rewind_h5md(const Path& path, Index atoms, Index last_step) {

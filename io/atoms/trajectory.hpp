@@ -2,13 +2,14 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "base/stopwatch.hpp"
 #include "io/atoms/atoms.hpp"
-#include "io/files/files.hpp"
 #include "io/files/kept_part.hpp"
+#include "io/hdf5/hdf5_file.hpp"
 
 namespace a2::io {
 
@@ -16,48 +17,57 @@ namespace a2::io {
 struct TrajectoryLayout {
   Index atoms = 0;
   std::array<bool, 3> periodic{};
-  std::string units;           ///< The system of units: "lj", "metal" or "real".
-  std::vector<double> masses;  ///< A mass for each type.
+  std::string units;                            ///< The system of units: "lj", "metal" or "real".
+  std::vector<double> masses;                   ///< A mass for each type.
+  std::function<AtomRecord(Index)> named_atom;  ///< The id and type of the atom with a given index.
   AtomLabels labels{};
 };
 
-struct Frame {
+/// What a frame holds besides its atoms.
+struct FrameHeader {
   Index step = 0;
   double time = 0;
   BoxRecord box;
-  Index atoms = 0;
-  std::function<AtomRecord(Index)> atom;  ///< The atom with a given index, in the order of ids.
-
-  /// Calls `visit(rows, atoms)` on a few atoms at a time, so that converting them needs little memory.
-  template <class Visit>
-  void for_each_batch(const Visit& visit) const {
-    constexpr Index most = 1 << 13;
-    std::vector<AtomRecord> batch;
-    for (Index first = 0; first < atoms; first += most, batch.clear()) {
-      const Range rows = overlap({first, first + most}, {0, atoms});
-      for (Index n = rows.begin; n < rows.end; ++n) batch.push_back(atom(n));
-      visit(rows, batch);
-    }
-  }
 };
 
-/// A file of frames, written by one rank.
-class Trajectory {
+/// Where the atoms of an H5MD frame belong: the chunks of their positions, images and velocities.
+using FrameChunks = std::array<std::vector<Chunk>, 3>;
+
+/// The structure of an H5MD file, which one rank keeps. The atoms of a frame go in by `write_h5md_atoms`, from any rank
+/// of the same node. The file holds whole frames at every moment, so it can be read while the run goes on, and survives
+/// a crash.
+class H5mdFile {
  public:
-  virtual ~Trajectory() = default;
+  /// Opens a file to add frames to. A new one is not created before its first frame.
+  H5mdFile(Path path, TrajectoryLayout layout);
 
-  virtual const Path& path() const = 0;
-  virtual void add(const Frame& frame) = 0;
+  /// Adds a frame without its atoms, and returns the chunks in which those belong.
+  FrameChunks begin_frame(const FrameHeader& header);
 
-  /// Returns once the frames so far would survive a power cut.
-  virtual void sync() = 0;
+  /// Ends the frame, once all its atoms have been written.
+  void end_frame();
+
+  /// Returns once the frames so far would survive a power cut. None may be unfinished.
+  void sync();
+
+ private:
+  Path path_;
+  TrajectoryLayout layout_;
+  std::optional<JournalledFile> bytes_;
+  Index frames_ = 0;
+  Index committed_frames_ = 0;
+  double commit_seconds_ = 0;
+  Stopwatch since_commit_;
 };
 
-/// Opens an H5MD file to add frames to. A new file is not created before its first frame.
-std::unique_ptr<Trajectory> open_h5md(const Path& path, const TrajectoryLayout& layout);
+/// Writes consecutive atoms, from the one with index `first`, into the chunks of `H5mdFile::begin_frame`.
+void write_h5md_atoms(File& file, const FrameChunks& chunks, Index first, std::span<const AtomRecord> atoms);
 
-/// Opens a LAMMPS dump to add frames to. A new file is not created before its first frame.
-std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout);
+/// The text of a LAMMPS dump's frame, up to its first atom.
+std::string dump_header(const TrajectoryLayout& layout, const FrameHeader& header);
+
+/// A LAMMPS dump's lines for consecutive atoms, from the one with index `first`.
+std::string dump_lines(const TrajectoryLayout& layout, Index first, std::span<const AtomRecord> atoms);
 
 /// Drops an H5MD file's frames after `last_step`, in place. A file that is not a trajectory of so many atoms is left as
 /// it is, and nothing of it counts as kept.

@@ -21,7 +21,9 @@ class AsyncWriter {
   AsyncWriter(Path output_folder, std::optional<Path> local_folder)
       : output_folder_(std::move(output_folder)), local_folder_(std::move(local_folder)) {}
 
-  void write(WorkQueue::Task task) { writing_.push(std::move(task)); }
+  void write(WorkQueue::Task task, WorkQueue::IfDropped if_dropped = nullptr) {
+    writing_.push(std::move(task), std::move(if_dropped));
+  }
 
   /// Notes, from a `write` task, that a file or a folder of snapshots has gained the row or frame of a step.
   /// Checkpoints store these notes, so that a resumed run knows what its files should hold.

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace a2::io {
 namespace {
 
-// A journal is a checksum of the rest, the file's size, and then each page after its number. Numbers are in
-// hexadecimal.
+// A journal is a checksum of the rest, the file's size, and then each page after its number. The last page may be
+// short. Numbers are in hexadecimal.
 constexpr std::size_t digits = 16;
 
 std::size_t number_at(std::string_view text) { return std::stoull(std::string(text.substr(0, digits)), nullptr, 16); }
@@ -27,20 +28,27 @@ void JournalledFile::read(std::size_t offset, std::span<char> bytes) {
   for (auto page = changed_pages_.lower_bound(offset / page_bytes);
        page != changed_pages_.end() && page->first * page_bytes < end; ++page) {
     const std::size_t from = std::max(offset, page->first * page_bytes);
-    page->second.copy(&bytes[from - offset], end - from, from % page_bytes);
+    if (from < guarded_bytes_) page->second.copy(&bytes[from - offset], end - from, from % page_bytes);
   }
 }
 
 void JournalledFile::write(std::size_t offset, std::string_view bytes) {
   size_ = std::max(size_, offset + bytes.size());
-  while (!bytes.empty() && offset / page_bytes < guarded_pages_) {
-    const auto [page, is_new] = changed_pages_.try_emplace(offset / page_bytes, page_bytes, '\0');
-    if (is_new) file_.read_at(page->first * page_bytes, page->second);
-    const std::size_t count = bytes.copy(&page->second[offset % page_bytes], page_bytes - offset % page_bytes);
+  while (!bytes.empty() && offset < guarded_bytes_) {
+    const std::size_t number = offset / page_bytes;
+    const std::size_t length = std::min(page_bytes, guarded_bytes_ - number * page_bytes);
+    const auto [page, is_new] = changed_pages_.try_emplace(number, length, '\0');
+    if (is_new) file_.read_at(number * page_bytes, page->second);
+    const std::size_t count = bytes.copy(&page->second[offset % page_bytes], length - offset % page_bytes);
     bytes.remove_prefix(count);
     offset += count;
   }
   file_.write_at(offset, bytes);
+}
+
+void JournalledFile::reserve(std::size_t offset, std::size_t bytes) {
+  if (offset < guarded_bytes_) throw std::runtime_error("cannot add to " + path_.string() + " before its end");
+  size_ = std::max(size_, offset + bytes);
 }
 
 void JournalledFile::commit() {
@@ -74,7 +82,7 @@ void JournalledFile::apply_changes() {
   file_.close();  // An object store keeps a file only once it is closed.
   std::filesystem::remove(journal_of(path_));
   file_ = File(path_, File::Mode::update);
-  guarded_pages_ = size_ / page_bytes + 1;
+  guarded_bytes_ = std::max(size_, page_bytes);
 }
 
 }  // namespace a2::io

@@ -25,6 +25,10 @@ class JournalledFile {
   void read(std::size_t offset, std::span<char> bytes);
   void write(std::size_t offset, std::string_view bytes);
 
+  /// Adds bytes that are written by other means, before the next commit: through the page cache of this node, so that
+  /// the commit syncs them too. They must lie beyond what is committed.
+  void reserve(std::size_t offset, std::size_t bytes);
+
   void commit();
 
   static Path journal_of(const Path& path) { return path.string() + ".journal"; }
@@ -39,8 +43,8 @@ class JournalledFile {
   Path path_;
   File file_;
   std::size_t size_;
-  std::size_t guarded_pages_ = 0;  ///< The file's first pages, which hold what was committed.
-  std::map<std::size_t, std::string> changed_pages_;
+  std::size_t guarded_bytes_ = 0;                     ///< The file's first bytes, which hold what was committed.
+  std::map<std::size_t, std::string> changed_pages_;  ///< By number. They end where the guarded bytes do.
 };
 
 }  // namespace a2::io

@@ -112,7 +112,7 @@ struct UndatedLayout : Hdf5Handle {
   }
 };
 
-/// A series' chunk: an even share of a frame, or a few tiny frames. It is small, since HDF5 rewrites chunks whole.
+/// A series' chunk: an even share of a frame, or a few tiny frames. It is small, since HDF5 reads chunks whole.
 std::vector<hsize_t> chunk_for(const Shape& frame) {
   constexpr Index most_rows = 8192;
   constexpr hsize_t tiny_frames = 128;
@@ -231,10 +231,31 @@ void Hdf5File::set_frames(const std::string& name, Index frames) {
   array.close(writing_);
 }
 
-void Hdf5File::write_in_frame(const std::string& name, Index frame, Range rows, std::span<const double> values) {
+std::vector<Chunk> Hdf5File::reserve_frame(const std::string& name) {
   const Shape shape = shape_of(name);
-  transfer_box(H5Dwrite, file_.get(), name, shape, Box::of_rows(shape, {frame, frame + 1}).with(1, rows), values,
-               writing_);
+  Hdf5Handle array(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT), writing_);
+  const Hdf5Handle layout(H5Dget_create_plist(array.get()), writing_);
+  const Hdf5Handle type(H5Dget_type(array.get()), writing_);
+  std::vector<hsize_t> sizes(shape.size());
+  check(H5Pget_chunk(layout.get(), static_cast<int>(sizes.size()), sizes.data()), writing_);
+  const Shape chunk(sizes.begin(), sizes.end());
+  if (chunk.front() != 1 || !std::equal(chunk.begin() + 2, chunk.end(), shape.begin() + 2) ||
+      H5Pget_nfilters(layout.get()) != 0) {
+    throw std::runtime_error(writing_ + ": " + name + " has been compressed or rechunked");
+  }
+
+  const std::vector<char> placeholder(row_size(chunk) * H5Tget_size(type.get()));
+  std::vector<hsize_t> corner(shape.size());
+  corner[0] = shape[0] - 1;
+  std::vector<Chunk> chunks;
+  for (Index first = 0; first < shape[1]; first += chunk[1]) {
+    corner[1] = first;
+    haddr_t address = 0;
+    check(reserve_chunk(array.get(), corner.data(), placeholder, address), writing_);
+    chunks.push_back({{first, first + chunk[1]}, static_cast<Index>(address)});
+  }
+  array.close(writing_);
+  return chunks;
 }
 
 void Hdf5File::create_group(const std::string& name) {

@@ -32,6 +32,12 @@ class Hdf5Handle {
   Id id_;
 };
 
+/// Some rows of a frame, which a file stores without gaps from this byte on.
+struct Chunk {
+  Range rows;
+  Index address;
+};
+
 class Hdf5File {
  public:
   enum class Mode : std::uint8_t { read, create, update };
@@ -60,8 +66,10 @@ class Hdf5File {
   /// Creates an extensible array whose rows are frames of this shape. It starts with none.
   void create_series(const std::string& name, const Shape& frame, Precision precision);
   void set_frames(const std::string& name, Index frames);
-  /// Writes part of one frame of a series. `rows` run along the frame's own slowest axis.
-  void write_in_frame(const std::string& name, Index frame, Range rows, std::span<const double> values);
+
+  /// Allocates the chunks of a series' newest frame in a journalled file, and leaves their values for others to write.
+  /// Returns where each lies. A chunk holds whole rows of the frame's own slowest axis, and the last may overhang.
+  std::vector<Chunk> reserve_frame(const std::string& name);
 
   /// Creates a group, and any that are missing above it.
   void create_group(const std::string& name);

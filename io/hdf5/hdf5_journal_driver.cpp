@@ -1,6 +1,7 @@
 #include "io/hdf5/hdf5_journal_driver.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace a2::io {
 namespace {
@@ -13,6 +14,13 @@ struct OpenFile : H5FD_t {
   JournalledFile* file = nullptr;
   haddr_t allocated = 0;
 };
+
+/// The chunk that `reserve_chunk` is passing through HDF5, which the driver knows by its buffer.
+struct Reservation {
+  const void* placeholder = nullptr;
+  haddr_t address = HADDR_UNDEF;
+};
+thread_local Reservation reservation;
 
 OpenFile& own(H5FD_t* open) { return *static_cast<OpenFile*>(open); }
 const OpenFile& own(const H5FD_t* open) { return *static_cast<const OpenFile*>(open); }
@@ -56,7 +64,11 @@ hid_t register_driver() {
     return reporting([&] { own(open).file->read(at, {static_cast<char*>(bytes), size}); });
   };
   driver.write = [](H5FD_t* open, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t at, size_t size, const void* bytes) {
-    return reporting([&] { own(open).file->write(at, {static_cast<const char*>(bytes), size}); });
+    return reporting([&] {
+      if (bytes != reservation.placeholder) return own(open).file->write(at, {static_cast<const char*>(bytes), size});
+      own(open).file->reserve(at, size);
+      reservation.address = at;
+    });
   };
   return H5FDregister(&driver);
 }
@@ -67,6 +79,14 @@ herr_t set_journal_driver(hid_t access_properties, JournalledFile& file) {
   static const hid_t driver = register_driver();
   const DriverInfo settings{&file};
   return driver < 0 ? -1 : H5Pset_driver(access_properties, driver, &settings);
+}
+
+// H5Dget_chunk_info_by_coord would give the address too, but in HDF5 1.10 it walks every chunk of every frame.
+herr_t reserve_chunk(hid_t dataset, const hsize_t* corner, std::span<const char> placeholder, haddr_t& address) {
+  reservation = {.placeholder = placeholder.data()};
+  const herr_t status = H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, corner, placeholder.size(), placeholder.data());
+  address = std::exchange(reservation, {}).address;
+  return address == HADDR_UNDEF ? -1 : status;
 }
 
 }  // namespace a2::io

@@ -1,5 +1,6 @@
 #include "io/lammps/lammps_data_writer.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -48,64 +49,56 @@ std::string term_coefficients(const ModelListing& model) {
 
 }  // namespace
 
-LammpsDataWriter::LammpsDataWriter(const Path& path, const BoxRecord& box, Index atoms, std::span<const double> masses,
-                                   ModelListing model)
-    : path_(path), model_(std::move(model)) {
+void write_data_header(const Path& path, const BoxRecord& box, Index atoms, std::span<const double> masses,
+                       const ModelListing& model) {
   std::string text = "LAMMPS data file written by a2solve";
-  text += model_.units.empty() ? "\n" : fmt::format(", units = {}\n", model_.units);
-  for (const std::string& comment : model_.comments) text += fmt::format("#{}\n", comment);
-  text += fmt::format("\n{} atoms\n{} atom types\n{}\n", atoms, masses.size(), counts_of_terms(model_));
+  text += model.units.empty() ? "\n" : fmt::format(", units = {}\n", model.units);
+  for (const std::string& comment : model.comments) text += fmt::format("#{}\n", comment);
+  text += fmt::format("\n{} atoms\n{} atom types\n{}\n", atoms, masses.size(), counts_of_terms(model));
   for (int axis = 0; axis < 3; ++axis) {
     text += fmt::format("{0} {1} {2}lo {2}hi\n", box.low[axis], box.high[axis], "xyz"[axis]);
   }
   text += "\nMasses\n\n";
   for (std::size_t type = 0; type < masses.size(); ++type) text += fmt::format("{} {}\n", type + 1, masses[type]);
   write_file(path, text);
-  append_pair_coefficients(path, model_.pairs, static_cast<int>(masses.size()));
-  append_to_file(path, term_coefficients(model_) + fmt::format("\nAtoms # {}\n\n", model_.atom_style));
+  append_pair_coefficients(path, model.pairs, static_cast<int>(masses.size()));
+  append_to_file(path, term_coefficients(model));
 }
 
-void LammpsDataWriter::add_positions(std::span<const AtomRecord> atoms) {
-  const AtomStyle style = atom_style_called(model_.atom_style).value();
-  const auto& [molecule, charge] = model_.labels;
+std::string atom_lines(const ModelListing& model, Index first, std::span<const AtomRecord> atoms) {
+  const AtomStyle style = atom_style_called(model.atom_style).value();
+  const auto& [molecule, charge] = model.labels;
   fmt::memory_buffer text;
   const fmt::appender end(text);
-  for (const AtomRecord& atom : atoms) {
-    const Index index = positions_added_++;
-    fmt::format_to(end, "{} ", atom.id);
+  for (Index index = first; const auto& [id, type, image, r, velocity] : atoms) {
+    if (index == 0) fmt::format_to(end, "\nAtoms # {}\n\n", model.atom_style);
+    fmt::format_to(end, FMT_COMPILE("{} "), id);
     if (style.molecule) fmt::format_to(end, "{} ", molecule ? molecule(index) : 0);
-    fmt::format_to(end, "{} ", atom.type);
+    fmt::format_to(end, FMT_COMPILE("{} "), type);
     if (style.charge) fmt::format_to(end, "{} ", charge ? charge(index) : 0);
-    fmt::format_to(end, "{} {}\n", fmt::join(atom.position, " "), fmt::join(atom.image, " "));
+    fmt::format_to(end, FMT_COMPILE("{} {} {} {} {} {}\n"), r[0], r[1], r[2], image[0], image[1], image[2]);
+    ++index;
   }
-  append_to_file(path_, {text.data(), text.size()});
+  return fmt::to_string(text);
 }
 
-void LammpsDataWriter::add_velocities(std::span<const AtomRecord> atoms) {
+std::string velocity_lines(Index first, std::span<const AtomRecord> atoms) {
   fmt::memory_buffer text;
-  if (!in_velocities_) fmt::format_to(fmt::appender(text), "\nVelocities\n\n");
-  in_velocities_ = true;
-  for (const AtomRecord& atom : atoms) {
-    fmt::format_to(fmt::appender(text), "{} {}\n", atom.id, fmt::join(atom.velocity, " "));
-  }
-  append_to_file(path_, {text.data(), text.size()});
+  if (first == 0 && !atoms.empty()) fmt::format_to(fmt::appender(text), "\nVelocities\n\n");
+  for (const auto& [id, type, image, position, v] : atoms)
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {} {}\n"), id, v[0], v[1], v[2]);
+  return fmt::to_string(text);
 }
 
-void LammpsDataWriter::add_terms() const {
-  constexpr Index batch = 1 << 14;
-  for (int kind = 0; kind < term::kinds; ++kind) {
-    const TermListing& listing = model_.bonded[kind];
-    for (Index first = 0; first < listing.count; first += batch) {
-      fmt::memory_buffer text;
-      if (first == 0) fmt::format_to(fmt::appender(text), "\n{}s\n\n", term_headings[kind]);
-      for (Index n = first; n < std::min(first + batch, listing.count); ++n) {
-        const auto [type, atoms] = listing.term(n);
-        fmt::format_to(fmt::appender(text), "{} {} {}\n", n + 1, type,
-                       fmt::join(std::span(atoms).first(term::atoms_in[kind]), " "));
-      }
-      append_to_file(path_, {text.data(), text.size()});
-    }
+std::string term_lines(const ModelListing& model, int kind, Range terms) {
+  fmt::memory_buffer text;
+  for (Index n = terms.begin; n < terms.end; ++n) {
+    if (n == 0) fmt::format_to(fmt::appender(text), "\n{}s\n\n", term_headings[kind]);
+    const auto [type, atoms] = model.bonded[kind].term(n);
+    fmt::format_to(fmt::appender(text), "{} {} {}\n", n + 1, type,
+                   fmt::join(std::span(atoms).first(term::atoms_in[kind]), " "));
   }
+  return fmt::to_string(text);
 }
 
 }  // namespace a2::io

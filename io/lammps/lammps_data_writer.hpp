@@ -38,22 +38,15 @@ struct ModelListing {
   std::array<TermListing, term::kinds> bonded;
 };
 
-/// Writes a LAMMPS data file with image flags and velocities, a batch of atoms at a time.
-class LammpsDataWriter {
- public:
-  LammpsDataWriter(const Path& path, const BoxRecord& box, Index atoms, std::span<const double> masses,
-                   ModelListing model = {});
+/// Begins a data file, with all that comes before its atoms. The lines of every atom follow, then those of every
+/// velocity, and then those of each kind of term.
+void write_data_header(const Path& path, const BoxRecord& box, Index atoms, std::span<const double> masses,
+                       const ModelListing& model);
 
-  // Every atom goes to `add_positions`, and then every atom to `add_velocities`. The terms come last.
-  void add_positions(std::span<const AtomRecord> atoms);
-  void add_velocities(std::span<const AtomRecord> atoms);
-  void add_terms() const;
-
- private:
-  Path path_;
-  ModelListing model_;
-  Index positions_added_ = 0;
-  bool in_velocities_ = false;
-};
+// The lines of a section for consecutive atoms, from the one with index `first`, or for a range of terms. The
+// section's heading comes with its first line, so any ranks can each format a part.
+std::string atom_lines(const ModelListing& model, Index first, std::span<const AtomRecord> atoms);
+std::string velocity_lines(Index first, std::span<const AtomRecord> atoms);
+std::string term_lines(const ModelListing& model, int kind, Range terms);
 
 }  // namespace a2::io

@@ -1,6 +1,6 @@
 // Trajectories as LAMMPS's `dump custom` writes them.
+#include <fmt/compile.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "io/atoms/trajectory.hpp"
 #include "io/files/line_reader.hpp"
@@ -43,49 +43,30 @@ bool has_only_later_frames(LineScanner line, Index atoms, Index last_step) {
   return true;
 }
 
-class LammpsDump : public Trajectory {
- public:
-  LammpsDump(Path path, TrajectoryLayout layout) : path_(std::move(path)), layout_(std::move(layout)) {}
-
-  const Path& path() const override { return path_; }
-
-  void add(const Frame& frame) override {
-    File file(path_, File::Mode::append);
-    std::string header =
-        fmt::format("{}\n{}\n{}\n{}\nITEM: BOX BOUNDS", step_heading, frame.step, count_heading, layout_.atoms);
-    for (const bool periodic : layout_.periodic) header += periodic ? " pp" : " ff";
-    for (int axis = 0; axis < 3; ++axis) header += fmt::format("\n{} {}", frame.box.low[axis], frame.box.high[axis]);
-    const AtomLabels& labels = layout_.labels;
-    file.write(fmt::format("{}\nITEM: ATOMS id type x y z ix iy iz vx vy vz{}{}\n", header,
-                           labels.molecule ? " mol" : "", labels.charge ? " q" : ""));
-    frame.for_each_batch([&](Range rows, std::span<const AtomRecord> atoms) {
-      fmt::memory_buffer text;
-      for (Index row = rows.begin; row < rows.end; ++row) {
-        const AtomRecord& atom = atoms[row - rows.begin];
-        fmt::format_to(fmt::appender(text), "{} {} {} {} {}", atom.id, atom.type, fmt::join(atom.position, " "),
-                       fmt::join(atom.image, " "), fmt::join(atom.velocity, " "));
-        if (labels.molecule) fmt::format_to(fmt::appender(text), " {}", labels.molecule(row));
-        if (labels.charge) fmt::format_to(fmt::appender(text), " {}", labels.charge(row));
-        text.push_back('\n');
-      }
-      file.write({text.data(), text.size()});
-    });
-    file.close();
-  }
-
-  void sync() override {
-    if (std::filesystem::exists(path_)) make_durable(path_);
-  }
-
- private:
-  Path path_;
-  TrajectoryLayout layout_;
-};
-
 }  // namespace
 
-std::unique_ptr<Trajectory> open_lammps_dump(const Path& path, const TrajectoryLayout& layout) {
-  return std::make_unique<LammpsDump>(path, layout);
+std::string dump_header(const TrajectoryLayout& layout, const FrameHeader& header) {
+  std::string text =
+      fmt::format("{}\n{}\n{}\n{}\nITEM: BOX BOUNDS", step_heading, header.step, count_heading, layout.atoms);
+  for (const bool periodic : layout.periodic) text += periodic ? " pp" : " ff";
+  for (int axis = 0; axis < 3; ++axis) text += fmt::format("\n{} {}", header.box.low[axis], header.box.high[axis]);
+  return fmt::format("{}\nITEM: ATOMS id type x y z ix iy iz vx vy vz{}{}\n", text,
+                     layout.labels.molecule ? " mol" : "", layout.labels.charge ? " q" : "");
+}
+
+std::string dump_lines(const TrajectoryLayout& layout, Index first, std::span<const AtomRecord> atoms) {
+  const auto& [molecule, charge] = layout.labels;
+  fmt::memory_buffer text;
+  const fmt::appender end(text);
+  for (Index n = 0; n < std::ssize(atoms); ++n) {
+    const auto& [id, type, image, r, v] = atoms[n];
+    fmt::format_to(end, FMT_COMPILE("{} {} {} {} {} {} {} {} {} {} {}"), id, type, r[0], r[1], r[2], image[0], image[1],
+                   image[2], v[0], v[1], v[2]);
+    if (molecule) fmt::format_to(end, " {}", molecule(first + n));
+    if (charge) fmt::format_to(end, " {}", charge(first + n));
+    text.push_back('\n');
+  }
+  return fmt::to_string(text);
 }
 
 KeptPart scan_lammps_dump(const Path& path, Index atoms, Index last_step) {

@@ -133,11 +133,6 @@ std::optional<Index> step_in_name(const std::string& name) {
   return name == step_name(step) ? std::optional(step) : std::nullopt;
 }
 
-bool Shard::overlaps(const std::vector<DistributedArray>& arrays) const {
-  return std::ranges::any_of(
-      arrays, [&](const DistributedArray& array) { return !overlap(box_of(array.name), array.box).empty(); });
-}
-
 std::string CheckpointId::describe() const {
   return iteration == whole_step ? fmt::format("step {}", step) : fmt::format("step {}, iteration {}", step, iteration);
 }

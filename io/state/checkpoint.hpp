@@ -23,9 +23,6 @@ struct Shard {
 
   /// Its part of an array, which may be empty.
   Box box_of(const std::string& name) const { return boxes.contains(name) ? boxes.at(name) : Box(); }
-
-  /// Whether it holds any of this rank's part of the arrays.
-  bool overlaps(const std::vector<DistributedArray>& arrays) const;
 };
 
 struct ArrayLayout {

@@ -30,10 +30,10 @@ class Buffer {
   }
 
   /// Makes room for at least `count`, with some to spare. The contents are lost if it has to grow.
-  void reserve(Allocator& allocator, std::string_view name, Index count) {
+  void reserve(Allocator& allocator, std::string_view name, Index count, Placement placement = Placement::device) {
     if (count <= count_) return;
     *this = {};
-    *this = Buffer(allocator, name, count + count / 8);
+    *this = Buffer(allocator, name, count + count / 8, placement);
   }
 
   T* data() const { return static_cast<T*>(memory_.get()); }

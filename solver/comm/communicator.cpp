@@ -26,6 +26,26 @@ std::optional<Communicator> Communicator::subgroup(bool join, int key) const {
   return Communicator(group);
 }
 
+Communicator Communicator::for_background() const {
+  MPI_Comm copy = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup(get(), &copy), "copying a group of ranks");
+  Communicator background(copy);
+  background.sleeps_ = true;
+  return background;
+}
+
+template <auto blocking, auto immediate, class... Arguments>
+void Communicator::collective(std::string_view action, Arguments... arguments) const {
+  if (!sleeps_) return check_mpi(blocking(arguments..., get()), action);
+  constexpr double seconds_between_tests = 50e-6;  // Messages move only during a test.
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(immediate(arguments..., get(), &request), action);
+  for (int done = 0;; sleep_for(seconds_between_tests)) {
+    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), action);
+    if (done != 0) return;
+  }
+}
+
 int Communicator::node() const {
   MPI_Comm shared = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split_type(get(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared), "finding the nodes");
@@ -34,7 +54,7 @@ int Communicator::node() const {
 
 int Communicator::count_nodes() const { return static_cast<int>(sum({node() == rank_ ? 1 : 0}).front()); }
 
-void Communicator::barrier() const { check_mpi(MPI_Barrier(get()), "waiting for the other ranks"); }
+void Communicator::barrier() const { collective<MPI_Barrier, MPI_Ibarrier>("waiting for the other ranks"); }
 
 std::size_t Communicator::total(const std::vector<int>& counts) {
   return std::reduce(counts.begin(), counts.end(), std::size_t{0});
@@ -43,26 +63,27 @@ std::size_t Communicator::total(const std::vector<int>& counts) {
 std::vector<int> Communicator::counts_of_all(std::size_t own) const {
   const int count = static_cast<int>(own);
   std::vector<int> counts(size_);
-  check_mpi(MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, get()), "gathering sizes");
+  collective<MPI_Allgather, MPI_Iallgather>("gathering sizes", &count, 1, MPI_INT, counts.data(), 1, MPI_INT);
   return counts;
 }
 
 void Communicator::all_gather_bytes(const void* own, const std::vector<int>& counts, void* all) const {
   std::vector<int> offsets(size_);
   std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
-  check_mpi(MPI_Allgatherv(own, counts[rank_], MPI_BYTE, all, counts.data(), offsets.data(), MPI_BYTE, get()),
-            "gathering values");
+  collective<MPI_Allgatherv, MPI_Iallgatherv>("gathering values", own, counts[rank_], MPI_BYTE, all, counts.data(),
+                                              offsets.data(), MPI_BYTE);
 }
 
 std::vector<Index> Communicator::sum(std::vector<Index> own) const {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, own.data(), static_cast<int>(own.size()), MPI_INT64_T, MPI_SUM, get()),
-            "summing counts");
+  collective<MPI_Allreduce, MPI_Iallreduce>("summing counts", MPI_IN_PLACE, own.data(), static_cast<int>(own.size()),
+                                            MPI_INT64_T, MPI_SUM);
   return own;
 }
 
 std::vector<Index> Communicator::all_to_all(const std::vector<Index>& given) const {
   std::vector<Index> received(size_);
-  check_mpi(MPI_Alltoall(given.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, get()), "swapping counts");
+  collective<MPI_Alltoall, MPI_Ialltoall>("swapping counts", given.data(), 1, MPI_INT64_T, received.data(), 1,
+                                          MPI_INT64_T);
   return received;
 }
 
@@ -77,9 +98,8 @@ void Communicator::all_to_all_items(const void* own, const std::vector<Index>& s
   };
   const auto [sent_sizes, sent_offsets] = in_bytes(sent);
   const auto [received_sizes, received_offsets] = in_bytes(received);
-  check_mpi(MPI_Alltoallv(own, sent_sizes.data(), sent_offsets.data(), MPI_BYTE, values, received_sizes.data(),
-                          received_offsets.data(), MPI_BYTE, get()),
-            "sending values to all ranks");
+  collective<MPI_Alltoallv, MPI_Ialltoallv>("sending values to all ranks", own, sent_sizes.data(), sent_offsets.data(),
+                                            MPI_BYTE, values, received_sizes.data(), received_offsets.data(), MPI_BYTE);
 }
 
 std::vector<std::string> Communicator::all_gather_text(std::string_view own) const {

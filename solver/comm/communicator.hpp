@@ -31,6 +31,9 @@ class Communicator {
   /// The communicator of the ranks that `join`, in the order of their keys.
   std::optional<Communicator> subgroup(bool join, int key) const;
 
+  /// The same ranks, for a background thread. Its collectives sleep while they wait, and leave the cores to the run.
+  Communicator for_background() const;
+
   /// The lowest rank that shares this one's memory, which names the node.
   int node() const;
   int count_nodes() const;
@@ -93,6 +96,10 @@ class Communicator {
   void check_together(const std::function<void()>& check) const;
 
  private:
+  /// Calls a collective, in its blocking form or else in its immediate one.
+  template <auto blocking, auto immediate, class... Arguments>
+  void collective(std::string_view action, Arguments... arguments) const;
+
   void all_to_all_items(const void* own, const std::vector<Index>& sent, void* values,
                         const std::vector<Index>& received, std::size_t item_bytes) const;
   explicit Communicator(MPI_Comm handle);
@@ -104,6 +111,7 @@ class Communicator {
   std::shared_ptr<MPI_Comm> handle_;
   int rank_ = 0;
   int size_ = 1;
+  bool sleeps_ = false;
 };
 
 }  // namespace a2::comm

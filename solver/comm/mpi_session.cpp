@@ -15,7 +15,7 @@
 namespace a2::comm {
 namespace {
 
-// Kept here because other threads may not call MPI.
+// Kept here so that a report needs nothing of MPI, which may be what has hung.
 std::string who_we_are;
 std::atomic<Index> last_step = -1;
 std::mutex activity_lock;
@@ -94,11 +94,12 @@ void MpiSession::note_activity(std::string words) {
 
 MpiSession::MpiSession() {
   int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "starting");
   int rank = 0;
   check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank), "starting");
   who_we_are = fmt::format("rank {} ({})", rank, host_name());
   std::set_terminate(abort_job);
+  if (provided < MPI_THREAD_MULTIPLE) throw std::runtime_error("this MPI library lacks MPI_THREAD_MULTIPLE");
   for (MPI_Comm ranks : {MPI_COMM_WORLD, MPI_COMM_SELF})
     check_mpi(MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN), "starting");
   raise_open_file_limit();

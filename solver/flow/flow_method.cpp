@@ -132,7 +132,7 @@ class FlowMethod final : public method::Method {
 
   std::vector<io::DistributedArray> arrays() override { return joined(solver_.fields().all(), statistics_.arrays()); }
 
-  std::vector<io::DistributedArray> frozen_arrays() override {
+  std::vector<io::DistributedArray> frozen_arrays(io::AsyncWriter& /*writer*/) override {
     std::vector<io::DistributedArray> copies = frozen_state().all();
     if (statistics_.average().samples() == 0) return copies;
     for (const io::DistributedArray& sums : statistics_.arrays()) copies.push_back(frozen(sums));

@@ -13,9 +13,11 @@
 namespace a2::md {
 namespace {
 
-/// The first 48 bits of a file's checksum, which a double holds exactly. 0 for no file.
-double fingerprint(const Path& file) {
-  return file.empty() ? 0 : static_cast<double>(std::stoll(io::checksum_of_file(file).substr(0, 12), nullptr, 16));
+/// The first 48 bits of a file's checksum, which a double holds exactly. 0 for no file. Only the root reads it.
+double fingerprint(const comm::Communicator& ranks, const Path& file) {
+  if (file.empty()) return 0;
+  const std::string checksum = ranks.first_text(ranks.is_root() ? io::checksum_of_file(file) : "");
+  return static_cast<double>(std::stoll(checksum.substr(0, 12), nullptr, 16));
 }
 
 class MdMethod final : public method::Method {
@@ -23,13 +25,16 @@ class MdMethod final : public method::Method {
   MdMethod(comm::ParallelContext& context, const MdCase& md)
       : context_(context),
         md_(md),
-        fingerprints_{fingerprint(md.system.data_file), fingerprint(md.potential.file)},
+        fingerprints_{fingerprint(context.ranks(), md.system.data_file),
+                      fingerprint(context.ranks(), md.potential.file)},
         solver_(context, md),
         measurements_(context, md),
-        protocol_(md, solver_, measurements_) {}
+        protocol_(md, solver_, measurements_),
+        stored_(context, md),
+        output_(context, md) {}
 
   void start() override {
-    stored_.reset();
+    is_stored_ = false;
     load_system(solver_, md_);
     status_ = Status::running;
     protocol_.start();
@@ -52,7 +57,7 @@ class MdMethod final : public method::Method {
     start_ = can_replay && replay(state) ? Start::replayed : Start::reloaded;
     if (start_ == Start::reloaded) reload(state);
     protocol_.resume();
-    stored_.reset();
+    is_stored_ = false;
     status_ = Status::running;
   }
 
@@ -78,12 +83,14 @@ class MdMethod final : public method::Method {
   bool is_running_away() override { return false; }
 
   std::vector<io::DistributedArray> arrays() override {
-    std::vector<io::DistributedArray> arrays = stored().arrays();
-    std::ranges::move(measurements_.arrays(), std::back_inserter(arrays));
-    return arrays;
+    stored().order(context_.ranks());
+    return all_arrays();
   }
 
-  std::vector<io::DistributedArray> frozen_arrays() override { return arrays(); }
+  std::vector<io::DistributedArray> frozen_arrays(io::AsyncWriter& writer) override {
+    output_.order(stored(), writer);
+    return all_arrays();
+  }
 
   io::Tables state() const override {
     io::Tables state{{"fingerprints", fingerprints_}};
@@ -101,7 +108,7 @@ class MdMethod final : public method::Method {
     return {{"box_low", list_of(box().low_corner())}, {"box_length", list_of(box().lengths())}};
   }
 
-  void open_output(const Path& folder) override { output_.emplace(context_.ranks(), md_, folder); }
+  void open_output(const Path& folder) override { output_.open(folder); }
 
   io::Row history_row() override {
     const bool has_failed = status_ == Status::failed;
@@ -113,10 +120,8 @@ class MdMethod final : public method::Method {
     return row;
   }
 
-  void write_snapshot(io::AsyncWriter& writer) override {
-    output_->write_frame(stored(), box(), step(), time(), writer);
-  }
-  void sync_output(io::AsyncWriter& writer) override { output_->sync(writer); }
+  void write_snapshot(io::AsyncWriter& writer) override { output_.write_frame(solver_, step(), time(), writer); }
+  void sync_output(io::AsyncWriter& writer) override { output_.sync(writer); }
 
   io::Row write_results(io::AsyncWriter& writer) override {
     if (status_ == Status::running) status_ = Status::ended;
@@ -124,8 +129,8 @@ class MdMethod final : public method::Method {
     report_minima(md_, protocol_.minima(), results);
     if (md_.ewald) results.push_back({"mesh_changes", static_cast<double>(solver_.ewald_choice().changes)});
     results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
-    if (context_.ranks().is_root()) writer.write([this] { measurements_.write(output_->folder()); });
-    if (!protocol_.is_minimising()) output_->write_final_data(stored(), box(), writer);
+    if (context_.ranks().is_root()) writer.write([this] { measurements_.write(output_.folder()); });
+    if (md_.writes_final_data && !protocol_.is_minimising()) output_.write_final_data(stored(), box(), writer);
     return results;
   }
 
@@ -174,7 +179,7 @@ class MdMethod final : public method::Method {
 
   /// Does work that moves the atoms, and notes whether it fails.
   void move_atoms(const std::function<void()>& work) {
-    stored_.reset();
+    is_stored_ = false;
     try {
       work();
     } catch (const SimulationError&) {
@@ -190,11 +195,11 @@ class MdMethod final : public method::Method {
     load_stored(state, log.extended, StoredAtoms::Moment::listed);
     if (protocol_.is_minimising()) {
       solver_.replay_minimisation(log);
-      return stored_->match(solver_);
+      return stored_.match(solver_);
     }
     const Index first_step = step() - std::ssize(log.steps);
     return solver_.replay_steps(log, [&](Index n) { return clock().ensemble(first_step + n); }) == Stability::stable &&
-           solver_.synchronise(Thermo::skipped) == Stability::stable && stored_->match(solver_);
+           solver_.synchronise(Thermo::skipped) == Stability::stable && stored_.match(solver_);
   }
 
   /// Goes on from a checkpoint's atoms as they are, with new neighbour lists.
@@ -212,15 +217,24 @@ class MdMethod final : public method::Method {
   }
 
   void load_stored(const io::Tables& state, const ExtendedState& extended, StoredAtoms::Moment moment) {
-    stored_->give_to(solver_, extended, moment);
+    stored_.give_to(solver_, extended, moment);
     if (const std::optional<EwaldChoice> choice = saved_ewald_choice(state)) solver_.set_ewald_choice(*choice);
   }
 
   StoredAtoms& stored() {
-    if (stored_) return *stored_;
-    stored_ = std::make_shared<StoredAtoms>(context_.ranks(), md_);
-    if (status_ != Status::empty) stored_->take_from(solver_);
-    return *stored_;
+    if (std::exchange(is_stored_, true)) return stored_;
+    if (status_ == Status::empty) {
+      stored_.make_room();
+    } else {
+      stored_.copy_from(solver_);
+    }
+    return stored_;
+  }
+
+  std::vector<io::DistributedArray> all_arrays() {
+    std::vector<io::DistributedArray> arrays = stored_.arrays();
+    std::ranges::move(measurements_.arrays(), std::back_inserter(arrays));
+    return arrays;
   }
 
   comm::ParallelContext& context_;
@@ -231,8 +245,9 @@ class MdMethod final : public method::Method {
   Protocol protocol_;
   Status status_ = Status::empty;
   Start start_ = Start::fresh;
-  std::shared_ptr<StoredAtoms> stored_;  ///< The atoms of the present step on the hosts, once asked for.
-  std::optional<MdOutput> output_;
+  StoredAtoms stored_;
+  bool is_stored_ = false;  ///< Whether `stored_` holds the present step.
+  MdOutput output_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "solver/md/cost/md_workload.hpp"
+#include "solver/md/cost/output_workload.hpp"
 #include "solver/md/md_method.hpp"
 #include "solver/md/output/stored_atoms.hpp"
 
@@ -24,6 +25,9 @@ class MdProblem final : public method::Problem {
     return md_bytes(md_, layout.ranks(), layout.ranks(), MemoryTally::On::cpu);
   }
   method::Workload workload(const method::Layout& layout) const override { return md_workload(md_, layout); }
+  std::optional<method::OutputWork> output_work(const method::Layout& layout) const override {
+    return md_output_work(md_, layout);
+  }
   method::ExpectedDt expected_dt() const override { return {md_.dt, method::ExpectedDt::Basis::given}; }
   std::string caveat() const override { return caveat_on_empty_space(md_.system); }
   std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }

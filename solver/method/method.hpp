@@ -7,6 +7,7 @@
 #include "io/files/table.hpp"
 #include "io/state/checkpoint.hpp"
 #include "solver/comm/parallel_context.hpp"
+#include "solver/method/output_work.hpp"
 #include "solver/method/workload.hpp"
 
 namespace a2::method {
@@ -66,9 +67,9 @@ class Method {
   virtual io::Tables state() const = 0;
   virtual io::Tables coordinates() const = 0;
 
-  /// A copy of the arrays as they are now, which any thread may read while the run goes on. Until the next step, all
-  /// that is written shares one such copy.
-  virtual std::vector<io::DistributedArray> frozen_arrays() = 0;
+  /// A copy of the arrays as they are now, which the writer's later tasks may read while the run goes on. Those tasks,
+  /// and a snapshot's, must have ended before a later step's copy or snapshot is asked for.
+  virtual std::vector<io::DistributedArray> frozen_arrays(io::AsyncWriter& writer) = 0;
 
   /// Opens the method's own files, before any other output. Not collective.
   virtual void open_output(const Path& folder) = 0;
@@ -126,6 +127,9 @@ class Problem {
 
   virtual double bytes_on_cpu(int rank, const Layout& layout) const = 0;
   virtual Workload workload(const Layout& layout) const = 0;
+
+  /// The work of frames and of the last files, for a method that counts it.
+  virtual std::optional<OutputWork> output_work(const Layout& /*layout*/) const { return std::nullopt; }
 
   /// The time step that `plan` assumes. Throws `InputError`.
   virtual ExpectedDt expected_dt() const = 0;

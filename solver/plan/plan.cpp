@@ -97,7 +97,8 @@ class Plan {
            line("checkpoint", fmt::format("stalls the run for {}, is committed after {}, and is best every {}",
                                           format_duration(p.checkpoint.stall), format_duration(p.checkpoint.duration),
                                           format_duration(p.checkpoint_interval))) +
-           line("on demand", priced(p.on_demand)) + line("on Spot", priced(p.spot) + ", with lost work");
+           (p.output ? line("output", describe(*p.output)) : "") + line("on demand", priced(p.on_demand)) +
+           line("on Spot", priced(p.spot) + ", with lost work");
   }
 
   std::string table() const {
@@ -178,6 +179,8 @@ class Plan {
               {"checkpoint_interval_seconds", p.checkpoint_interval},
               {"spot", request_.spot}};
     if (!p.cut.empty()) json["cut"] = p.cut;
+    if (p.output)
+      json.update({{"output_seconds", p.output->seconds}, {"host_bytes_per_gpu", std::round(p.output->host_bytes)}});
     json.update(priced(bill(p)));
     json.update({{"on_demand", priced(p.on_demand)},
                  {"on_spot", priced(p.spot)},

@@ -66,7 +66,9 @@ Prediction predict(const run::Case& run_case, double steps, const method::Machin
       cost_of_checkpoint(problem.outline().checkpoint_bytes, layout, machine, assumed);
   const double mean_life = run_case.checkpoints.mean_seconds_between_preemptions / nodes;
   const double interval = prediction.checkpoint_interval = run::best_checkpoint_interval(checkpoint, mean_life);
-  const double work = steps * prediction.step.total();
+  const double stepping = steps * prediction.step.total();
+  prediction.output = cost_of_output(run_case, layout, steps, stepping, assumed);
+  const double work = stepping + (prediction.output ? prediction.output->seconds : 0);
   const double undisturbed = work + std::max(0.0, work / interval - 1) * checkpoint.stall + checkpoint.duration;
   prediction.on_demand = {nodes * machine.dollars_per_hour, undisturbed / hour};
   prediction.spot = {

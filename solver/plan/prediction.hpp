@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/method/step_time.hpp"
+#include "solver/plan/output_time.hpp"
 #include "solver/run/case.hpp"
 #include "solver/run/checkpoints/checkpoint_timing.hpp"
 
@@ -38,6 +39,7 @@ struct Prediction {
   method::StepTime step;
   run::CheckpointCost checkpoint{};
   double checkpoint_interval = 0;
+  std::optional<OutputCost> output;
   Bill on_demand;
   Bill spot;
 

@@ -4,7 +4,7 @@ import argparse
 import resource
 from pathlib import Path
 
-from tests.benchmarks import atoms, flows, gpu_costs, limits, molecules, network
+from tests.benchmarks import atoms, flows, gpu_costs, limits, molecules, network, output
 from tests.benchmarks.setup import Setup
 from tests.harness.launch import SOLVER
 
@@ -13,6 +13,7 @@ PARTS = {
     "bandwidth": flows.share_of_bandwidth,
     "atoms": atoms.against_peers,
     "water": molecules.against_peers,
+    "output": output.costs,
     "sizes": limits.sizes,
     "start-up": limits.start_up,
     "nodes": network.nodes,

@@ -362,6 +362,7 @@ OF_SYSTEMS = f"""
     output.trajectory_every = 5
     output.trajectory_interval = 0.005
     output.trajectory_format = "dump"
+    output.final_data = false
     {COUPLINGS}
     {COUPLINGS.replace("    ", "    stage.0.")}
 """

@@ -96,6 +96,7 @@ def outcome_of(run):
     """All that a run wrote, but for its timings and the files that repeat its keys."""
     repeats = ("case.toml", "record.json", "summary.json", "manifest.json", "final.data")
     files = {name: digest for name, digest in files_in(run).items() if not name.endswith(repeats)}
+    files["has final.data"] = (run / "final.data").exists()
     files |= {name: arrays_in(run / name) for name in files if name.endswith((".h5", ".h5md"))}
     return files, summary_of(run)["results"]
 

@@ -8,11 +8,11 @@
 #include <random>
 
 #include "base/errors.hpp"
-#include "io/lammps/lammps_data_writer.hpp"
 #include "io/state/summary.hpp"
 #include "solver/flow/pressure/levels.hpp"
 #include "solver/flow/stepping/decomposition.hpp"
 #include "solver/plan/prediction.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -279,9 +279,34 @@ TEST_F(Plans, EmptySpaceIsPointedOut) {
   request.case_file = shipped("lj-liquid.toml");
   request.overrides = {fmt::format("system={{data_file='{}'}}", file.string())};
   for (const auto& [height, caveat] : {std::pair{10.0, false}, {30.0, true}}) {
-    io::LammpsDataWriter(file, {{0, 0, 0}, {10, 10, height}}, 1000, std::array{1.0}).add_positions(atoms);
+    write_data_file(file, {{0, 0, 0}, {10, 10, height}}, atoms, std::array{1.0});
     EXPECT_EQ(planned()["caveat"].get<std::string>().find("only about 33%") != std::string::npos, caveat);
   }
+}
+
+TEST_F(Plans, FramesCostTheirCopiesUntilTheDiskFallsBehind) {
+  constexpr double atoms = 4e6;
+  change_machines("assumptions = { host_copy_gb_per_s = 10, durable_mib_per_s = 100 }");
+  request.case_file = shipped("lj-melt.toml");
+  const auto with = [&](const std::string& output) {
+    request.overrides = {"system.cells=[100,100,100]", "time.steps=1000000", "output={" + output + "}"};
+    return planned();
+  };
+  const Json none = with("final_data=false");
+  EXPECT_EQ(none["output_seconds"], 0);
+
+  // An atom is 48 bytes in a frame's copy, and 36 in the file.
+  const Json rare = with("final_data=false, trajectory_every=100000");
+  EXPECT_NEAR(rare["output_seconds"], 11 * 48 * atoms / 8 / 10e9, 1e-9);
+  const auto added = [&](const Json& plan, const char* key) {
+    return plan[key].get<double>() - none[key].get<double>();
+  };
+  EXPECT_NEAR(added(rare, "host_bytes_per_gpu") / (48 * atoms / 8), 1.1, 0.1);  // Buffers have an eighth to spare.
+  EXPECT_GT(added(rare, "bytes_per_gpu"), 0);
+  EXPECT_NEAR(
+      with("final_data=false, trajectory_every=10")["hours"].get<double>() * 3600 / (1e5 * 36 * atoms / (100 << 20)), 1,
+      0.01);
+  EXPECT_GT(with("final_data=true")["output_seconds"], 100 * atoms / (100 << 20));  // Six numbers of 17 digits.
 }
 
 TEST_F(Plans, StepsAreNearThoseThatTheChannelTakes) {

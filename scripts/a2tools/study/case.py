@@ -107,8 +107,7 @@ class Case:
             keys.get("statistics", {}).pop(key, None)
         for key in [key for key in output if key.startswith(("snapshot_", "trajectory_", "slice"))]:
             del output[key]
-        if not self.is_md:
-            output["final_snapshot"] = False
+        output["final_data" if self.is_md else "final_snapshot"] = False
         checkpoint.pop("every_steps", None)
         checkpoint["every"] = "10000h"
         return tomli_w.dumps(keys)

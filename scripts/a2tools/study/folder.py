@@ -88,7 +88,6 @@ class StudyFolder:
         run = self.of(point) / RUN_FOLDER
         for name in ("checkpoints", "previous"):
             shutil.rmtree(run / name, ignore_errors=True)
-        (run / "final.data").unlink(missing_ok=True)
 
     def outcome(self, point: Point) -> Outcome:
         """What has become of a point that is not in the queue."""

@@ -43,11 +43,19 @@ void read_measurements(io::CaseFile& file, MdCase& md) {
               file.number("rdf.range", io::positive, md.potential.cutoff), file.integer("rdf.every", counting, 100)};
   }
   if (file.has_section("msd")) md.msd_every = file.integer("msd.every", counting, 100);
-  md.trajectory_format = file.choice("output.trajectory_format", {"h5md", "dump", "both"}, "h5md");
-  if (!file.has("output.trajectory_every") && !file.has("output.trajectory_interval")) {
-    method::refuse_if_idle(file, "output.trajectory_format", md.trajectory_format != "h5md",
+}
+
+void read_output(io::CaseFile& file, MdCase& md) {
+  const std::string format = file.choice("output.trajectory_format", {"h5md", "dump", "both"}, "h5md");
+  if (file.has("output.trajectory_every") || file.has("output.trajectory_interval")) {
+    md.writes_h5md = format != "dump";
+    md.writes_dump = format != "h5md";
+  } else {
+    method::refuse_if_idle(file, "output.trajectory_format", format != "h5md",
                            "no frame would be written without output.trajectory_every or output.trajectory_interval");
   }
+  file.settings().imply("output.final_data", "true");
+  md.writes_final_data = file.flag("output.final_data", true);
 }
 
 /// The temperature of the initial velocities, if any are to be drawn. A Nose-Hoover thermostat only scales velocities,
@@ -153,6 +161,7 @@ MdCase read_md_case(io::CaseFile& file) {
                            "nothing in this case is random, so every seed gives the same run. Give system.temperature");
   }
   read_measurements(file, md);
+  read_output(file, md);
   read_list_ranges(file, md);
   if (file.is_sound()) derive_molecules(file, md);
   return md;

@@ -45,7 +45,9 @@ struct MdCase {
   std::optional<RdfRequest> rdf;
   std::optional<Index> msd_every;
   std::optional<Chains> chains;
-  std::string trajectory_format;
+  bool writes_h5md = false;
+  bool writes_dump = false;
+  bool writes_final_data = true;
 
   /// Whether the run gives a diffusion coefficient. Walls bound a displacement, so that needs a periodic axis.
   bool measures_diffusion() const { return msd_every && system.periodic != std::array<bool, 3>{}; }

@@ -8,9 +8,9 @@
 
 #include "kernels/md/cpu/verlet_list.hpp"
 #include "solver/md/analysis/measurements.hpp"
+#include "solver/md/cost/output_workload.hpp"
 #include "solver/md/cost/pme_workload.hpp"
 #include "solver/md/dynamics/md_solver.hpp"
-#include "solver/md/output/stored_atoms.hpp"
 
 namespace a2::md {
 namespace {
@@ -162,8 +162,8 @@ double md_bytes(const MdCase& md, int ranks, int island, MemoryTally::On process
   MemoryTally tally(processor);
   MdSolver::count_memory(tally, md, expected);
   Measurements::count_memory(tally, md, ranks);
+  count_output_memory(tally, md, expected.atoms);
   if (!tally.is_gpu()) {  // The host's vectors share a CPU's memory.
-    tally.allocate("the atoms for output", expected.atoms, StoredAtoms::bytes_per_atom(), Placement::host);
     tally.allocate("the lists by atom", as_count(brick.entries_by_atom()), sizeof(RowStart), Placement::host);
   }
   return tally.bytes() + (md.ewald ? pme_bytes(brick.pme(), island, processor) : 0);

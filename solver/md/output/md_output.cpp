@@ -1,6 +1,7 @@
 #include "solver/md/output/md_output.hpp"
 
 #include "solver/md/output/final_data.hpp"
+#include "solver/md/output/pieces.hpp"
 
 namespace a2::md {
 namespace {
@@ -9,43 +10,118 @@ io::BoxRecord record_of(const Box& box) { return {box.low_corner(), box.high_cor
 
 }  // namespace
 
-MdOutput::MdOutput(const comm::Communicator& ranks, const MdCase& md, Path folder)
-    : ranks_(ranks), md_(md), folder_(std::move(folder)) {
-  if (!ranks.is_root()) return;
-  const io::TrajectoryLayout layout{md.system.count(), md.system.periodic, std::string(md.units.name),
-                                    md.declared_masses, md.system.labels()};
-  if (md.trajectory_format != "dump") trajectories_.push_back(io::open_h5md(folder_ / "trajectory.h5md", layout));
-  if (md.trajectory_format != "h5md")
-    trajectories_.push_back(io::open_lammps_dump(folder_ / "trajectory.lammpsdump", layout));
+MdOutput::MdOutput(const comm::ParallelContext& context, const MdCase& md)
+    : md_(md),
+      is_root_(context.ranks().is_root()),
+      writing_ranks_(context.topology().islands().front().size()),
+      layout_{.atoms = md.system.count(),
+              .periodic = md.system.periodic,
+              .units = std::string(md.units.name),
+              .masses = md.declared_masses,
+              .named_atom = [&md](Index index) { return md.system.named_atom(index); },
+              .labels = md.system.labels()},
+      collective_(context.ranks()) {}
+
+void MdOutput::count_memory(MemoryTally& tally, const MdCase& md, Index atoms) {
+  if (md.writes_dump) {
+    decltype(exact_frame_)().reserve(tally, atoms);
+  } else if (md.writes_h5md) {
+    decltype(rounded_frame_)().reserve(tally, atoms);
+  }
 }
 
-void MdOutput::write_frame(const StoredAtoms& atoms, const Box& box, Index step, double time, io::AsyncWriter& writer) {
-  writer.write(
-      [this, &writer, frame = io::Frame{step, time, record_of(box), md_.system.count(), atoms.gather_on_root()}] {
-        for (const auto& trajectory : trajectories_) {
-          trajectory->add(frame);
-          writer.note_written(trajectory->path(), frame.step);
-        }
-      });
+std::size_t MdOutput::frame_bytes_per_atom(const MdCase& md) {
+  return md.writes_dump ? sizeof(FrameAtom<double>) : sizeof(FrameAtom<float>);
 }
 
-void MdOutput::sync(io::AsyncWriter& writer) {
-  writer.write([this] {
-    for (const auto& trajectory : trajectories_) trajectory->sync();
+void MdOutput::open(const Path& folder) {
+  folder_ = folder;
+  if (!is_root_) return;
+  if (md_.writes_h5md) h5md_.emplace(h5md_path(), layout_);
+  if (!md_.writes_final_data) std::filesystem::remove(final_data_path());  // It would pass for the last state.
+}
+
+void MdOutput::write_frame(const MdSolver& solver, Index step, double time, io::AsyncWriter& writer) {
+  const Box& box = solver.controls().extended.box;
+  const io::FrameHeader header{step, time, record_of(box)};
+  const auto write = [&](auto& frame) {
+    const auto own = frame.copy(solver.context().device(), solver.atoms(), box);
+    collective_.write(writer, [this, header, own] { add_frame(header, own); });
+  };
+  md_.writes_dump ? write(exact_frame_) : write(rounded_frame_);
+  if (!is_root_) return;
+  writer.write([this, step, &writer] {
+    if (md_.writes_dump) writer.note_written(dump_path(), step);
+    if (!h5md_) return;
+    h5md_->end_frame();
+    writer.note_written(h5md_path(), step);
   });
 }
 
-void MdOutput::write_final_data(const StoredAtoms& atoms, const Box& box, io::AsyncWriter& writer) const {
-  const io::Frame frame{0, 0, record_of(box), md_.system.count(), atoms.gather_on_root()};
-  if (!ranks_.is_root()) return;
-  writer.write([this, frame] {
-    io::LammpsDataWriter data_file(folder_ / "final.data", frame.box, frame.atoms, md_.declared_masses,
-                                   list_model(md_));
-    frame.for_each_batch(
-        [&](Range /*rows*/, std::span<const io::AtomRecord> batch) { data_file.add_positions(batch); });
-    frame.for_each_batch(
-        [&](Range /*rows*/, std::span<const io::AtomRecord> batch) { data_file.add_velocities(batch); });
-    data_file.add_terms();
+template <class Real>
+void MdOutput::add_frame(const io::FrameHeader& header, std::span<const FrameAtom<Real>> own) {
+  const io::FrameChunks chunks = md_.writes_h5md ? begin_h5md_frame(header) : io::FrameChunks();
+  std::optional<method::SharedTextFile> dump;
+  if (md_.writes_dump)
+    dump.emplace(collective_, dump_path(), [&] { io::append_to_file(dump_path(), io::dump_header(layout_, header)); });
+  const auto write_piece = [&](Index first, std::span<const io::AtomRecord> atoms) {
+    if (dump) dump->append(io::dump_lines(layout_, first, atoms));
+    if (!md_.writes_h5md || atoms.empty()) return;
+    collective_.attempt([&] {
+      if (!h5md_atoms_) h5md_atoms_.emplace(h5md_path(), io::File::Mode::update);
+      io::write_h5md_atoms(*h5md_atoms_, chunks, first, atoms);
+    });
+  };
+  for_each_piece_by_id(
+      collective_.ranks(), writing_ranks_, md_.system, static_cast<int>(own.size()),
+      [&](int n) -> const FrameAtom<Real>& { return own[n]; }, write_piece);
+  if (dump) dump->close();
+}
+
+/// Has the root add a frame, and tells all ranks where its atoms belong.
+io::FrameChunks MdOutput::begin_h5md_frame(const io::FrameHeader& header) {
+  io::FrameChunks chunks;
+  if (h5md_) collective_.attempt([&] { chunks = h5md_->begin_frame(header); });
+  collective_.agree();
+  for (std::vector<io::Chunk>& of_element : chunks)
+    of_element = collective_.ranks().all_gather_v<io::Chunk>(of_element);
+  return chunks;
+}
+
+// The root syncs what the other ranks wrote too, since they share its page cache.
+void MdOutput::sync(io::AsyncWriter& writer) {
+  if (!is_root_) return;
+  writer.write([this] {
+    if (h5md_) h5md_->sync();
+    if (md_.writes_dump && std::filesystem::exists(dump_path())) io::make_durable(dump_path());
+  });
+}
+
+void MdOutput::order(StoredAtoms& atoms, io::AsyncWriter& writer) {
+  collective_.write(writer, [this, &atoms] { atoms.order(collective_.ranks()); });
+}
+
+void MdOutput::write_final_data(StoredAtoms& atoms, const Box& box, io::AsyncWriter& writer) {
+  order(atoms, writer);
+  collective_.write(writer, [this, &atoms, box] {
+    const comm::Communicator& ranks = collective_.ranks();
+    const io::ModelListing model = list_model(md_);
+    method::SharedTextFile file(collective_, final_data_path(), [&] {
+      io::write_data_header(final_data_path(), record_of(box), md_.system.count(), md_.declared_masses, model);
+    });
+    const auto append_atoms = [&](const auto& lines) {
+      for_each_piece_by_id(
+          ranks, writing_ranks_, md_.system, atoms.count(), [&](int n) { return atoms.in_frame(n); },
+          [&](Index first, std::span<const io::AtomRecord> piece) { file.append(lines(first, piece)); });
+    };
+    append_atoms(std::bind_front(io::atom_lines, std::cref(model)));
+    append_atoms(io::velocity_lines);
+    for (int kind = 0; kind < io::term::kinds; ++kind) {
+      const Pieces pieces(model.bonded[kind].count, writing_ranks_);
+      for (Index round = 0; round < pieces.rounds(); ++round)
+        file.append(io::term_lines(model, kind, pieces.rows_of(round, ranks.rank())));
+    }
+    file.close();
   });
 }
 

@@ -5,8 +5,19 @@
 namespace a2::md {
 namespace {
 
-/// The most atoms that move at once, so that output needs little memory beyond the stored copy.
-constexpr Index batch = 1 << 13;
+/// Calls `visit` on runs of a rank's `count` atoms, as often on every rank, so that little has to move at once.
+void for_each_batch(const comm::Communicator& ranks, Index count, const std::function<void(Range)>& visit) {
+  constexpr Index batch = 1 << 14;
+  const Index most = std::ranges::max(ranks.all_gather(count));
+  for (Index first = 0; first < most; first += batch) visit({std::min(first, count), std::min(first + batch, count)});
+}
+
+/// The part of `even_share` that has `item`.
+Index part_with(Index count, Index parts, Index item) {
+  const Index shorter = count / parts;
+  const Index longer_parts = count % parts;
+  return item < longer_parts * (shorter + 1) ? item / (shorter + 1) : (item - longer_parts) / shorter;
+}
 
 AtomRow row_of(const MdCase& md, Index index, const io::AtomRecord& atom, const Xyz& origin) {
   const Identity identity{index, static_cast<unsigned>(md.system.type_index(index)), md.topology.template_index(index),
@@ -34,8 +45,24 @@ void load_system(MdSolver& solver, const MdCase& md) {
   });
 }
 
-StoredAtoms::StoredAtoms(const comm::Communicator& ranks, const MdCase& md)
-    : ranks_(ranks), md_(md), share_(share_of(ranks.rank())), atoms_(share_.size()) {}
+StoredAtoms::StoredAtoms(const comm::ParallelContext& context, const MdCase& md)
+    : ranks_(context.ranks()),
+      device_(context.device()),
+      md_(md),
+      share_(even_share(md.system.count(), context.size(), context.rank())) {}
+
+void StoredAtoms::HostColumns::reserve(Allocator& allocator, const MdCase& md, Index atoms) {
+  const auto reserve_each = [&](auto&... column) {
+    (column.reserve(allocator, "the atoms for output", atoms, Placement::host), ...);
+  };
+  reserve_each(position, velocity, force, listed_position, listed_velocity, identity, image);
+  if (md.msd_every) reserve_each(origin);
+}
+
+void StoredAtoms::count_memory(MemoryTally& tally, const MdCase& md, Index atoms) {
+  HostColumns().reserve(tally, md, atoms);
+  tally.allocate("ordering a column", atoms, sizeof(Xyz), Placement::host);
+}
 
 double StoredAtoms::checkpoint_bytes(const MdCase& md) {
   const io::SystemModel& cell = md.system.cell;
@@ -45,62 +72,90 @@ double StoredAtoms::checkpoint_bytes(const MdCase& md) {
          md.system.size() * (labels * sizeof(Index) + vectors * sizeof(Xyz));
 }
 
-int StoredAtoms::owner_of(Index index) const {
-  auto rank = static_cast<int>(static_cast<double>(index) / md_.system.size() * ranks_.size());
-  while (!share_of(rank).contains(index)) rank += index < share_of(rank).begin ? -1 : 1;
-  return rank;
-}
-
-void StoredAtoms::fetch(const MdSolver& solver, const std::function<void(Index, const Atom&)>& visit) const {
-  struct IndexedAtom {
+template <class T, class Visit>
+void StoredAtoms::send_to_shares(const comm::Communicator& ranks, std::span<const Identity> identities,
+                                 std::span<const T> values, const Visit& visit) const {
+  struct IndexedValue {
     Index index;
-    Atom atom;
+    T value;
   };
-  const Atoms& own = solver.atoms();
-  const Index most = std::ranges::max(ranks_.all_gather(own.count));
-  for (Index first = 0; first < most; first += batch) {
-    const Index count = overlap({first, first + batch}, {0, own.count}).size();
-    const auto on_host = [&]<class T>(const T* values) {
-      return values != nullptr && count > 0 ? download(solver.context().device(), values + first, count)
-                                            : std::vector<T>(count);
-    };
-    const std::vector<Identity> identities = on_host(own.columns.identity);
-    std::vector<IndexedAtom> fetched(count);
-    for (const auto& [member, values] : {std::pair<Xyz Atom::*, const Xyz*>{&Atom::position, own.columns.position},
-                                         {&Atom::velocity, own.columns.velocity},
-                                         {&Atom::force, own.forces},
-                                         {&Atom::origin, own.columns.origin},
-                                         {&Atom::listed_position, own.listed_positions},
-                                         {&Atom::listed_velocity, solver.listed_velocities()}}) {
-      const std::vector<Xyz> items = on_host(values);
-      for (Index n = 0; n < count; ++n) fetched[n].atom.*member = items[n];
+  const Index atoms = md_.system.count();
+  std::vector<std::vector<IndexedValue>> for_rank(ranks.size());
+  for (std::size_t n = 0; n < values.size(); ++n) {
+    const Index index = identities[n].index;
+    if (share_.contains(index)) {
+      visit(index - share_.begin, values[n]);
+    } else {
+      for_rank[part_with(atoms, ranks.size(), index)].push_back({index, values[n]});
     }
-    for (Index n = 0; n < count; ++n) {
-      auto& [index, atom] = fetched[n];
-      index = identities[n].index;
-      atom.image = atom.listed_image = identities[n].image;
-      solver.controls().extended.box.wrap(atom.position, atom.image);
-    }
-
-    std::vector<std::vector<IndexedAtom>> for_rank(ranks_.size());
-    for (const IndexedAtom& indexed : fetched) for_rank[owner_of(indexed.index)].push_back(indexed);
-    for (const IndexedAtom& indexed : ranks_.all_to_all_v(for_rank)) visit(indexed.index - share_.begin, indexed.atom);
   }
+  for (const auto& [index, value] : ranks.all_to_all_v(for_rank)) visit(index - share_.begin, value);
 }
 
-void StoredAtoms::take_from(const MdSolver& solver) {
-  fetch(solver, [&](Index n, const Atom& atom) { atoms_[n] = atom; });
+void StoredAtoms::make_room() {
+  columns_.reserve(device_, md_, share_.size());
+  unordered_.reset();
+}
+
+void StoredAtoms::copy_from(const MdSolver& solver) {
+  const Atoms& own = solver.atoms();
+  columns_.reserve(device_, md_, std::max<Index>(own.count, share_.size()));
+  const auto copy = [&]<class T>(const Buffer<T>& column, const T* values) {
+    if (column.size() > 0 && own.count > 0) device_.copy(column.data(), values, own.count * sizeof(T));
+  };
+  copy(columns_.position, own.columns.position);
+  copy(columns_.velocity, own.columns.velocity);
+  copy(columns_.force, own.forces);
+  copy(columns_.origin, own.columns.origin);
+  copy(columns_.listed_position, own.listed_positions);
+  copy(columns_.listed_velocity, solver.listed_velocities());
+  copy(columns_.identity, own.columns.identity);
+  device_.wait();
+  unordered_ = {own.count, solver.controls().extended.box};
+}
+
+void StoredAtoms::order(const comm::Communicator& ranks) {
+  if (!unordered_) return;
+  const auto order_column = [&]<class T>(const Buffer<T>& column) {
+    std::vector<T> ordered(share_.size());
+    for_each_batch(ranks, unordered_->count, [&](Range batch) {
+      send_to_shares<T>(ranks, columns_.identity.span().subspan(batch.begin, batch.size()),
+                        column.span().subspan(batch.begin, batch.size()),
+                        [&](Index n, const T& value) { ordered[n] = value; });
+    });
+    std::ranges::copy(ordered, column.data());
+  };
+  for (const Buffer<Xyz>* column : {&columns_.position, &columns_.velocity, &columns_.force, &columns_.listed_position,
+                                    &columns_.listed_velocity}) {
+    order_column(*column);
+  }
+  if (md_.msd_every) order_column(columns_.origin);
+  order_column(columns_.identity);  // Last, since it tells where the others go.
+  for (Index n = 0; n < share_.size(); ++n) {
+    columns_.image.data()[n] = columns_.identity.data()[n].image;
+    unordered_->box.wrap(columns_.position.data()[n], columns_.image.data()[n]);
+  }
+  unordered_.reset();
 }
 
 bool StoredAtoms::match(const MdSolver& solver) const {
+  const ColumnArrays& own = solver.atoms().columns;
   Index differing = 0;
-  fetch(solver, [&](Index n, const Atom& atom) {
-    if (atom.position != atoms_[n].position || atom.velocity != atoms_[n].velocity) ++differing;
+  for_each_batch(ranks_, solver.atoms().count, [&](Range batch) {
+    const std::vector<Identity> identities = download(device_, own.identity + batch.begin, batch.size());
+    const auto compare = [&](const std::vector<Xyz>& values, const Buffer<Xyz>& stored) {
+      send_to_shares<Xyz>(ranks_, identities, values,
+                          [&](Index n, const Xyz& value) { differing += value != stored.data()[n] ? 1 : 0; });
+    };
+    std::vector<Xyz> positions = download(device_, own.position + batch.begin, batch.size());
+    for (Int3 unused{}; Xyz & position : positions) solver.controls().extended.box.wrap(position, unused);
+    compare(positions, columns_.position);
+    compare(download(device_, own.velocity + batch.begin, batch.size()), columns_.velocity);
   });
   return ranks_.sum({differing}).front() == 0;
 }
 
-std::map<Index, Xyz> StoredAtoms::centres_elsewhere(Xyz Atom::*position) const {
+std::map<Index, Xyz> StoredAtoms::centres_elsewhere(const Xyz* positions) const {
   struct CentreQuery {
     Index sender, centre;
     Xyz position;
@@ -108,44 +163,39 @@ std::map<Index, Xyz> StoredAtoms::centres_elsewhere(Xyz Atom::*position) const {
   std::vector<std::vector<CentreQuery>> questions(ranks_.size());
   for (Index index = share_.begin; index < share_.end; ++index) {
     const Index centre = md_.topology.constraint_centre(index);
-    if (!share_.contains(centre)) questions[owner_of(centre)].push_back({ranks_.rank(), centre, {}});
+    if (!share_.contains(centre))
+      questions[part_with(md_.system.count(), ranks_.size(), centre)].push_back({ranks_.rank(), centre, {}});
   }
   std::vector<std::vector<CentreQuery>> answers(ranks_.size());
   for (const CentreQuery& asked : ranks_.all_to_all_v(questions))
-    answers[asked.sender].push_back({ranks_.rank(), asked.centre, atoms_[asked.centre - share_.begin].*position});
-  std::map<Index, Xyz> positions;
-  for (const CentreQuery& answer : ranks_.all_to_all_v(answers)) positions[answer.centre] = answer.position;
-  return positions;
+    answers[asked.sender].push_back({ranks_.rank(), asked.centre, positions[asked.centre - share_.begin]});
+  std::map<Index, Xyz> found;
+  for (const CentreQuery& answer : ranks_.all_to_all_v(answers)) found[answer.centre] = answer.position;
+  return found;
 }
 
 void StoredAtoms::give_to(MdSolver& solver, const ExtendedState& extended, Moment moment) const {
-  const auto position = moment == Moment::listed ? &Atom::listed_position : &Atom::position;
-  const std::map<Index, Xyz> elsewhere = centres_elsewhere(position);
+  const bool is_listed = moment == Moment::listed;
+  const Xyz* const positions = (is_listed ? columns_.listed_position : columns_.position).data();
+  const Xyz* const velocities = (is_listed ? columns_.listed_velocity : columns_.velocity).data();
+  const std::map<Index, Xyz> elsewhere = centres_elsewhere(positions);
   solver.load(extended, share_.size(), [&](Index n) {
-    const Atom& stored = atoms_[n];
     const Index index = share_.begin + n;
-    io::AtomRecord atom = record(n);
-    if (moment == Moment::listed)
-      atom = {atom.id, atom.type, stored.listed_image, stored.listed_position, stored.listed_velocity};
-    LoadedAtom loaded{row_of(md_, index, atom, stored.origin), {}};
-    if (const Index centre = md_.topology.constraint_centre(index); centre != index) {
-      loaded.constraint_centre =
-          share_.contains(centre) ? atoms_[centre - share_.begin].*position : elsewhere.at(centre);
-    }
+    const io::AtomRecord atom{.image = is_listed ? columns_.identity.data()[n].image : columns_.image.data()[n],
+                              .position = positions[n],
+                              .velocity = velocities[n]};
+    LoadedAtom loaded{row_of(md_, index, atom, md_.msd_every ? columns_.origin.data()[n] : Xyz{}), {}};
+    if (const Index centre = md_.topology.constraint_centre(index); centre != index)
+      loaded.constraint_centre = share_.contains(centre) ? positions[centre - share_.begin] : elsewhere.at(centre);
     return loaded;
   });
 }
 
-io::AtomRecord StoredAtoms::record(Index n) const {
-  const io::AtomRecord initial = md_.system.atom(share_.begin + n);
-  return {initial.id, initial.type, atoms_[n].image, atoms_[n].position, atoms_[n].velocity};
-}
-
-template <class Vector>
-io::DistributedArray StoredAtoms::vectors(const std::string& name, Vector Atom::*member) {
-  using Number = typename Vector::value_type;
-  const auto at = [self = shared_from_this(), member](Range rows, Index n) -> Number& {
-    return (self->atoms_[rows.begin - self->share_.begin + n / 3].*member)[n % 3];
+template <class VectorOf>
+io::DistributedArray StoredAtoms::vectors(const std::string& name, const VectorOf& vector) const {
+  using Number = std::remove_reference_t<decltype(vector(0)[0])>;
+  const auto at = [vector, first = share_.begin](Range rows, Index n) -> Number& {
+    return vector(rows.begin - first + n / 3)[n % 3];
   };
   const auto get = [at](Range rows, std::span<double> values) {
     for (Index n = 0; n < 3 * rows.size(); ++n) values[n] = at(rows, n);
@@ -165,42 +215,27 @@ io::DistributedArray StoredAtoms::labels(const std::string& name, io::Precision 
   return {name, {md_.system.count()}, {share_}, get, [](Range, std::span<const double>) {}, precision};
 }
 
-std::vector<io::DistributedArray> StoredAtoms::arrays() {
+std::vector<io::DistributedArray> StoredAtoms::arrays() const {
   const System& system = md_.system;
+  const auto in = []<class T>(const Buffer<T>& column) {
+    return [values = column.data()](Index n) -> T& { return values[n]; };
+  };
+  const auto listed_image = [identity = in(columns_.identity)](Index n) -> Int3& { return identity(n).image; };
   std::vector<io::DistributedArray> arrays{
-      labels("id", io::Precision::integer, [&system](Index n) { return system.atom(n).id; }),
-      labels("type", io::Precision::integer, [&system](Index n) { return system.atom(n).type; }),
-      vectors("position", &Atom::position),
-      vectors("velocity", &Atom::velocity),
-      vectors("force", &Atom::force),
-      vectors("image", &Atom::image),
-      only_to_resume(vectors("listed_position", &Atom::listed_position)),
-      only_to_resume(vectors("listed_velocity", &Atom::listed_velocity)),
-      only_to_resume(vectors("listed_image", &Atom::listed_image))};
-  if (md_.msd_every) arrays.push_back(vectors("origin", &Atom::origin));
+      labels("id", io::Precision::integer, [&system](Index n) { return system.named_atom(n).id; }),
+      labels("type", io::Precision::integer, [&system](Index n) { return system.named_atom(n).type; }),
+      vectors("position", in(columns_.position)),
+      vectors("velocity", in(columns_.velocity)),
+      vectors("force", in(columns_.force)),
+      vectors("image", in(columns_.image)),
+      only_to_resume(vectors("listed_position", in(columns_.listed_position))),
+      only_to_resume(vectors("listed_velocity", in(columns_.listed_velocity))),
+      only_to_resume(vectors("listed_image", listed_image))};
+  if (md_.msd_every) arrays.push_back(vectors("origin", in(columns_.origin)));
   const auto [molecule, charge] = system.labels();
   if (molecule) arrays.push_back(labels("molecule", io::Precision::integer, molecule));
   if (charge) arrays.push_back(labels("charge", io::Precision::full, charge));
   return arrays;
-}
-
-std::function<io::AtomRecord(Index)> StoredAtoms::gather_on_root() const {
-  const Index of_root = share_of(0).size();
-  const auto others = std::make_shared<std::vector<io::AtomRecord>>();
-  if (ranks_.is_root()) others->reserve(md_.system.count() - of_root);
-  for (Index first = of_root; first < md_.system.count(); first += batch) {
-    const Range own = overlap({first, first + batch}, share_);
-    std::vector<io::AtomRecord> records;
-    records.reserve(own.size());
-    for (Index index = own.begin; index < own.end; ++index) records.push_back(record(index - share_.begin));
-    std::vector<Index> counts(ranks_.size());
-    counts.front() = own.size();
-    records = ranks_.all_to_all_v<io::AtomRecord>(records, counts);
-    others->insert(others->end(), records.begin(), records.end());
-  }
-  return [self = shared_from_this(), others, of_root](Index n) {
-    return n < of_root ? self->record(n) : (*others)[n - of_root];
-  };
 }
 
 }  // namespace a2::md

@@ -42,7 +42,7 @@ std::optional<io::CheckpointId> Checkpointer::newest() const {
 
 void Checkpointer::begin(method::Method& method, io::AsyncWriter& writer) {
   since_begun_ = {};
-  const std::vector<io::DistributedArray> arrays = refusing_non_finite(method.frozen_arrays());
+  const std::vector<io::DistributedArray> arrays = refusing_non_finite(method.frozen_arrays(writer));
   manifest_ = {method.step(),  method.time(),        case_.settings,    {}, {},
                method.state(), method.coordinates(), method.iteration()};
   for (const io::DistributedArray& array : arrays)

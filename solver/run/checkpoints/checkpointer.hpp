@@ -8,7 +8,7 @@
 namespace a2::run {
 
 /// Takes one checkpoint at a time through its two phases, while the run goes on: each rank's writer drains a shard, and
-/// then the root's commits the manifest. Only the main thread may call MPI, so it is what moves the phases on.
+/// then the root's commits the manifest. The main thread moves the phases on, so no writer waits for another's disk.
 class Checkpointer {
  public:
   /// Continues a run's series of checkpoints. `kept` are those that a resumed run builds on, oldest first. Any later

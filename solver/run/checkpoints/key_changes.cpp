@@ -18,6 +18,9 @@ constexpr std::array keys_of_invocation{"checkpoint", "time.wall_limit", "time.h
 
 constexpr std::array keys_of_ending{"time.end", "time.steps", "statistics.until", "statistics.precision"};
 
+/// The flags that can still act once a run has ended, if they are turned on.
+constexpr std::array keys_of_last_files{"output.final_snapshot", "output.final_data"};
+
 bool is_among(const io::KeyChange& change, std::span<const char* const> sections) {
   return std::ranges::any_of(sections, [&](const char* section) { return io::is_within(change.key, section); });
 }
@@ -108,7 +111,7 @@ void refuse_idle_changes(const std::vector<io::KeyChange>& changes, const Case& 
   const std::string refused = list_changes(changes, [&](const io::KeyChange& change) {
     if (is_among(change, keys_of_ending))
       return is_past_end || (has_finished && std::ranges::count(record.changes, change) == 0);
-    return !is_among(change, keys_of_invocation) && !(change.key == "output.final_snapshot" && schedule.final_snapshot);
+    return !is_among(change, keys_of_invocation) && !(is_among(change, keys_of_last_files) && change.after == "true");
   });
   if (refused.empty()) return;
   throw InputError(fmt::format(

@@ -22,9 +22,9 @@ std::string try_to_restore(const comm::Communicator& ranks, const Path& run_fold
       resumption.changes = changes_since(manifest, run_case);
       refuse_other_case(resumption.changes, run_folder);
       method.check_input(manifest.state);
-      for (const io::Shard& shard : manifest.shards) {
-        if (shard.overlaps(arrays)) checkpoint.verify(shard);
-      }
+      // One rank verifies each shard, however many go on to read a part of it.
+      const Range own = even_share(std::ssize(manifest.shards), ranks.size(), ranks.rank());
+      for (Index shard = own.begin; shard < own.end; ++shard) checkpoint.verify(manifest.shards[shard]);
     } catch (const io::DamagedCheckpoint& error) {
       damage = error.what();
     }

@@ -89,20 +89,24 @@ void Recorder::sync_appended_files() {
 }
 
 void Recorder::write_snapshot() {
-  make_room_for_state();
-  method_.write_snapshot(writer_);
+  write_copy_of_state([&] { method_.write_snapshot(writer_); });
 }
 
 void Recorder::write_checkpoint() {
   if (std::exchange(checkpointed_, present()) == present()) return;
   wait_while([&] { return checkpointer_.is_under_way(); });
-  make_room_for_state();
-  sync_appended_files();
-  checkpointer_.begin(method_, writer_);
+  write_copy_of_state([&] {
+    sync_appended_files();
+    checkpointer_.begin(method_, writer_);
+  });
 }
 
-void Recorder::make_room_for_state() {
-  if (std::exchange(copied_, present()) != present()) wait_while([&] { return activity_.is_writing; });
+/// Waits until no earlier step's copy is in use, and then has `write` make this step's and queue its tasks.
+void Recorder::write_copy_of_state(const std::function<void()>& write) {
+  if (std::exchange(copied_, present()) != present()) wait_while([&] { return activity_.uses_copy; });
+  write();
+  ++uses_of_copy_;
+  writer_.write([this] { --uses_of_copy_; });
 }
 
 void Recorder::finish() {
@@ -130,6 +134,7 @@ void Recorder::poll() {
 void Recorder::gather_activity() {
   // In this order, so that a task that fails meanwhile is seen either as unfinished or as failed.
   const Activity own{writer_.is_writing(),
+                     uses_of_copy_ > 0,
                      writer_.is_busy(),
                      writer_.has_backlog(),
                      !writer_.failure().empty(),
@@ -138,6 +143,7 @@ void Recorder::gather_activity() {
   activity_ = {};
   for (const Activity& of_rank : ranks_.all_gather(own)) {
     activity_.is_writing |= of_rank.is_writing;
+    activity_.uses_copy |= of_rank.uses_copy;
     activity_.is_busy |= of_rank.is_busy;
     activity_.has_backlog |= of_rank.has_backlog;
     activity_.has_failed |= of_rank.has_failed;

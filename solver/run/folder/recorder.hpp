@@ -43,6 +43,7 @@ class Recorder {
   /// What the writers are doing: each flag is set if it holds on any rank.
   struct Activity {
     bool is_writing = false;
+    bool uses_copy = false;
     bool is_busy = false;
     bool has_backlog = false;
     bool has_failed = false;
@@ -55,7 +56,7 @@ class Recorder {
   io::CheckpointId present() const { return {method_.step(), method_.iteration()}; }
   void gather_activity();
   void wait_while(const std::function<bool()>& condition);
-  void make_room_for_state();
+  void write_copy_of_state(const std::function<void()>& write);
   void sync_appended_files();
   void warn_of_local_disk(const std::string& own_problem);
   [[noreturn]] void fail();
@@ -66,6 +67,7 @@ class Recorder {
   Log& log_;
   Activity activity_;
   std::optional<io::CheckpointId> copied_;
+  std::atomic<int> uses_of_copy_ = 0;  ///< The snapshots and checkpoints that have yet to be staged.
   std::optional<io::CheckpointId> checkpointed_;
   bool has_warned_ = false;
   std::optional<io::History> history_;  ///< The root opens it at the first row.

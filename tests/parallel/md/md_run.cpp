@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/ticker.hpp"
-#include "io/lammps/lammps_data_writer.hpp"
 #include "solver/method/gather_box.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/numbers.hpp"
 
 namespace a2::test {
@@ -30,9 +30,7 @@ void write_rough_crystal(const Path& file, const Xyz& box, const Xyz& filled, do
   }
   std::vector<double> masses(types);
   for (int type = 0; type < types; ++type) masses[type] = 1 + type;
-  io::LammpsDataWriter writer(file, {{0, 0, 0}, box}, std::ssize(atoms), masses);
-  writer.add_positions(atoms);
-  writer.add_velocities(atoms);
+  write_data_file(file, {{0, 0, 0}, box}, atoms, masses);
 }
 
 void expect_distribution(const io::Row& results, const std::string& name, double mean, double deviation) {
@@ -76,8 +74,9 @@ Xyz MdRun::box_length() const {
 }
 
 io::Row MdRun::results() {
-  method_->open_output(folder_);
-  io::AsyncWriter writer(folder_, std::nullopt);
+  const Path of_root = context_.ranks().first_text(folder_.string());
+  method_->open_output(of_root);
+  io::AsyncWriter writer(of_root, std::nullopt);
   io::Row results = method_->write_results(writer);
   while (writer.is_busy()) sleep_for(1e-3);
   return results;

@@ -98,6 +98,39 @@ TEST_F(MdRuns, StoppingChangesNoBit) {
   EXPECT_EQ(summary("pieces")["results"]["pressure_std"], summary("whole")["results"]["pressure_std"]);
 }
 
+TEST_F(MdRuns, FinalDataCanBeLeftOutAndWrittenLater) {
+  if (tests_gpu()) GTEST_SKIP() << "This logic is the host's";
+  ASSERT_TRUE(exits(melt(2, "--set time.steps=8 --output whole"), 0));
+  ASSERT_TRUE(exits(melt(2, "--set time.steps=4 --output later"), 0));
+  ASSERT_TRUE(exits(melt(2, "--set time.steps=8 --set output.final_data=false --output later"), 0));
+  EXPECT_FALSE(std::filesystem::exists(path("later/final.data")));
+  ASSERT_TRUE(exits(melt(2, "--set time.steps=8 --output later"), 0));
+  EXPECT_EQ(io::read_file(path("later/final.data")), io::read_file(path("whole/final.data")));
+}
+
+TEST_F(MdRuns, ADiskThatFillsUnderOneRanksFramesStopsTheRunAndLosesNothing) {
+  if (tests_gpu()) GTEST_SKIP() << "This logic is the host's";
+  for (const auto& [format, file] : {std::pair{"h5md", "trajectory.h5md"}, {"dump", "trajectory.lammpsdump"}}) {
+    const std::string common = fmt::format(
+        R"(--set 'output={{trajectory_every=2, trajectory_format="{}"}}' --set checkpoint.every_steps=4 )", format);
+    ASSERT_TRUE(exits(melt(2, common + "--set time.steps=30 --fresh --output whole"), 0));
+    ASSERT_TRUE(exits(melt(2, common + "--set time.steps=4 --fresh --output full"), 0));
+    const std::string command = on_device(2, "melt.toml " + common + "--set time.steps=30 --output full");
+    const Outcome outcome = shell(mpirun(1) + command + " : -n 1 " +
+                                  faulty("FAULT=full FAULTY_FOLDER=full/trajectory FAULT_AFTER=20000") + command);
+    EXPECT_TRUE(exits(outcome, 1));
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("cannot be saved"), HasSubstr(file), HasSubstr("No space left")));
+    ASSERT_TRUE(exits(shell(mpirun(2) + command), 0));
+    const auto frames = [&](const Path& folder) {
+      if (format == std::string("dump")) return io::read_file(folder / "trajectory.lammpsdump");
+      const std::vector<double> values = io::Hdf5File(folder / "trajectory.h5md", io::Hdf5File::Mode::read)
+                                             .read_array("particles/trajectory/velocity/value");
+      return std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+    };
+    EXPECT_TRUE(frames(path("full")) == frames(path("whole"))) << file;
+  }
+}
+
 TEST_F(MdRuns, EveryStepOfAListsLifeCanBeResumedFrom) {
   if (tests_gpu()) GTEST_SKIP() << "This logic is the host's";
   const std::string common = "melt.toml --set 'system.cells=[6,6,6]' --set system.temperature=4 --set time.steps=";

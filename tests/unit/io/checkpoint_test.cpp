@@ -119,7 +119,7 @@ TEST_F(RandomBoxes, AReadNeedsOnlyTheShardsThatOverlapIt) {
     const io::Manifest manifest = store(shape, divide(shape, 8));
     const io::Box box = divide(shape, 3).front();
     for (const io::Shard& shard : manifest.shards) {
-      if (!shard.overlaps({numbered_array("q", shape, box)})) std::filesystem::remove(checkpoint.folder() / shard.file);
+      if (overlap(shard.box_of("q"), box).empty()) std::filesystem::remove(checkpoint.folder() / shard.file);
     }
     ASSERT_EQ(load(manifest, shape, box), places_in(box, shape)) << "trial " << trial;
   }

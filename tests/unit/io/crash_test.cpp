@@ -47,6 +47,18 @@ TEST_F(Crashes, AJournalledFileShowsItsLastCommitToAllButItsWriter) {
   }
 }
 
+TEST_F(Crashes, ACommitSparesWhatOthersWroteInThePageThatItChanges) {
+  io::JournalledFile file(path);
+  file.write(0, std::string(5000, 'a'));
+  file.commit();
+  file.write(4998, "bbbb");
+  file.reserve(5002, 3);
+  io::File(path, io::File::Mode::update).write_at(5002, "ccc");
+  file.commit();
+  EXPECT_EQ(io::read_file(path), std::string(4998, 'a') + "bbbbccc");
+  EXPECT_THROW(file.reserve(5004, 1), std::runtime_error);
+}
+
 TEST_F(Crashes, ACommitCutShortAnywhereIsUndoneOrCompleted) {
   std::string after;
   io::JournalledFile file(path);

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "base/errors.hpp"
-#include "io/lammps/lammps_data_writer.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace a2::test {
@@ -249,10 +249,7 @@ TEST_F(LammpsDataFiles, WhatIsWrittenReadsBackToTheSameBits) {
                      {number(), number(), number()}});
   }
   const io::BoxRecord box{{-1.0 / 3, 0, 1e-9}, {0.1, 2.0 / 3, 1e9}};
-  io::LammpsDataWriter writer(path, box, std::ssize(atoms), std::array{1.0 / 7, 63.546});
-  const std::array batches{std::span(atoms).first(100), std::span(atoms).subspan(100)};
-  for (const auto batch : batches) writer.add_positions(batch);
-  for (const auto batch : batches) writer.add_velocities(batch);
+  write_data_file(path, box, atoms, std::array{1.0 / 7, 63.546});
 
   const io::LammpsDataFile data = io::read_lammps_data(path, "");
   EXPECT_THAT(data.system.box, testing::FieldsAre(box.low, box.high));

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/errors.hpp"
-#include "io/lammps/lammps_data_writer.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -165,11 +165,7 @@ TEST_F(MolecularDataFiles, RandomMoleculesReadBackAsTheyWereWritten) {
             return io::TermOfIds{type, {atoms[at[0]].id, atoms[at[1]].id, atoms[at[2]].id, atoms[at[3]].id}};
           }};
     }
-    io::LammpsDataWriter writer(path, {{}, {1, 1, 1}}, std::ssize(atoms), std::array{1.0, 2.0}, listing);
-    writer.add_positions(std::span(atoms).first(2));
-    writer.add_positions(std::span(atoms).subspan(2));
-    writer.add_velocities(atoms);
-    writer.add_terms();
+    write_data_file(path, {{}, {1, 1, 1}}, atoms, std::array{1.0, 2.0}, listing);
 
     const io::LammpsDataFile data = io::read_lammps_data(path, "");
     EXPECT_EQ(data.atom_style, style);

@@ -18,14 +18,7 @@ std::vector<io::AtomRecord> atoms_at(Index step) {
   return {{3, 2, {1, 0, -2}, {x, 0.25, 0.5}, {-1, -2, -3}}, {large_id, 1, {}, {4, 5, 6}, {0.125, 0, x}}};
 }
 
-io::Frame frame_of(Index step, const std::vector<io::AtomRecord>& atoms) {
-  return {step, 0.5 * static_cast<double>(step), box, std::ssize(atoms), [atoms](Index n) { return atoms[n]; }};
-}
-
-void write_frames(io::Trajectory& trajectory, std::initializer_list<Index> steps) {
-  for (const Index step : steps) trajectory.add(frame_of(step, atoms_at(step)));
-  trajectory.sync();
-}
+io::FrameHeader header_at(Index step) { return {step, 0.5 * static_cast<double>(step), box}; }
 
 class Trajectories : public testing::Test {
  protected:
@@ -33,14 +26,36 @@ class Trajectories : public testing::Test {
     return io::Hdf5File(path, io::Hdf5File::Mode::read).read_array("particles/trajectory/" + name);
   }
 
+  /// Adds frames through a descriptor of its own, as another rank would.
+  void add_frames(io::H5mdFile& file, std::initializer_list<Index> steps) const {
+    for (const Index step : steps) {
+      const io::FrameChunks chunks = file.begin_frame(header_at(step));
+      io::File atoms(path, io::File::Mode::update);
+      io::write_h5md_atoms(atoms, chunks, 0, atoms_at(step));
+      file.end_frame();
+    }
+    file.sync();
+  }
+
+  void write_h5md(std::initializer_list<Index> steps) const {
+    io::H5mdFile file(path, layout);
+    add_frames(file, steps);
+  }
+
+  void write_dump(std::initializer_list<Index> steps) const {
+    for (const Index step : steps)
+      io::append_to_file(path, io::dump_header(layout, header_at(step)) + io::dump_lines(layout, 0, atoms_at(step)));
+  }
+
   ScratchFolder folder;
   Path path = folder.path() / "trajectory";
-  io::TrajectoryLayout layout{2, {true, true, false}, "metal", {40, 4}};
+  io::TrajectoryLayout layout{2, {true, true, false}, "metal", {40, 4}, [](Index n) { return atoms_at(0)[n % 2]; }};
 };
 
 TEST_F(Trajectories, H5mdHoldsEveryFrameWhileTheRunGoesOn) {
-  const auto trajectory = io::open_h5md(path, layout);
-  write_frames(*trajectory, {0, 10});
+  io::H5mdFile file(path, layout);
+  add_frames(file, {0, 10});
+  file.begin_frame(header_at(20));  // No reader sees a frame that has yet to get its atoms.
   EXPECT_THAT(h5md("position/value"), ElementsAre(0, 0.25, 0.5, 4, 5, 6, 10, 0.25, 0.5, 4, 5, 6));
   EXPECT_THAT(h5md("velocity/value"), ElementsAre(-1, -2, -3, 0.125, 0, 0, -1, -2, -3, 0.125, 0, 10));
   EXPECT_THAT(h5md("image/value"), ElementsAre(1, 0, -2, 0, 0, 0, 1, 0, -2, 0, 0, 0));
@@ -53,26 +68,32 @@ TEST_F(Trajectories, H5mdHoldsEveryFrameWhileTheRunGoesOn) {
   EXPECT_THAT(h5md("mass"), ElementsAre(4, 40));
 }
 
-TEST_F(Trajectories, H5mdBatchesNeedNotLineUpWithChunks) {
+TEST_F(Trajectories, H5mdPiecesComeInAnyOrderAndNeedNotLineUpWithChunks) {
   std::vector<io::AtomRecord> atoms(20'001);
   std::vector<double> expected;
   for (io::AtomRecord& atom : atoms) {
     for (double& x : atom.position) x = expected.emplace_back(expected.size());
   }
   layout.atoms = std::ssize(atoms);
-  io::open_h5md(path, layout)->add(frame_of(0, atoms));
+  io::H5mdFile file(path, layout);
+  const io::FrameChunks chunks = file.begin_frame(header_at(0));
+  io::File pieces(path, io::File::Mode::update);
+  for (const Range rows : {Range{15'000, 20'001}, {0, 1}, {1, 15'000}})
+    io::write_h5md_atoms(pieces, chunks, rows.begin, std::span(atoms).subspan(rows.begin, rows.size()));
+  file.end_frame();
+  file.sync();
   EXPECT_EQ(h5md("position/value"), expected);
 }
 
 TEST_F(Trajectories, AResumedH5mdDropsLaterAndTornFrames) {
-  write_frames(*io::open_h5md(path, layout), {0, 10, 20, 30});
+  write_h5md({0, 10, 20, 30});
   EXPECT_EQ(io::rewind_h5md(path, layout.atoms, 10).steps.describe(), "0, 10");
-  write_frames(*io::open_h5md(path, layout), {20});
+  write_h5md({20});
   EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20));
 
   io::append_to_file(path, std::string(9999, 'x'));
   EXPECT_TRUE(io::rewind_h5md(path, layout.atoms, 35).rest_is_redundant);
-  write_frames(*io::open_h5md(path, layout), {40});
+  write_h5md({40});
   EXPECT_THAT(h5md("position/step"), ElementsAre(0, 10, 20, 40));
   EXPECT_THAT(h5md("position/time"), ElementsAre(0, 5, 10, 20));
   const std::vector<double> positions = h5md("position/value");
@@ -81,7 +102,7 @@ TEST_F(Trajectories, AResumedH5mdDropsLaterAndTornFrames) {
 }
 
 TEST_F(Trajectories, ADumpHasTheLayoutThatLammpsWrites) {
-  write_frames(*io::open_lammps_dump(path, layout), {10});
+  write_dump({10});
   EXPECT_EQ(io::read_file(path), R"(ITEM: TIMESTEP
 10
 ITEM: NUMBER OF ATOMS
@@ -98,19 +119,19 @@ ITEM: ATOMS id type x y z ix iy iz vx vy vz
 
 TEST_F(Trajectories, MoleculeIdsAndChargesGoWithTheirAtoms) {
   layout.labels = {[](Index n) { return 7 + n; }, [](Index n) { return n == 0 ? -0.8476 : 0.4238; }};
-  write_frames(*io::open_h5md(path, layout), {0, 10});
+  write_h5md({0, 10});
   EXPECT_THAT(h5md("molecule"), ElementsAre(7, 8));
   EXPECT_THAT(h5md("charge"), ElementsAre(-0.8476, 0.4238));
   std::filesystem::remove(path);
-  write_frames(*io::open_lammps_dump(path, layout), {10});
+  write_dump({10});
   EXPECT_THAT(io::read_file(path), testing::EndsWith("vz mol q\n3 2 10 0.25 0.5 1 0 -2 -1 -2 -3 7 -0.8476\n"
                                                      "1099511627777 1 4 5 6 0 0 0 0.125 0 10 8 0.4238\n"));
 }
 
 TEST_F(Trajectories, ADumpsFrameTornAtAnyByteIsRedundantOnlyAfterTheCheckpoint) {
-  write_frames(*io::open_lammps_dump(path, layout), {0, 10});
+  write_dump({0, 10});
   const std::size_t two_frames = io::read_file(path).size();
-  write_frames(*io::open_lammps_dump(path, layout), {20});
+  write_dump({20});
   const std::string whole = io::read_file(path);
   ASSERT_GT(whole.size(), two_frames);
   for (std::size_t length = two_frames; length <= whole.size(); ++length) {
@@ -125,6 +146,18 @@ TEST_F(Trajectories, ADumpsFrameTornAtAnyByteIsRedundantOnlyAfterTheCheckpoint) 
   EXPECT_FALSE(kept.rest_is_redundant);
 }
 
+TEST_F(Trajectories, ADumpsFrameThatLacksOneRanksPieceIsRedundantAfterTheCheckpoint) {
+  write_dump({0, 10});
+  const std::size_t two_frames = io::read_file(path).size();
+  write_dump({20});
+  const std::size_t first_atom = two_frames + io::dump_header(layout, header_at(20)).size();
+  const std::size_t hole = io::dump_lines(layout, 0, std::span<const io::AtomRecord>(atoms_at(20)).first(1)).size();
+  io::File(path, io::File::Mode::update).write_at(first_atom, std::string(hole, '\0'));
+  const io::KeptPart kept = io::scan_lammps_dump(path, layout.atoms, 19);
+  EXPECT_EQ(kept.bytes, two_frames);
+  EXPECT_TRUE(kept.rest_is_redundant);
+}
+
 TEST_F(Trajectories, AnH5mdThatWasNeverCommittedIsRedundant) {
   io::JournalledFile(path).write(0, std::string(9999, 'x'));
   const io::KeptPart kept = io::rewind_h5md(path, layout.atoms, 5);
@@ -133,11 +166,10 @@ TEST_F(Trajectories, AnH5mdThatWasNeverCommittedIsRedundant) {
 }
 
 TEST_F(Trajectories, DamageAndAnotherSystemsFramesAreLeftAlone) {
-  for (const auto& [open, rewind] :
-       {std::pair{&io::open_h5md, &io::rewind_h5md}, {&io::open_lammps_dump, &io::scan_lammps_dump}}) {
+  for (const auto rewind : {&io::rewind_h5md, &io::scan_lammps_dump}) {
     for (const auto& [atoms, last_step, damaged_bytes] : {std::tuple{3, 10, 0}, {3, -1, 0}, {2, 20, 100}}) {
       std::filesystem::remove(path);
-      write_frames(*open(path, layout), {0, 10, 20});
+      rewind == &io::rewind_h5md ? write_h5md({0, 10, 20}) : write_dump({0, 10, 20});
       io::File(path, io::File::Mode::update).write_at(0, std::string(damaged_bytes, '\0'));
       const std::string before = io::read_file(path);
       const io::KeptPart kept = rewind(path, atoms, last_step);

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "solver/md/output/final_data.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -132,11 +133,7 @@ class MolecularCases : public testing::Test {
     const md::Box box = md.system.box();
     std::vector<io::AtomRecord> atoms(md.system.count());
     for (Index n = 0; n < md.system.count(); ++n) atoms[n] = md.system.atom(n);
-    io::LammpsDataWriter writer(folder.path() / "final.data", {{}, box.lengths()}, md.system.count(),
-                                md.declared_masses, md::list_model(md));
-    writer.add_positions(atoms);
-    writer.add_velocities(atoms);
-    writer.add_terms();
+    write_data_file(folder.path() / "final.data", {{}, box.lengths()}, atoms, md.declared_masses, md::list_model(md));
     return io::read_file(folder.path() / "final.data");
   }
 

@@ -142,9 +142,10 @@ Box System::box() const { return box_of(cell.box, copies, periodic); }
 
 io::AtomRecord System::atom(Index index) const {
   io::AtomRecord atom = cell.atoms[index % std::ssize(cell.atoms)];
+  const io::AtomRecord named = named_atom(index);
+  atom.id = named.id;
+  atom.type = named.type;
   Index copy = index / std::ssize(cell.atoms);
-  atom.id += copy * cell.atoms.back().id;
-  atom.type = type_numbers[atom.type - 1];
   for (int axis = 0; axis < 3; copy /= copies[axis++]) {
     Index cells = copy % copies[axis];
     if (cell.has_terms()) {

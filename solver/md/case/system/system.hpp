@@ -44,6 +44,13 @@ struct System {
   /// `index / N`, with its declared type. Each copy's ids follow those of the one before, and its molecules are whole.
   io::AtomRecord atom(Index index) const;
 
+  /// The atom with this index as `atom` gives it, but with only its id and its declared type.
+  io::AtomRecord named_atom(Index index) const {
+    const io::AtomRecord& in_cell = cell.atoms[index % std::ssize(cell.atoms)];
+    return {.id = in_cell.id + index / std::ssize(cell.atoms) * cell.atoms.back().id,
+            .type = type_numbers[in_cell.type - 1]};
+  }
+
   /// An atom's type as the solver's tables count them: its place among the cell's types, from 0.
   int type_index(Index index) const { return cell.atoms[index % std::ssize(cell.atoms)].type - 1; }
 

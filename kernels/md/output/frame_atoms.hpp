@@ -1,0 +1,37 @@
+// What a trajectory's frame takes of each atom, packed on the device so that no more has to reach the host.
+#pragma once
+
+#include "kernels/md/atoms/atoms.hpp"
+
+namespace a2::md {
+
+/// An atom in a frame, wrapped into the box. `Real` is the precision that the files keep.
+template <class Real>
+struct FrameAtom {
+  Index index;
+  std::array<Real, 3> position;
+  std::array<Real, 3> velocity;
+  Int3 image;
+};
+
+/// Packs a rank's atoms from `first` on, in the order in which it holds them.
+template <class Real>
+struct PackFrame {
+  Atoms atoms;
+  Box box;
+  Index first;
+  FrameAtom<Real>* packed;
+
+  A2_FORMULA void operator()(Index n) const {
+    const auto rounded = [](const Xyz& vector) {
+      return std::array{static_cast<Real>(vector[0]), static_cast<Real>(vector[1]), static_cast<Real>(vector[2])};
+    };
+    const Identity& identity = atoms.identity(first + n);
+    Xyz position = atoms.position(first + n);
+    Int3 image = identity.image;
+    box.wrap(position, image);
+    packed[n] = {identity.index, rounded(position), rounded(atoms.velocity(first + n)), image};
+  }
+};
+
+}  // namespace a2::md
