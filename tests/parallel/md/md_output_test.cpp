@@ -36,7 +36,7 @@ class ScatteredAtoms {
     case_ = run::read_case(scratch_.path() / "case.toml", R"(
         md.units = "lj"
         system.data_file = "in.data"
-        pair = { style = "lj", cutoff = 1.2, epsilon = 1, sigma = 0.9 }
+        pair = { cutoff = 1.2, types = [{ type = 1, epsilon = 1, sigma = 0.9 }, { type = 2, epsilon = 1, sigma = 0.8 }] }
         time = { dt = 0.001, steps = 1 }
         output.trajectory_every = 1)",
                            {fmt::format("output.trajectory_format='{}'", format)});

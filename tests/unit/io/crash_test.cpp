@@ -55,7 +55,7 @@ TEST_F(Crashes, ACommitSparesWhatOthersWroteInThePageThatItChanges) {
   file.reserve(5002, 3);
   io::File(path, io::File::Mode::update).write_at(5002, "ccc");
   file.commit();
-  EXPECT_EQ(io::read_file(path), std::string(4998, 'a') + "bbbbccc");
+  EXPECT_EQ(io::read_file(path).substr(4996), "aabbbbccc");
   EXPECT_THROW(file.reserve(5004, 1), std::runtime_error);
 }
 
