@@ -1,5 +1,6 @@
 #include "solver/method/step_time.hpp"
 
+#include <cmath>
 #include <numeric>
 
 namespace a2::method {
@@ -9,6 +10,9 @@ constexpr double micro = 1e-6;
 constexpr double giga = 1e9;
 
 double total(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
+
+/// Limits of different kinds never overlap perfectly, so those close to the largest add a little.
+double smooth_maximum(double a, double b, double c) { return std::cbrt(a * a * a + b * b * b + c * c * c); }
 
 double seconds_on_network(const Transfer& transfer, const Machine& machine, const Assumptions& assumed) {
   double busiest_node = 0;
@@ -25,9 +29,16 @@ double seconds_on_network(const Transfer& transfer, const Machine& machine, cons
 StepTime time_of_step(const Workload& workload, const Machine& machine, const Assumptions& assumed,
                       const TimeFactors& factors) {
   StepTime time;
-  time.gpu = factors.gpu_time *
-             (workload.dram_bytes / (machine.gpu_gb_per_s * giga * assumed.memory_efficiency) +
-              workload.instructions / assumed.instructions_per_s + workload.kernels * assumed.kernel_us * micro);
+  const double bytes_per_s = machine.gpu_gb_per_s * giga * assumed.memory_efficiency;
+  const double kernel = assumed.kernel_us * micro;
+  time.gpu = workload.dram_bytes / bytes_per_s + workload.instructions / assumed.instructions_per_s +
+             workload.kernels * kernel;
+  for (const KernelWork& work : workload.kernel_work) {
+    time.gpu +=
+        work.calls * (work.overhead * kernel + smooth_maximum(work.latency * kernel, work.dram_bytes / bytes_per_s,
+                                                              work.instructions / assumed.instructions_per_s));
+  }
+  time.gpu *= factors.gpu_time;
   for (const Transfer& transfer : workload.transfers) {
     const bool only_agrees = transfer.is_empty();
     const auto exposed = [&](double seconds) {

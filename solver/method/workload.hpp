@@ -30,6 +30,15 @@ struct Transfer {
   std::vector<double> over_network;
 };
 
+/// A kernel that is timed on its own, since it may be too small to fill the GPU.
+struct KernelWork {
+  double calls;     ///< In a step.
+  double overhead;  ///< Its launch and any wait for it, in units of `Assumptions::kernel_us`.
+  double latency;   ///< The least that it runs for, in the same units.
+  double dram_bytes;
+  double instructions;
+};
+
 /// A step's counts on the busiest GPU, and the transfers of all.
 struct Workload {
   std::string decomposition;
@@ -38,7 +47,8 @@ struct Workload {
   double instructions = 0;  ///< Thread instructions, of the kernels that are not bound by memory.
   double kernels = 0;
   std::vector<Transfer> transfers;
-  std::string cut;  ///< The axis that is cut between islands, for a method that has a choice.
+  std::string cut;                      ///< The axis that is cut between islands, for a method that has a choice.
+  std::vector<KernelWork> kernel_work;  ///< Kernels that the three counts above leave out.
 
   /// The memory that `plan` reports and a run insists on. The margin is for small tables, and for what cuFFT's plans,
   /// NCCL and graphs allocate themselves.

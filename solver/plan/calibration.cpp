@@ -52,7 +52,9 @@ std::string calibrate_time(const MeasuredRun& run, const method::Catalogue& cata
     return fmt::format("no times, since no machine has {}", count_of(layout.most_ranks_on_a_node(), summary.gpu));
 
   const method::Workload workload = run.run_case.problem->workload(layout);
-  const double launching = workload.kernels * catalogue.assumptions.kernel_us * 1e-6;
+  double kernels = workload.kernels;
+  for (const method::KernelWork& work : workload.kernel_work) kernels += work.calls * work.overhead;
+  const double launching = kernels * catalogue.assumptions.kernel_us * 1e-6;
   if (time_of_step(workload, *machine, catalogue.assumptions).gpu < 4 * launching)
     return "no times, since it is too small to fill its GPUs";
 

@@ -4,7 +4,7 @@ import argparse
 import resource
 from pathlib import Path
 
-from tests.benchmarks import atoms, flows, gpu_costs, limits, molecules, network, output
+from tests.benchmarks import atoms, flows, gpu_costs, limits, md_gpu_costs, molecules, network, output
 from tests.benchmarks.setup import Setup
 from tests.harness.launch import SOLVER
 
@@ -57,6 +57,7 @@ def main() -> None:
     if arguments.gpusim:
         print("\nsimulator\n", flush=True)
         gpu_costs.print_counts(arguments.gpusim, setup.solver, memory=True)
+        md_gpu_costs.print_figures(arguments.gpusim, setup.solver)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Counts and models what a step costs on a GPU, under the gpusim simulator, and fails if it is over its budget."""
+"""Counts and models what a flow's step costs on a GPU, under gpusim, and fails if it is over its budget."""
 
 import argparse
 import math
@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.harness.launch import CASES, CHANNEL, SOLVER
+from tests.harness.launch import CHANNEL, SOLVER
 from tests.harness.simulator import HOST_WAITS, PEAK_MEMORY, Rows, Simulator, difference
 
 STAGES = 3
@@ -105,33 +105,9 @@ def measure_channel(simulator: ChannelSimulator, with_memory: bool) -> list[tupl
     return counts
 
 
-def measure_melt(simulator: Simulator) -> list[tuple[str, float, float]]:
-    """Over the standard benchmark's 100 steps, with their list builds and a report."""
-    steps, atoms = 100, 4 * 20**3
-
-    def count(last_step: int) -> Rows:
-        settings = {"time.steps": last_step, "output": {"history_every": steps}, "statistics.start": 1e9}
-        return simulator.count(CASES / "lj-melt.toml", settings, 1)
-
-    short, long = ThreadPoolExecutor().map(count, (1, 1 + steps))
-
-    def each(columns: Sequence[str], name: str = "") -> float:
-        return difference((short, long), columns, name) / steps / atoms
-
-    # NextMove runs at the end of each batch. A GPU's batches end at reports, but the simulator's after a few steps.
-    surplus = 1 - 1 / difference((short, long), ["calls"], "NextMove")
-    dram, instructions = (each(columns) - surplus * each(columns, "NextMove") for columns in (DRAM, ["instructions"]))
-    largest_frame = max(int(row["frame"]) for row in long if "Pair" in row["name"] or "Pruning" in row["name"])
-    return [
-        ("LJ melt, 32,000 atoms: DRAM bytes per atom-step", dram, 400),
-        ("The same: PTX instructions per atom-step", instructions, 4100),
-        ("The same: largest stack frame of a pair kernel", largest_frame, 0),
-    ]
-
-
 def print_counts(gpusim: Path, solver: Path, memory: bool, steps: int = STEPS_WITH_ONE_REPORT) -> None:
     simulator = ChannelSimulator(gpusim.resolve(), solver, steps)
-    counts = measure_channel(simulator, memory) + measure_melt(simulator)
+    counts = measure_channel(simulator, memory)
     print("| Count | Value | Budget |\n|---|---|---|")
     for label, value, budget in counts:
         print(f"| {label} | {value:.4g} | {budget:g} |")

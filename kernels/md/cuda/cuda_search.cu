@@ -21,9 +21,11 @@ struct alignas(8) NumberedRun {
   int shift;  ///< A candidate's packed index, less its number.
 };
 
-/// Calls `visit(index, is_candidate)` in all lanes together, for the packed indices of a grid's atoms near some bounds.
-template <class Visit>
-__device__ __forceinline__ void for_each_candidate(const NearStacks& stacks, int first_index, const Visit& visit) {
+/// Calls `visit(index, record, is_candidate)` in all lanes together, for the atoms in some stacks. Each record is
+/// loaded a round ahead.
+template <class Real, class Visit>
+__device__ __forceinline__ void for_each_candidate(const NearStacks& stacks, int first_index,
+                                                   const PackedAtom<Real>* records, const Visit& visit) {
   __shared__ NumberedRun runs_of_warps[warps][warp_size];
   NumberedRun* const runs = runs_of_warps[threadIdx.x / warp_size];
   const int lane = lane_of_thread();
@@ -42,10 +44,18 @@ __device__ __forceinline__ void for_each_candidate(const NearStacks& stacks, int
     __syncwarp();
     const NumberedRun* next = runs;
     NumberedRun run = *next;
-    for (int number = lane; number - lane < total; number += warp_size) {
+    const auto index_of = [&](int number) {
       const int clamped = min(number, total - 1);
       while (clamped >= run.end) run = *++next;
-      visit(clamped + run.shift, number < total);
+      return clamped + run.shift;
+    };
+    int ahead = index_of(lane);
+    PackedAtom<Real> record_ahead = records[ahead];
+    for (int number = lane; number - lane < total; number += warp_size) {
+      const int index = ahead;
+      const PackedAtom<Real> record = record_ahead;
+      record_ahead = records[ahead = index_of(number + warp_size)];
+      visit(index, record, number < total);
     }
     __syncwarp();
   }
@@ -123,7 +133,8 @@ class ClusterSearch {
         exclusions_(bonded, cluster) {
     if (bonded.partner_indices == nullptr) return;
     const Real slack = pruning.outer * pruning.outer / 256;  // Far more than rounding.
-    exclusions_.for_each_own([&](int partner) { reach_ = max(reach_, squared_distance(partner) + slack); });
+    exclusions_.for_each_own(
+        [&](int partner) { reach_ = max(reach_, squared_distance(packed_.records[partner]) + slack); });
 #pragma unroll
     for (int apart = warp_size / 2; apart > 0; apart /= 2)
       reach_ = max(reach_, __shfl_xor_sync(whole_warp, reach_, apart));
@@ -132,8 +143,8 @@ class ClusterSearch {
   /// Counts the entries, and writes them for as long as they fit.
   __device__ __forceinline__ Found collect(const Destination& to) const {
     Found found;
-    const auto sort = [&](int index, bool is_candidate) {
-      const Real r2 = squared_distance(index);
+    const auto sort = [&](int index, const PackedAtom<Real>& record, bool is_candidate) {
+      const Real r2 = squared_distance(record);
       bool is_listed = is_candidate && r2 < pruning_.outer * pruning_.outer;
       const auto place_in_cluster = static_cast<unsigned>(index - first_atom_);
       if (__any_sync(whole_warp, is_listed && (place_in_cluster < cluster_size || r2 < reach_))) {
@@ -156,14 +167,14 @@ class ClusterSearch {
     };
     search_.for_each_grid(bounds_, [&](const Binned& binned) {
       for_each_candidate(search_.stacks_near(binned, bounds_.low, bounds_.high), binned.first_cluster * cluster_size,
-                         sort);
+                         packed_.records, sort);
     });
     return found;
   }
 
  private:
-  __device__ Real squared_distance(int index) const {
-    return distance_.squared(packed_.offset(packed_.records[index], origin_));
+  __device__ Real squared_distance(const PackedAtom<Real>& record) const {
+    return distance_.squared(packed_.offset(record, origin_));
   }
 
   const Search& search_;

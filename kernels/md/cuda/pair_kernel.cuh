@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/device/cuda/reduce.cuh"
-#include "kernels/md/cuda/cluster_lanes.cuh"
+#include "kernels/md/cuda/pruning.cuh"
 #include "kernels/md/pair/pair_pass.hpp"
 
 namespace a2::md {
@@ -42,14 +42,14 @@ class LaneOfPairs {
     constexpr int depth = sizeof(Real) == sizeof(float) && !Evaluator::is_costly && !reads_scalar<Evaluator> ? 4 : 2;
     const int end = own.counts.inner;
     const int after_masks = (own.counts.masked + lanes - 1) & -lanes;
-    const auto entry_at = [&](int n) { return n < end ? __ldg(own.entries + n) : 0; };
+    const auto entry_at = [&](int n) { return n < end ? own.entries[n] : 0; };
     AtomEntry ahead[depth];
 #pragma unroll
     for (int d = 0; d < depth; ++d) ahead[d] = entry_at(after_masks + own.lane + d * lanes);
 
     Totals totals{};
 #pragma unroll 1
-    for (int n = own.lane; n < min(after_masks, end); n += lanes) add_masked(totals, __ldg(own.entries + n));
+    for (int n = own.lane; n < min(after_masks, end); n += lanes) add_masked(totals, own.entries[n]);
     Neighbour loaded[2] = {load(ahead[0])};
 #pragma unroll 1
     for (int n = after_masks + own.lane;;) {
@@ -119,10 +119,15 @@ class LaneOfPairs {
 
 /// Sums the pairs of a warp's clusters. Every lane of the warp must call it.
 template <bool with_sums, class Real, class Evaluator>
-__device__ void sum_clusters(const PairPass<Real>& pass, const AtomList& list, const Evaluator& evaluator,
-                             PairSums& sums) {
-  const ClusterLane own(list, pass.packed);
-  if (!__any_sync(whole_warp, own.counts.inner > 0)) return;
+__device__ void sum_clusters(const AtomPairPass<Real>& pass, const Evaluator& evaluator, PairSums& sums) {
+  const AtomList& list = pass.list;
+  const bool prunes = pass.prunes == Prunes::always || (pass.prunes == Prunes::if_due && pass.displacement->must_prune);
+  ClusterLane own(list, pass.packed);
+  if (!__any_sync(whole_warp, own.counts.outer > 0)) return;
+  if (prunes) {
+    own.counts.inner = prune_cluster(pass.packed, own, list.lanes, pass.inner_range);
+    if (own.lane == 0 && own.has_cluster) list.counts[own.cluster].inner = own.counts.inner;
+  }
   using Lane = LaneOfPairs<with_sums, Real, Evaluator>;
   using Totals = typename Lane::Totals;
   const Totals totals = Lane(pass, evaluator, own.cluster).sum(own, list.lanes);
@@ -151,26 +156,25 @@ __device__ void sum_clusters(const PairPass<Real>& pass, const AtomList& list, c
 /// With `Thermo::virial` the other sums go unused, so the compiler drops their arithmetic.
 template <Thermo thermo, class Real, class Evaluator>
 __global__ __launch_bounds__(pair_threads, sizeof(Real) == sizeof(float) ? 4 : 2) void sum_pairs(
-    const __grid_constant__ PairPass<Real> pass, AtomList list, const __grid_constant__ Evaluator evaluator,
-    double* partials) {
+    const __grid_constant__ AtomPairPass<Real> pass, const __grid_constant__ Evaluator evaluator, double* partials) {
   if (pass.displacement->is_stale) return;
   PairSums sums{};
-  sum_clusters<thermo != Thermo::skipped>(pass, list, evaluator, sums);
+  sum_clusters<thermo != Thermo::skipped>(pass, evaluator, sums);
   if constexpr (thermo == Thermo::summed) leave_partials<pair_threads>(Combine::sum, as_doubles(sums), partials);
   if constexpr (thermo == Thermo::virial)
     leave_partials<pair_threads>(Combine::sum, Xyz{sums.virial[0], sums.virial[1], sums.virial[2]}, partials);
 }
 
 template <class Real>
-void sum_pairs_on_gpu(Device& device, const PairPass<Real>& pass, const AtomList& list,
-                      const PairEvaluator<Real>& evaluator, Thermo thermo) {
+void sum_pairs_on_gpu(Device& device, const AtomPairPass<Real>& pass, const PairEvaluator<Real>& evaluator,
+                      Thermo thermo) {
   CudaDevice& gpu = as_cuda(device);
-  const LaunchShape shape = ClusterLane::launch_shape(list, pass.packed, pair_threads);
+  const LaunchShape shape = ClusterLane::launch_shape(pass.list, pass.packed, pair_threads);
   evaluator.visit([&]<class Evaluator>(const Evaluator& chosen) {
     if constexpr (!Evaluator::gives_density) {
       const auto with_sums = [&](auto* kernel, double* results, int count) {
         auto* partials = static_cast<double*>(gpu.scratch(shape.blocks.x * sizeof(PairSums)));
-        launch(kernel, shape, gpu.stream(), pass, list, chosen, partials);
+        launch(kernel, shape, gpu.stream(), pass, chosen, partials);
         combine_partials(gpu.stream(), Combine::sum, partials, shape.blocks.x, results, count);
       };
       if (thermo == Thermo::virial)
@@ -180,7 +184,7 @@ void sum_pairs_on_gpu(Device& device, const PairPass<Real>& pass, const AtomList
                          std::tuple_size_v<DoublesOf<PairSums>>);
       }
     }
-    launch(sum_pairs<Thermo::skipped, Real, Evaluator>, shape, gpu.stream(), pass, list, chosen, nullptr);
+    launch(sum_pairs<Thermo::skipped, Real, Evaluator>, shape, gpu.stream(), pass, chosen, nullptr);
   });
 }
 

@@ -3,6 +3,6 @@
 
 namespace a2::md {
 
-template void sum_pairs_on_gpu(Device&, const PairPass<double>&, const AtomList&, const PairEvaluator<double>&, Thermo);
+template void sum_pairs_on_gpu(Device&, const AtomPairPass<double>&, const PairEvaluator<double>&, Thermo);
 
 }  // namespace a2::md

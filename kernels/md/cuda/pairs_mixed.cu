@@ -3,6 +3,6 @@
 
 namespace a2::md {
 
-template void sum_pairs_on_gpu(Device&, const PairPass<float>&, const AtomList&, const PairEvaluator<float>&, Thermo);
+template void sum_pairs_on_gpu(Device&, const AtomPairPass<float>&, const PairEvaluator<float>&, Thermo);
 
 }  // namespace a2::md

@@ -1,6 +1,7 @@
 // How a GPU fills an `AtomList`.
 #pragma once
 
+#include "kernels/device/device.hpp"
 #include "kernels/md/bonded/topology_templates.hpp"
 #include "kernels/md/neighbours/atom_list.hpp"
 #include "kernels/md/neighbours/pruning.hpp"

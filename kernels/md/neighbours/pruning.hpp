@@ -4,9 +4,8 @@
 
 #include <limits>
 
-#include "kernels/device/device.hpp"
 #include "kernels/md/atoms/packed_coordinates.hpp"
-#include "kernels/md/neighbours/atom_list.hpp"
+#include "kernels/md/neighbours/pair_list.hpp"
 #include "kernels/md/pair/pair_math.hpp"
 
 namespace a2::md {
@@ -16,7 +15,7 @@ struct Pruning {
   PackedCoordinates<Real> packed;
   List list;
   Real core, inner, outer;  ///< The layers' ranges, in the units of the packed coordinates.
-  bool is_first;            ///< A CPU's first pruning also fixes the core, and drops what is beyond the outer range.
+  bool is_first;            ///< Only a list's first pruning fixes the core, and drops what is beyond the outer range.
   const DisplacementCheck* displacement;
 };
 
@@ -55,9 +54,5 @@ class DistanceToCluster {
 
 template <class Real>
 void prune_on_cpu(const Pruning<Real>& pruning);
-
-/// Queues a pruning on a GPU. After a list's first, the kernel does nothing unless the displacement check asks for it.
-template <class Real>
-void prune_on_gpu(Device& gpu, const Pruning<Real, AtomList>& pruning);
 
 }  // namespace a2::md

@@ -14,7 +14,7 @@ struct LennardJones {
   static constexpr std::array parameters{PairParameter{.key = "epsilon", .least = 0, .mixing = Mixing::geometric},
                                          PairParameter{.key = "sigma", .least = 0, .mixing = Mixing::by_rule}};
   static constexpr bool is_costly = false;
-  static constexpr double instructions_per_entry = 110;
+  static constexpr double instructions_per_entry = 51;
 
   struct Parameters {
     double epsilon;

@@ -16,7 +16,7 @@ struct Morse {
                                          PairParameter{.key = "alpha", .least = 0},
                                          PairParameter{.key = "r0", .least = 0}};
   static constexpr bool is_costly = true;
-  static constexpr double instructions_per_entry = 165;
+  static constexpr double instructions_per_entry = 100;
 
   template <class V>
   struct Coefficients {

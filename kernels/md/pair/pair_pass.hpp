@@ -45,6 +45,16 @@ struct ClusterPairPass : PairPass<Real> {
   Real* from_other_lists;
 };
 
+enum class Prunes : std::uint8_t { never, if_due, always };
+
+/// A GPU's pass, with its list. The first pass after a move also prunes that.
+template <class Real>
+struct AtomPairPass : PairPass<Real> {
+  AtomList list;
+  Prunes prunes;
+  Real inner_range;  ///< In the units of the packed coordinates.
+};
+
 /// The forces on a cluster's atoms as they add up, and if `with_sums`, the energy and the virial of its pairs.
 template <class Evaluator, bool with_sums, class V>
 struct ForceTotals {
@@ -110,7 +120,6 @@ void sum_pairs_on_cpu(const ClusterPairPass<Real>& pass, const PairEvaluator<Rea
 /// Queues a pass on a GPU. The host does not yet know whether the lists are stale, so the kernel looks, and then does
 /// nothing.
 template <class Real>
-void sum_pairs_on_gpu(Device& gpu, const PairPass<Real>& pass, const AtomList& list,
-                      const PairEvaluator<Real>& evaluator, Thermo thermo);
+void sum_pairs_on_gpu(Device& gpu, const AtomPairPass<Real>& pass, const PairEvaluator<Real>& evaluator, Thermo thermo);
 
 }  // namespace a2::md

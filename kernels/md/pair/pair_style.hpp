@@ -9,7 +9,7 @@
 //   coefficients(p, weight)  The `Coefficients<double>` of the potential with parameters p, times the weight.
 //   evaluate(c, r)           The unshifted `PairInteraction<V>` at a `Distance<V>`, calling only pair_math.hpp.
 //   is_costly                Whether `evaluate` takes much more than a division and a dozen products.
-//   instructions_per_entry   For `plan`: a GPU's instructions for each entry of the neighbour list, in mixed precision.
+//   instructions_per_entry   For `plan`: a GPU's instructions for the four pairs of a list's entry, in mixed precision.
 //
 // It may also have these:
 //

@@ -32,28 +32,33 @@ class PmeCosts {
     return tally.bytes() + (tally.is_gpu() ? work_area_bytes() : 0);
   }
 
-  /// The count of instructions is fitted to the simulator's.
-  void add_work(double atoms, const method::Layout& layout, method::Workload& workload) const {
+  /// Spreading is bound by its atomic sums, of which L2 does one sector's in the time of 140 instructions.
+  std::vector<PmeKernel> kernels(double atoms) const {
     MemoryTally tally(MemoryTally::On::gpu);
     const SlabBuffers<Real> buffers(tally, slabs_, 0);
     const double slab = bytes_of(buffers.slab);
+    const double points = slab / sizeof(Real);
     const double plane_modes = bytes_of(buffers.plane_modes);
     const double lines = slabs_.transposes() ? bytes_of(buffers.lines) : plane_modes;
+    const double local_grid = sizeof(Real) * static_cast<double>(grids_.values());
+    const double copies = sizeof(Real) * static_cast<double>(largest_halos().copies);
     const int order = grids_.order();
+    const double sectors = order * order * (1 + (order - 1.0) * sizeof(Real) / 32);
+    return {{1, 1, local_grid, 0},  // Clearing the local grid
+            {1, 1.3, 48 * atoms + local_grid, 140 * sectors * atoms},
+            {2, 2.2, copies + slab, 130 * points},  // The halo reduction and fill
+            {4, 2.5, plane_modes, 0},               // cuFFT's passes over planes, partly in L2
+            {2, 2.5, lines, 0},
+            {2, 1.1, lines / 2, 0},          // The influence function and its product
+            {2, 2, lines / 2, 25 * points},  // The virial, or at reports the energy
+            {slabs_.transposes() ? 2.0 : 0, 1, plane_modes, 80 * points},
+            {ranks_ > 1 ? 4.0 : 0, 1, 0, 0},  // The parts of its messages that a rank copies to itself
+            {1, 1.6, 96 * atoms + local_grid, atoms * spline_lanes(order) * (60 + 5 * order * order)}};
+  }
 
-    const double of_atoms = atoms * 6 * sizeof(Xyz);  // Position and identity twice, and the force in and out.
-    const double local_grid = 3.0 * sizeof(Real) * grids_.values();
-    const double halos = 2 * (sizeof(Real) * largest_halos().copies + slab);
-    const double transforms = 4 * (slab + plane_modes) + 6 * lines;  // With the convolution.
-    workload.dram_bytes += of_atoms + local_grid + halos + transforms;
-    workload.instructions += atoms * spline_lanes(order) * (420 + 9 * order * order) + 580 * slab / sizeof(Real);
-    workload.kernels += 13;
-    if (ranks_ > 1) add_halo_exchanges(layout, workload);
-    if (slabs_.transposes()) {
-      workload.dram_bytes += 4 * plane_modes;
-      workload.kernels += 2;
-      workload.transfers.push_back(transposes(layout));
-    }
+  void add_transfers(const method::Layout& layout, double times, method::Workload& workload) const {
+    if (ranks_ > 1) add_halo_exchanges(layout, times, workload);
+    if (slabs_.transposes()) workload.transfers.push_back(transposes(layout, times));
   }
 
  private:
@@ -67,8 +72,8 @@ class PmeCosts {
                     fft::fft_work_area_bytes(sizeof(GridMode<Real>) * nz, slabs_.per_rank(1) * modes_in_row(nx)));
   }
 
-  void add_halo_exchanges(const method::Layout& layout, method::Workload& workload) const {
-    method::Transfer to_slabs(layout, 1, hiding_share);
+  void add_halo_exchanges(const method::Layout& layout, double times, method::Workload& workload) const {
+    method::Transfer to_slabs(layout, times, hiding_share);
     method::Transfer to_local_grids = to_slabs;
     for (int owner = 0; owner < slabs_.owners.end; ++owner) {
       for (const auto& [peer, values] : halos_[owner].received) {
@@ -79,8 +84,8 @@ class PmeCosts {
     workload.transfers.insert(workload.transfers.end(), {to_slabs, to_local_grids});
   }
 
-  method::Transfer transposes(const method::Layout& layout) const {
-    method::Transfer transfer(layout, 2, hiding_share);
+  method::Transfer transposes(const method::Layout& layout, double times) const {
+    method::Transfer transfer(layout, 2 * times, hiding_share);
     for (int from = 0; from < slabs_.owners.end; ++from) {
       for (int to = 0; to < slabs_.owners.end; ++to)
         transfer.send(from, to, row_of_modes_bytes() * slabs_.planes(from).size() * slabs_.rows(to).size());
@@ -101,9 +106,14 @@ double pme_bytes(const PmePlan& pme, int island, MemoryTally::On processor) {
   return PmeCosts<double>(pme, {0, island}).bytes(processor);
 }
 
-void add_pme_work(const PmePlan& pme, double atoms, const method::Layout& layout, method::Workload& workload) {
-  if (pme.is_mixed) return PmeCosts<float>(pme, layout.ranks_on(0)).add_work(atoms, layout, workload);
-  PmeCosts<double>(pme, layout.ranks_on(0)).add_work(atoms, layout, workload);
+std::vector<PmeKernel> pme_kernels(const PmePlan& pme, double atoms, const method::Layout& layout) {
+  if (pme.is_mixed) return PmeCosts<float>(pme, layout.ranks_on(0)).kernels(atoms);
+  return PmeCosts<double>(pme, layout.ranks_on(0)).kernels(atoms);
+}
+
+void add_pme_transfers(const PmePlan& pme, const method::Layout& layout, double times, method::Workload& workload) {
+  if (pme.is_mixed) return PmeCosts<float>(pme, layout.ranks_on(0)).add_transfers(layout, times, workload);
+  PmeCosts<double>(pme, layout.ranks_on(0)).add_transfers(layout, times, workload);
 }
 
 }  // namespace a2::md

@@ -18,7 +18,18 @@ struct PmePlan {
 /// PME's memory on the device that needs most, where the first `island` ranks own the slabs.
 double pme_bytes(const PmePlan& pme, int island, MemoryTally::On processor);
 
-/// Adds PME's memory traffic, instructions, launches and transfers to a workload. `atoms` are those of one rank.
-void add_pme_work(const PmePlan& pme, double atoms, const method::Layout& layout, method::Workload& workload);
+/// Some of PME's kernels in a step.
+struct PmeKernel {
+  double calls;
+  double latency;  ///< In microseconds.
+  double bytes;
+  double instructions;
+};
+
+/// PME's kernels on the busiest GPU, which has so many atoms.
+std::vector<PmeKernel> pme_kernels(const PmePlan& pme, double atoms, const method::Layout& layout);
+
+/// Adds PME's exchanges to a workload, for a step that solves so many times.
+void add_pme_transfers(const PmePlan& pme, const method::Layout& layout, double times, method::Workload& workload);
 
 }  // namespace a2::md

@@ -27,10 +27,11 @@ StepsTaken MdSolver::take_steps(const Ensemble& first, Index count, Thermo last)
   }
 }
 
-/// A step that does nothing costs about as much as a wait, so lists that outlast the last ones get a few at a time.
-/// All ranks queue the same steps.
+/// Within an island, a step that does nothing costs about as much as a wait. Between islands it would still send its
+/// messages, which take far longer than a wait. All ranks queue the same steps.
 Index MdSolver::steps_to_queue() const {
   if (!device_.is_gpu()) return 1;
+  if (!context_.exchanges_stay_on_device()) return std::max<Index>(1, last_list_life_ * 3 / 4 - list_age_);
   return list_age_ < last_list_life_ ? last_list_life_ - list_age_ : std::max<Index>(3, list_age_ - last_list_life_);
 }
 

@@ -28,8 +28,7 @@ class GpuNeighbourList final : public NeighbourList<Real> {
     gpu_->phases().enter("searching");
     if constexpr (with_cuda)
       search_on_gpu(*gpu_, inputs.search(neighbours_, false), inputs.bonded, pruning_, {needed, entries_.size()});
-    prune();
-    pruning_.is_first = false;
+    next_pass_ = Prunes::always;
   }
 
   bool confirm(Index needed) override {
@@ -39,12 +38,12 @@ class GpuNeighbourList final : public NeighbourList<Real> {
   }
 
   void prune() override {
-    gpu_->phases().enter("pruning");
-    if constexpr (with_cuda) prune_on_gpu(*gpu_, pruning_);
+    if (next_pass_ == Prunes::never) next_pass_ = Prunes::if_due;
   }
 
   void sum(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator, Thermo thermo) override {
-    if constexpr (with_cuda) sum_pairs_on_gpu(*gpu_, pass, pruning_.list, evaluator, thermo);
+    const AtomPairPass<Real> with_list{pass, pruning_.list, std::exchange(next_pass_, Prunes::never), pruning_.inner};
+    if constexpr (with_cuda) sum_pairs_on_gpu(*gpu_, with_list, evaluator, thermo);
   }
 
   void count_pairs(const PairHistogram& histogram) override {
@@ -59,6 +58,7 @@ class GpuNeighbourList final : public NeighbourList<Real> {
   Buffer<AtomEntry> entries_;
   Buffer<Layers> counts_;
   Pruning<Real, AtomList> pruning_{};
+  Prunes next_pass_ = Prunes::never;
 };
 
 }  // namespace

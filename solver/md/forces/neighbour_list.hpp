@@ -39,14 +39,15 @@ class NeighbourList {
   /// Makes room for a list of this many atoms and entries. `plan` calls it with a tally.
   virtual void reserve(Allocator& allocator, Index atoms, Index entries) = 0;
 
-  /// Queues the search for neighbours and exclusions, and a first pruning, once the coordinates are packed. A GPU adds
+  /// Queues the search for neighbours and exclusions, once the coordinates are packed. A GPU adds
   /// the entries that it needs to `*needed`, which is device memory and starts at zero.
   virtual void build(const ListInputs<Real>& inputs, Index* needed) = 0;
 
   /// Whether a build that needed this many entries is complete. If not, the list has made room for another.
   virtual bool confirm(Index needed) = 0;
 
-  /// Prunes the outer list to the inner one, if the displacement check says so.
+  /// Prunes the outer list to the inner one, if it is new or the displacement check says so. A GPU does that in the
+  /// next `sum`.
   virtual void prune() = 0;
 
   /// Sums an evaluator over the list, unless it is stale. A list of ghosts alone adds to the forces, and the others set

@@ -77,6 +77,29 @@ TEST_F(Dynamics, RepeatBitForBit) {
   EXPECT_EQ(positions[0], positions[1]);
 }
 
+// A GPU runs on past stale lists in a long batch, and launches graphs that find their own step, noise and temperature.
+TEST_F(Dynamics, DoNotDependOnHowManyStepsAreQueuedAtOnce) {
+  const std::string ramp = "temperature=4, end_temperature=8, ramp_steps=30";
+  for (const std::vector<std::string>& ensemble :
+       {std::vector<std::string>{"system.temperature=8"},
+        {"thermostat={type='langevin', damping=0.1, " + ramp + "}"},
+        {"thermostat={damping=0.1, " + ramp + "}", "system.temperature=8", "barostat={pressure=20, damping=0.5}"}}) {
+    std::vector<std::string> keys{"system.cells=[3, 3, 3]", "statistics.start=1e9"};
+    keys.insert(keys.end(), ensemble.begin(), ensemble.end());
+    for (const int ranks : {1, 2}) {
+      std::map<Index, std::vector<double>> velocities;
+      for (const Index batch : {1, 32}) {
+        with_run({.ranks = ranks}, liquid, keys, [&](MdRun& run) {
+          for (Index taken = 0; taken < 32; taken += batch) run.take_steps(batch, /*reports=*/false);
+          velocities[batch] = run.array("velocity");
+          EXPECT_GE(io::value_of(run.results(), "list_builds"), 3);
+        });
+      }
+      EXPECT_EQ(velocities[1], velocities[32]) << ensemble.front() << " on " << ranks;
+    }
+  }
+}
+
 TEST_F(Dynamics, FreeAtomsFlyStraightThroughEveryBrick) {
   for (const ContextShape& shape : md_context_shapes()) {
     with_run(shape, ideal_gas, {"time.dt=0.2", "statistics.start=0", "msd.every=10"}, [&](MdRun& run) {

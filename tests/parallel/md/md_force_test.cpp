@@ -1,6 +1,9 @@
 // Forces, energy and virial against a sum over all pairs and all images.
 #include <fmt/format.h>
 
+#include <numeric>
+#include <sstream>
+
 #include "tests/parallel/md/md_run.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -228,6 +231,12 @@ TEST_F(PairForces, WithEmptyBricksAndWalls) {
                    [](MdRun& run, const auto& expect) { expect(lennard_jones(run, true, true)); });
 }
 
+// A GPU sizes its search by the mean density, so these lists are too long to be gathered in shared memory.
+TEST_F(PairForces, InADenseClump) {
+  crystal({30, 30, 30}, {5.5, 5.5, 5.5}, 3, 0.9);
+  in_every_context(mixture, {}, {"mixed"}, [](MdRun& run, const auto& expect) { expect(lennard_jones(run)); });
+}
+
 TEST_F(PairForces, InAVastBox) {
   crystal({1e5, 1e5, 1e5}, {5, 5, 5}, 3);
   in_every_context(mixture, {}, {"mixed"}, [](MdRun& run, const auto& expect) { expect(lennard_jones(run)); });
@@ -256,6 +265,29 @@ TEST_F(PairForces, OfAnAlloyAndOfOneOfItsElements) {
                    [](MdRun& run, const auto& expect) { expect(alloy(run, {1})); });
 }
 
+// With the partial g(r) of three types, the finer histogram is too large for a GPU's shared memory.
+TEST_F(PairForces, TheRadialDistributionCountsEveryPair) {
+  crystal({6, 6, 7}, {6, 6, 7}, 3);
+  for (const int bins : {25, 2500}) {
+    in_every_context(mixture, {fmt::format("rdf.bins={}", bins)}, {"double"}, [&](MdRun& run, const auto& /*expect*/) {
+      std::vector<double> expected(bins);
+      const std::vector<Pair> pairs = all_pairs(run, 2.5, false);
+      for (const Pair& pair : pairs) ++expected[static_cast<int>(pair.r / 2.5 * bins)];
+      run.results();
+      if (!comm::Communicator::world().is_root()) return;
+      std::istringstream table(io::read_file(folder_.path() / "rdf.csv"));
+      std::string line;
+      std::getline(table, line);
+      std::vector<double> counts;  // Up to a factor, g(r) times each shell's volume.
+      for (double n = 0; std::getline(table, line); ++n)
+        counts.push_back(std::stod(line.substr(line.find(',') + 1)) * (std::pow(n + 1, 3) - std::pow(n, 3)));
+      const double factor = static_cast<double>(pairs.size()) / std::reduce(counts.begin(), counts.end());
+      for (double& count : counts) count *= factor;
+      EXPECT_LT(largest_difference(counts, expected), 1e-6);
+    });
+  }
+}
+
 // The force jumps at an unshifted cutoff, so in double precision a single missed pair is far above the tolerance.
 void expect_right_at_every_step(MdRun& run, const std::function<void()>& expect, Index least_builds) {
   for (int step = 0; step < 40; ++step) {
@@ -271,6 +303,18 @@ TEST_F(PairForces, NoPairIsMissedInAHotGas) {
                    [](MdRun& run, const auto& expect) {
                      expect_right_at_every_step(
                          run, [&] { expect(lennard_jones(run, true)); }, 4);
+                   });
+}
+
+// A thermostat heats the atoms from rest, faster than GPUs forecast their moves.
+TEST_F(PairForces, NoPairIsMissedAsAtomsSpeedUp) {
+  crystal({7, 6, 7}, {7, 6, 7}, 3, 1.5);
+  in_every_context(mixture,
+                   {"thermostat={type='langevin', temperature=0.01, end_temperature=300, ramp_steps=40, damping=0.02}",
+                    "time.dt=0.001", "md.skin=0.2"},
+                   {"double"}, [](MdRun& run, const auto& expect) {
+                     expect_right_at_every_step(
+                         run, [&] { expect(lennard_jones(run)); }, 4);
                    });
 }
 

@@ -55,10 +55,10 @@ void MdRun::finish_step() {
   while (method_->iteration()) method_->iterate(7);
 }
 
-void MdRun::take_steps(Index steps) {
+void MdRun::take_steps(Index steps, bool reports) {
   for (const Index last = method_->step() + steps; method_->step() < last && !method_->is_precise_enough();
        finish_step())
-    method_->advance({last, run::Schedule::forever, true, false});
+    method_->advance({last, run::Schedule::forever, reports, false});
 }
 
 std::vector<double> MdRun::array(std::string_view name) {

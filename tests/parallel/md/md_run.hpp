@@ -23,7 +23,8 @@ class MdRun {
   MdRun(comm::ParallelContext& context, const ScratchFolder& folder, std::string_view text,
         const std::vector<std::string>& overrides = {});
 
-  void take_steps(Index steps);
+  /// Takes steps in as few batches as it can. The last sums the energies if it `reports`.
+  void take_steps(Index steps, bool reports = true);
 
   /// Gathers a per-atom array on every rank, by rising id.
   std::vector<double> array(std::string_view name);

@@ -32,6 +32,18 @@ TEST(EwaldChoice, UsesMostOfTheErrorThatItIsAllowedOnSizesThatTransformQuickly) 
   }
 }
 
+TEST(EwaldChoice, AGpuSpreadsOnFewerPointsOfAFinerGridForTheSameAccuracy) {
+  const auto choice = [](md::EwaldCosts costs) {
+    return md::choose_ewald(box_of({100, 100, 100}), 1e5, 35920, 10, 1e-6, std::nullopt, costs);
+  };
+  const md::Ewald on_cpu = choice(md::EwaldCosts::of_cpu);
+  const md::Ewald on_gpu = choice(md::EwaldCosts::of_gpu);
+  EXPECT_LT(on_gpu.order, on_cpu.order);
+  EXPECT_GT(on_gpu.points, on_cpu.points);
+  EXPECT_EQ(on_gpu.splitting, on_cpu.splitting);
+  EXPECT_LT(on_gpu.error, 1e-6);
+}
+
 TEST(EwaldChoice, DoesNotDependOnTheUnitOfLength) {
   const md::Ewald in_angstroms = md::choose_ewald(box_of({30, 40, 90}), 9000, 3000, 10, 1e-5);
   const md::Ewald in_nanometres = md::choose_ewald(box_of({3, 4, 9}), 9000, 3000, 1, 1e-3);
