@@ -115,7 +115,8 @@ TEST_F(MdRuns, ADiskThatFillsUnderOneRanksFramesStopsTheRunAndLosesNothing) {
         R"(--set 'output={{trajectory_every=2, trajectory_format="{}"}}' --set checkpoint.every_steps=4 )", format);
     ASSERT_TRUE(exits(melt(2, common + "--set time.steps=30 --fresh --output whole"), 0));
     ASSERT_TRUE(exits(melt(2, common + "--set time.steps=4 --fresh --output full"), 0));
-    const std::string command = on_device(2, "melt.toml " + common + "--set time.steps=30 --output full");
+    const std::string command =
+        on_device(2, "melt.toml --set 'system.cells=[4,4,4]' " + common + "--set time.steps=30 --output full");
     const Outcome outcome = shell(mpirun(1) + command + " : -n 1 " +
                                   faulty("FAULT=full FAULTY_FOLDER=full/trajectory FAULT_AFTER=20000") + command);
     EXPECT_TRUE(exits(outcome, 1));
