@@ -117,8 +117,8 @@ TEST_F(MdRuns, ADiskThatFillsUnderOneRanksFramesStopsTheRunAndLosesNothing) {
     ASSERT_TRUE(exits(melt(2, common + "--set time.steps=4 --fresh --output full"), 0));
     const std::string command =
         on_device(2, "melt.toml --set 'system.cells=[4,4,4]' " + common + "--set time.steps=30 --output full");
-    const Outcome outcome = shell(mpirun(1) + command + " : -n 1 " +
-                                  faulty("FAULT=full FAULTY_FOLDER=full/trajectory FAULT_AFTER=20000") + command);
+    const std::string fault = faulty("FAULT=full FAULTY_FOLDER=full/trajectory FAULT_AFTER=20000");
+    const Outcome outcome = shell(fmt::format("{0}{1} : -n 1 {2}{1}", mpirun(1), command, fault));
     EXPECT_TRUE(exits(outcome, 1));
     EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("cannot be saved"), HasSubstr(file), HasSubstr("No space left")));
     ASSERT_TRUE(exits(shell(mpirun(2) + command), 0));
