@@ -35,7 +35,7 @@ def peak_bytes_by_rank(setup: Setup, cells: int, ranks: int) -> list[float]:
 
 
 def costs(setup: Setup) -> Table:
-    """The main thread's time, waits and first allocations included, for each of a rank's own atoms."""
+    """The main thread's wall time for each of a rank's own atoms. The last files include the last checkpoint."""
     yield "Work", *(f"{ranks} ranks" if ranks > 1 else "1 rank" for ranks in setup.ranks)
     cells = setup.scaled(32)
     atoms = 4 * cells**3
