@@ -21,16 +21,25 @@ struct alignas(8) NumberedRun {
   int shift;  ///< A candidate's packed index, less its number.
 };
 
-/// Calls `visit(index, record, is_candidate)` in all lanes together, for the atoms in some stacks. Each record is
-/// loaded a round ahead.
+/// A warp's bounds are needed only between its loops over candidates, so they wait here and leave those the registers.
+__device__ ClusterBounds& bounds_of_warp() {
+  __shared__ ClusterBounds of_warps[warps];
+  return of_warps[threadIdx.x / warp_size];
+}
+
+/// Calls `visit(index, record, is_candidate)` in all lanes together, for the atoms of a grid that are near the warp's
+/// bounds. Each record is loaded a round ahead.
 template <class Real, class Visit>
-__device__ __forceinline__ void for_each_candidate(const NearStacks& stacks, int first_index,
+__device__ __forceinline__ void for_each_candidate(const Search& search, const Binned& binned,
                                                    const PackedAtom<Real>* records, const Visit& visit) {
   __shared__ NumberedRun runs_of_warps[warps][warp_size];
   NumberedRun* const runs = runs_of_warps[threadIdx.x / warp_size];
   const int lane = lane_of_thread();
-  for (int first = 0; first < stacks.count(); first += warp_size) {
-    const ItemRun own = first + lane < stacks.count() ? stacks.run(first + lane) : ItemRun{};
+  const int first_index = binned.first_cluster * cluster_size;
+  for (int first = 0, count = 1; first < count; first += warp_size) {
+    const NearStacks stacks = search.stacks_near(binned, bounds_of_warp().low, bounds_of_warp().high);
+    count = stacks.count();
+    const ItemRun own = first + lane < count ? stacks.run(first + lane) : ItemRun{};
     const unsigned filled = __ballot_sync(whole_warp, own.end > own.begin);
     if (filled == 0) continue;
     int end = own.end - own.begin;
@@ -129,7 +138,6 @@ class ClusterSearch {
         first_atom_(static_cast<int>(cluster) * cluster_size),
         origin_(packed_.records[first_atom_]),
         distance_(packed_.offsets_in(cluster)),
-        bounds_(search.bounds_of(cluster)),
         exclusions_(bonded, cluster) {
     if (bonded.partner_indices == nullptr) return;
     const Real slack = pruning.outer * pruning.outer / 256;  // Far more than rounding.
@@ -165,10 +173,8 @@ class ClusterSearch {
       if (is_listed && found.core + found.shell <= to.rest_room)
         to.rest[is_core ? in_layer : to.rest_room - 1 - in_layer] = index;
     };
-    search_.for_each_grid(bounds_, [&](const Binned& binned) {
-      for_each_candidate(search_.stacks_near(binned, bounds_.low, bounds_.high), binned.first_cluster * cluster_size,
-                         packed_.records, sort);
-    });
+    search_.for_each_grid(bounds_of_warp(),
+                          [&](const Binned& binned) { for_each_candidate(search_, binned, packed_.records, sort); });
     return found;
   }
 
@@ -183,7 +189,6 @@ class ClusterSearch {
   int first_atom_;
   PackedAtom<Real> origin_;
   DistanceToCluster<Real> distance_;
-  ClusterBounds bounds_;
   Exclusions exclusions_;
   Real reach_ = std::numeric_limits<Real>::lowest();  ///< The squared distance within which an atom may be excluded.
 };
@@ -194,7 +199,7 @@ __device__ void copy_in_warp(AtomEntry* to, const AtomEntry* from, int count) {
 }
 
 template <class Real>
-__global__ __launch_bounds__(threads, sizeof(Real) == sizeof(float) ? 4 : 2) void search_around_clusters(
+__global__ __launch_bounds__(threads, sizeof(Real) == sizeof(float) ? 6 : 3) void search_around_clusters(
     const __grid_constant__ Search search, const __grid_constant__ BondedView bonded,
     const __grid_constant__ Pruning<Real, AtomList> pruning, EntryPool pool) {
   extern __shared__ AtomEntry stages[];
@@ -205,7 +210,20 @@ __global__ __launch_bounds__(threads, sizeof(Real) == sizeof(float) ? 4 : 2) voi
   AtomEntry* const stage = stages + threadIdx.x / warp_size * (staged_masked + staged_rest);
   const Destination staged{stage, staged_masked, stage + staged_masked, staged_rest};
 
+  if (const int axis = lane_of_thread(); axis < 3) {
+    double low = search.atoms.position(cluster * cluster_size)[axis];
+    double high = low;
+#pragma unroll
+    for (int i = 1; i < cluster_size; ++i) {
+      const double x = search.atoms.position(std::min<Index>(cluster * cluster_size + i, search.atoms.count - 1))[axis];
+      low = x < low ? x : low;
+      high = x > high ? x : high;
+    }
+    bounds_of_warp().low[axis] = low;
+    bounds_of_warp().high[axis] = high;
+  }
   const ClusterSearch<Real> around(search, bonded, pruning, cluster);
+  __syncwarp();
   const Found found = around.collect(staged);
   const int core = found.masked + found.core;
   const Layers counts{found.masked, core, core, core + found.shell};
