@@ -46,6 +46,7 @@ class MdMethod final : public method::Method {
 
   void resume(const io::Tables& state) override {
     protocol_.restore(state);
+    if (const auto saved = saved_decomposition(state)) solver_.restore(*saved);
     measurements_.restore(state, time());
     // On other ranks or another device a replay leads to other bits, and the run goes on from the saved ones.
     const bool can_replay = clock().keeps_dt(state) || protocol_.is_minimising();
@@ -90,6 +91,7 @@ class MdMethod final : public method::Method {
     protocol_.save(state);
     save_extended(state, "", solver_.controls().extended);
     save_replay_log(state, solver_.replay_log());
+    save_decomposition(state, solver_.decomposition());
     if (const auto virial = solver_.constraint_virial())
       state["constraint_virial"].assign(virial->begin(), virial->end());
     if (md_.ewald) save_ewald_choice(state, solver_.ewald_choice());
@@ -124,6 +126,7 @@ class MdMethod final : public method::Method {
     report_minima(md_, protocol_.minima(), results);
     if (md_.ewald) results.push_back({"mesh_changes", static_cast<double>(solver_.ewald_choice().changes)});
     results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
+    if (context_.size() > 1) results.push_back({"pair_imbalance", solver_.decomposition().balance.imbalance});
     if (context_.ranks().is_root()) writer.write([this] { measurements_.write(output_->folder()); });
     if (!protocol_.is_minimising()) output_->write_final_data(stored(), box(), writer);
     return results;
@@ -132,7 +135,7 @@ class MdMethod final : public method::Method {
   std::vector<std::string> watched_columns() const override { return {"potential_energy", "temperature", "pressure"}; }
 
   std::vector<method::BannerLine> banner() const override {
-    std::vector<method::BannerLine> banner = md_banner(md_, solver_.bricks());
+    std::vector<method::BannerLine> banner = md_banner(md_, solver_.decomposition());
     if (md_.ewald && solver_.ewald_choice().changes > 0)
       banner.push_back({"Coulomb by now", describe(solver_.ewald_choice().ewald)});
     if (start_ == Start::replayed) banner.push_back({"saved lists", "recovered exactly"});

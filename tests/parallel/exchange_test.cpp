@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "solver/comm/all_to_all.hpp"
 #include "solver/comm/reduction.hpp"
 #include "solver/comm/striped_exchange.hpp"
 #include "tests/parallel/contexts.hpp"
@@ -63,6 +64,48 @@ TEST_F(Exchanges, DeliverEveryValueInOrderRoundAfterRound) {
       exchange_all_with_all<std::int32_t>(context);
       exchange_all_with_all<std::uint8_t>(context);
     });
+  }
+}
+
+/// The sizes change in each round without a wait for the device. In one round, one rank's inbox has to grow.
+void exchange_changing_sizes(comm::ParallelContext& context) {
+  Device& device = context.device();
+  Dice dice(4);
+  comm::AllToAll<Index> exchange(context, "items");
+  std::vector<Buffer<Index>> to_send;
+  std::vector<Buffer<Index>> received;
+  std::vector<std::vector<Index>> counts(8);
+  std::vector<std::vector<Index>> expected(counts.size());
+  for (int round = 0; round < std::ssize(counts); ++round) {
+    std::vector<Index> outgoing;
+    for (int from = 0; from < context.size(); ++from) {
+      for (int to = 0; to < context.size(); ++to) {
+        const Index count = round == 4 && from == 0 && to == 1 ? 300'000 : std::max(0, dice.between(-60, 99));
+        if (from == context.rank()) counts[round].push_back(count);
+        for (Index n = 0; n < count; ++n) {
+          if (from == context.rank()) outgoing.push_back(label<Index>(round, from, to, n));
+          if (to == context.rank()) expected[round].push_back(label<Index>(round, from, to, n));
+        }
+      }
+    }
+    to_send.emplace_back(device, "a round", outgoing);
+    received.emplace_back(device, "a round", std::ssize(expected[round]));
+  }
+  for (std::size_t round = 0; round < counts.size(); ++round) {
+    exchange.resize({context, counts[round]});
+    if (to_send[round].size() > 0) device.copy(exchange.outbox(), to_send[round].data(), to_send[round].bytes());
+    exchange.start();
+    exchange.finish();
+    if (exchange.received() > 0) device.copy(received[round].data(), exchange.inbox(), received[round].bytes());
+  }
+  for (std::size_t round = 0; round < counts.size(); ++round)
+    EXPECT_TRUE(download(device, received[round].data(), received[round].size()) == expected[round]) << round;
+}
+
+TEST_F(Exchanges, AllToAllFollowsChangingSizes) {
+  for (const ContextShape& shape : context_shapes()) {
+    SCOPED_TRACE(shape);
+    with_context(shape, exchange_changing_sizes);
   }
 }
 

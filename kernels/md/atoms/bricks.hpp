@@ -11,7 +11,8 @@ struct Bricks {
   Box box;
   Int3 counts;
 
-  /// The fractional coordinates of the bricks' faces along each axis, from 0 to 1. Null for equal bricks.
+  /// The fractional coordinates of the bricks' faces along each axis; null for equal bricks. They span one box
+  /// length, from 0 or, along a periodic axis, from a gap between the atoms, which keeps a droplet in one piece.
   std::array<const double*, 3> cuts{};
 
   A2_FORMULA bool are_equal() const { return cuts[0] == nullptr; }
@@ -19,6 +20,13 @@ struct Bricks {
   A2_FORMULA int rank_of(const Int3& brick) const { return (brick[2] * counts[1] + brick[1]) * counts[0] + brick[0]; }
   Int3 brick_of(int rank) const {
     return {rank % counts[0], rank / counts[0] % counts[1], rank / counts[0] / counts[1]};
+  }
+
+  /// The image of the box that the bricks fill, and that atoms are wrapped into.
+  A2_FORMULA Box frame() const {
+    if (are_equal()) return box;
+    const auto low = [&](int axis) { return std::fma(cuts[axis][0], box.width(axis), box.low_corner()[axis]); };
+    return {{low(0), low(1), low(2)}, box.lengths(), {box.is_periodic(0), box.is_periodic(1), box.is_periodic(2)}};
   }
 
   /// The mean width of a brick.
@@ -46,11 +54,11 @@ struct Bricks {
       return box.is_periodic(axis) ? layer : clamp_to(layer, counts[axis]);
     }
     const double fraction = height / box.width(axis);
-    const int periods = box.is_periodic(axis) ? floor_to_int(fraction) : 0;
+    const int periods = box.is_periodic(axis) ? floor_to_int(fraction - cuts[axis][0]) : 0;
     return periods * counts[axis] + interval_of(fraction - periods, cuts[axis], counts[axis]);
   }
 
-  /// The rank whose brick holds a wrapped position.
+  /// The rank whose brick holds a position in the `frame`.
   A2_FORMULA int owner_of(const Xyz& position) const {
     Int3 brick{};
     for (int axis = 0; axis < 3; ++axis)

@@ -58,7 +58,7 @@ struct CountLeavingAtoms {
   RankSlots slots;
 
   A2_FORMULA void operator()(Index n) const {
-    wrap_atom(source.atoms, source.bricks.box, n);
+    wrap_atom(source.atoms, source.bricks.frame(), n);
     if (const int owner = source.owner(n); owner != source.rank) slots.count(owner);
   }
 };

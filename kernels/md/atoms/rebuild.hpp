@@ -16,7 +16,7 @@ struct CountAtomsAndImages {
   bool wraps;  ///< A lone rank has no migration to wrap its atoms.
 
   A2_FORMULA void operator()(Index n) const {
-    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.box, n);
+    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.frame(), n);
     if (!sort.count(n)) return;
     finder.for_each_image(static_cast<int>(n), sort.source.position(n),
                           [&](int rank, Image /*image*/) { slots.count(rank); });

@@ -1,6 +1,7 @@
 // The GPU's kernels for migration, ghosts, sorting and the neighbour search.
 #include "kernels/device/cuda/launch.cuh"
 #include "kernels/md/atoms/occupancy.hpp"
+#include "kernels/md/atoms/pair_counts.hpp"
 #include "kernels/md/atoms/rebuild.hpp"
 #include "kernels/md/neighbours/search.hpp"
 
@@ -13,6 +14,7 @@ template void for_each_on_gpu(Device&, Index, const md::CountAtomsAndImages&);
 template void for_each_on_gpu(Device&, Index, const md::SortAtoms&);
 template void for_each_on_gpu(Device&, Index, const md::ListAtomsAndImages&);
 template void for_each_on_gpu(Device&, Index, const md::PackGhosts&);
+template void for_each_on_gpu(Device&, Index, const md::SamplePairs&);
 template void for_each_on_gpu(Device&, Index, const md::CountOccupancy<md::MigratedAtoms>&);
 template void for_each_on_gpu(Device&, Index, const md::CountOccupancy<md::Ghosts>&);
 template void for_each_on_gpu(Device&, Index, const md::CountBins<md::MigratedAtoms>&);

@@ -59,16 +59,17 @@ class BinSorter {
     const BinGrid layers = cells_over(region, most_layers);
     const BinGrid cells = cells_over(region, most_cells);
     const Index tallies = parts + layers.counts[0] + layers.counts[1] + layers.counts[2];
+    const Index buckets = std::min(items, even_bins);  // Items that the source leaves out must not sway the result.
     scratch_.reserve(device_, 0, items);
     tallies_.reserve(device_, "a survey of the atoms", tallies);
-    device_.zero(scratch_.binned.data(), items * sizeof(int));
+    device_.zero(scratch_.binned.data(), buckets * sizeof(int));
     device_.zero(tallies_.data(), tallies * sizeof(Index));
     for_each(device_, items,
-             CountOccupancy<Source>{source, layers, cells, scratch_.binned.data(), items, tallies_.data(),
+             CountOccupancy<Source>{source, layers, cells, scratch_.binned.data(), buckets, tallies_.data(),
                                     tallies_.data() + parts});
     const std::vector<Index> found = download(device_, tallies_.data(), tallies);
     const std::span<const Index> all(found);
-    return adopt(occupancy_of(region, all.first(parts), all.subspan(parts), items), even_bins, sorted);
+    return adopt(occupancy_of(region, all.first(parts), all.subspan(parts), buckets), even_bins, sorted);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "solver/md/domain/domain.hpp"
 
+#include "solver/md/domain/compactness.hpp"
+
 namespace a2::md {
 namespace {
 
@@ -17,37 +19,24 @@ struct OwnedRow {
 /// Does for an atom on the host what `wrap_atom` does on the device, and finds the rank that owns it.
 OwnedRow wrap_and_assign(LoadedAtom atom, const Bricks& bricks) {
   auto& [row, centre] = atom;
+  const Box frame = bricks.frame();
   if (Int3 unused{}; centre) {
-    bricks.box.wrap(*centre, unused);
-    bricks.box.wrap_beside(*centre, row.position, row.identity.image);
+    frame.wrap(*centre, unused);
+    frame.wrap_beside(*centre, row.position, row.identity.image);
   } else {
-    bricks.box.wrap(row.position, row.identity.image);
+    frame.wrap(row.position, row.identity.image);
   }
   return {row, bricks.owner_of(centre.value_or(row.position))};
 }
 
 }  // namespace
 
-Int3 choose_bricks(int ranks, const Xyz& lengths) {
-  // Ties go to cuts across z, which is slowest in the order of ranks, so that a node's bricks stay together.
-  Int3 best{1, 1, ranks};
-  const auto surface = [&](const Int3& cuts) {
-    return cuts[0] / lengths[0] + cuts[1] / lengths[1] + cuts[2] / lengths[2];
-  };
-  for (int x = 1; x <= ranks; ++x) {
-    for (int y = 1; x * y <= ranks; ++y) {
-      const Int3 cuts{x, y, ranks / (x * y)};
-      if (ranks % (x * y) == 0 && surface(cuts) < surface(best) * (1 - 1e-9)) best = cuts;
-    }
-  }
-  return best;
-}
-
 Domain::Domain(comm::ParallelContext& context, const MdCase& md, const Box* box)
     : context_(context),
       device_(context.device()),
       box_on_device_(box),
-      bricks_{{}, choose_bricks(context.size(), md.system.box().lengths())},
+      layout_{choose_bricks(context.size(), md.system.box().lengths())},
+      bricks_(layout_.in(md.system.box())),
       masses_(device_, "the masses", md.inertias()),
       charges_(device_, "the charges", md.topology.charges),
       arrays_(md),
@@ -69,6 +58,12 @@ void Domain::count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCo
   decltype(images_)().reserve(tally, "the atoms' images", ghosts);
   decltype(ghost_exchange_)::count_boxes(tally, expected.ranks, expected.received_ghosts);
   if (expected.ranks > 1) decltype(migration_)::count_boxes(tally, expected.ranks, expected.migrating_atoms);
+}
+
+void Domain::set_layout(const BrickLayout& layout) {
+  layout_ = layout;
+  cuts_on_device_ = {device_, "the bricks' cuts", layout_.cuts};
+  bricks_ = layout_.in(bricks_.box);
 }
 
 void Domain::point_at_arrays(Index count) {
@@ -115,7 +110,8 @@ void Domain::rebuild(const Box& box, double range) {
   ghost_range_ = range;
   const bool has_moved = !std::exchange(is_just_loaded_, false);
   const bool migrates = has_moved && context_.size() > 1;
-  if (has_moved && arrays_.constraint_centres.is_kept) for_each(device_, atoms_.count, WrapCentres{atoms_, box});
+  if (has_moved && arrays_.constraint_centres.is_kept)
+    for_each(device_, atoms_.count, WrapCentres{atoms_, bricks_.frame()});
   const MigrationCounts migration = migrates ? migrate() : MigrationCounts();
   sort_atoms(bin_atoms(migration, /*wraps=*/has_moved && !migrates), migration);
   send_ghosts();

@@ -6,15 +6,10 @@
 #include "solver/comm/all_to_all.hpp"
 #include "solver/md/domain/atom_arrays.hpp"
 #include "solver/md/domain/bin_sorter.hpp"
+#include "solver/md/domain/brick_layout.hpp"
 #include "solver/md/domain/rank_counters.hpp"
 
 namespace a2::md {
-
-/// The numbers of bricks along each axis that leave the least surface between them.
-Int3 choose_bricks(int ranks, const Xyz& lengths);
-
-/// The longest side, in cutoffs, over which the packed coordinates of mixed precision are fine enough.
-inline constexpr double most_cutoffs_in_mixed_precision = 400;
 
 /// An atom that a rank brings to `Domain::load`.
 struct LoadedAtom {
@@ -42,6 +37,10 @@ class Domain {
 
   /// Adds a domain's arrays to a tally.
   static void count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected);
+
+  /// Changes the bricks. `load` or `rebuild` must follow.
+  void set_layout(const BrickLayout& layout);
+  const BrickLayout& layout() const { return layout_; }
 
   /// Replaces the atoms by those that the ranks bring, from anywhere in the box. `rebuild` must follow.
   void load(const Box& box, Index count, const std::function<LoadedAtom(Index)>& atom);
@@ -85,7 +84,7 @@ class Domain {
   Int3 own_brick() const { return bricks_.brick_of(context_.rank()); }
   Region own_region() const { return {low_corner(), size()}; }
   ImageFinder image_finder() const { return {bricks_on_device(), own_brick(), ghost_range_}; }
-  Bricks bricks_on_device() const { return bricks_; }
+  Bricks bricks_on_device() const { return layout_.in(bricks_.box, cuts_on_device_.data()); }
   MigratedAtoms migrated_atoms(bool all_stay) const;
   MigrationCounts migrate();
   Sorting<MigratedAtoms> bin_atoms(MigrationCounts migration, bool wraps);
@@ -97,6 +96,8 @@ class Domain {
   comm::ParallelContext& context_;
   Device& device_;
   const Box* box_on_device_;
+  BrickLayout layout_;
+  Buffer<double> cuts_on_device_;
   Bricks bricks_;
   Buffer<double> masses_;
   Buffer<double> charges_;

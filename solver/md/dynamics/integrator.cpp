@@ -9,7 +9,7 @@ namespace a2::md {
 
 Integrator::Integrator(Device& device, const MdCase& md, const Molecules& molecules, const Domain& domain,
                        Forces& forces, MdControls* controls)
-    : device_(device), md_(md), molecules_(molecules), domain_(domain), forces_(forces), controls_(controls) {}
+    : device_(device), md_(md), molecules_(molecules), domain_(domain), forces_(&forces), controls_(controls) {}
 
 void Integrator::couple_before_step(const Ensemble& ensemble) {
   if (ensemble.scales_velocities()) for_each(device_, 1, CoupleBeforeStep{controls_, ensemble});
@@ -23,7 +23,7 @@ void Integrator::couple_after_step(const Ensemble& ensemble) {
 
 /// In mixed precision one kernel both moves and packs, unless something comes between the two.
 bool Integrator::packs_while_moving() const {
-  return !has_constraints() && !md_.system.has_walls() && forces_.mixed_coordinates().records != nullptr;
+  return !has_constraints() && !md_.system.has_walls() && forces_->mixed_coordinates().records != nullptr;
 }
 
 /// With constraints the move is only proposed, and `constrain_positions` makes it.
@@ -34,7 +34,7 @@ void Integrator::move(const Mover& mover) {
   if (has_constraints()) {
     for_each(device_, count, ProposeMoves<Mover>{mover});
   } else if (packs_while_moving()) {
-    reduce(device_, count, MoveFreely<Mover, Packing::fused>{mover, controls_, forces_.mixed_coordinates()}, largest);
+    reduce(device_, count, MoveFreely<Mover, Packing::fused>{mover, controls_, forces_->mixed_coordinates()}, largest);
   } else {
     reduce(device_, count, MoveFreely<Mover, Packing::separate>{mover, controls_, {}}, largest);
   }
@@ -62,7 +62,7 @@ void Integrator::constrain_positions(double inverse_dt) {
 
 void Integrator::finish_move() {
   if (md_.system.has_walls()) for_each(device_, atoms().count, ReflectOffWalls{atoms(), &controls_->extended.box});
-  if (!packs_while_moving()) forces_.place_atoms();
+  if (!packs_while_moving()) forces_->place_atoms();
 }
 
 void Integrator::kick_and_constrain_velocities(double dt, Thermo thermo) {

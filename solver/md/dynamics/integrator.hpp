@@ -51,6 +51,9 @@ class Integrator {
   /// Projects out of the forces their components along the constraints, for the minimiser.
   void constrain_forces();
 
+  /// Takes other forces, as when the precision changes.
+  void use(Forces& forces) { forces_ = &forces; }
+
   /// Gives the half kick that a step of `deferred_dt` has left, and finds this rank's largest move in the next step.
   void measure_next_move(double deferred_dt);
 
@@ -65,7 +68,7 @@ class Integrator {
   const MdCase& md_;
   const Molecules& molecules_;
   const Domain& domain_;
-  Forces& forces_;
+  Forces* forces_;
   MdControls* controls_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "kernels/md/analysis/local_density.hpp"
 #include "kernels/md/constraints/constraints.hpp"
+#include "solver/md/domain/compactness.hpp"
 
 namespace a2::md {
 
@@ -12,8 +13,10 @@ MdSolver::MdSolver(comm::ParallelContext& context, const MdCase& md)
       controls_(device_),
       scratch_sums_(device_, "sums over atoms", 1),
       domain_(context, md, &controls_.on_device()->extended.box),
+      balancer_(context, md, domain_),
+      is_compact_(is_compact(md, domain_.layout().counts)),
       molecules_(context, md, domain_, controls_.on_device()),
-      forces_(make_forces(context, md, domain_, molecules_, controls_.on_device())),
+      forces_(make_forces(context, md, domain_, molecules_, controls_.on_device(), is_compact_)),
       integrator_(device_, md, molecules_, domain_, *forces_, controls_.on_device()),
       displacement_reduction_(context, &controls_.on_device()->displacement.largest, Combine::maximum),
       velocity_reduction_(context, &controls_.on_device()->velocity_sums, Combine::sum),
@@ -35,6 +38,7 @@ void MdSolver::load(const ExtendedState& extended, Index count, const std::funct
   controls.velocity_scale = controls.stretch = {1, 1, 1};
   controls_.put(controls);
   state_ = {};
+  balancer_.prepare_to_load(extended.box, count, atom);
   domain_.load(extended.box, count, atom);
 }
 

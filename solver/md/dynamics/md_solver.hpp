@@ -4,6 +4,7 @@
 
 #include "kernels/device/reduce.hpp"
 #include "solver/comm/reduction.hpp"
+#include "solver/md/domain/load_balancer.hpp"
 #include "solver/md/dynamics/device_controls.hpp"
 #include "solver/md/dynamics/integrator.hpp"
 #include "solver/md/dynamics/replay_log.hpp"
@@ -79,6 +80,14 @@ class MdSolver {
   /// Measures the density around the atoms. If they have gathered, PME's grid follows, and a new replay log begins.
   void retune_pme_to_density();
 
+  /// Fits the bricks and the precision to where the atoms are. Returns whether either changes, and so a new replay log
+  /// begins.
+  bool rebalance();
+  Decomposition decomposition() const;
+
+  /// Takes up a checkpoint's decomposition, if that is for as many ranks. `load` must follow.
+  void restore(const Decomposition& saved);
+
   /// Adds the present pairs to a histogram. One that reaches past the cutoff gets neighbour lists of its own, and a new
   /// replay log begins.
   void count_pairs(const PairHistogram& histogram);
@@ -107,7 +116,6 @@ class MdSolver {
   comm::ParallelContext& context() const { return context_; }
   const Atoms& atoms() const { return domain_.atoms(); }
   const Xyz* listed_velocities() const { return domain_.listed_velocities(); }
-  const Int3& bricks() const { return domain_.bricks().counts; }
   const MdControls& controls() const { return controls_.on_host(); }
   const MdControls* controls_on_device() const { return controls_.on_device(); }
   Index list_builds() const { return list_builds_; }
@@ -123,6 +131,10 @@ class MdSolver {
   };
 
   enum class ListStatus : std::uint8_t { valid, stale, blown_up };
+
+  // md_balance.cpp
+  bool atoms_are_compact() const;
+  bool set_compactness(bool is_compact);
 
   // md_step.cpp
   void finish_step(const Ensemble& ensemble, Thermo thermo);
@@ -144,6 +156,8 @@ class MdSolver {
   DeviceControls controls_;
   Buffer<VelocitySums> scratch_sums_;  ///< Room for the result of any reduction over the atoms.
   Domain domain_;
+  LoadBalancer balancer_;
+  bool is_compact_;
   Molecules molecules_;
   std::unique_ptr<Forces> forces_;
   Integrator integrator_;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "solver/md/case/forces/screening.hpp"
 #include "solver/md/cost/pme_workload.hpp"
+#include "solver/md/domain/compactness.hpp"
 #include "solver/md/forces/force_term.hpp"
 #include "solver/md/pme/pme.hpp"
 
@@ -93,7 +94,7 @@ class SumOfTerms final : public Forces {
     inputs_.device().wait();
     terms_.clear();
     check_pme_fits(inputs_.context,
-                   {ewald, {box, inputs_.domain.bricks().counts}, inputs_.md.farthest_from_brick(), is_mixed});
+                   {ewald, inputs_.domain.layout().in(box), inputs_.md.farthest_from_brick(), is_mixed});
     list_terms(ewald);
   }
 
@@ -133,15 +134,15 @@ class SumOfTerms final : public Forces {
 }  // namespace
 
 bool uses_mixed_precision(const MdCase& md, const Int3& bricks) {
-  const Box box = md.system.box();
-  const double longest_side = std::ranges::max(Bricks{box, bricks}.widths());
-  const double cluster_width = std::cbrt(cluster_size * box.volume() / md.system.size());
+  return uses_mixed_precision(md, is_compact(md, bricks));
+}
+
+bool uses_mixed_precision(const MdCase& md, bool is_compact) {
   constexpr double finest_accuracy = 1e-6;
   if (md.ewald && (*md.force_field.coulomb_accuracy < finest_accuracy ||
                    md.ewald->splitting * md.potential.cutoff > most_splitting_in_float))
     return false;
-  return md.is_mixed && longest_side < most_cutoffs_in_mixed_precision * md.potential.cutoff &&
-         cluster_width < 8 * md.potential.cutoff;
+  return md.is_mixed && is_compact;
 }
 
 void count_force_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {
@@ -151,9 +152,9 @@ void count_force_memory(MemoryTally& tally, const MdCase& md, const ExpectedCoun
 }
 
 std::unique_ptr<Forces> make_forces(comm::ParallelContext& context, const MdCase& md, Domain& domain,
-                                    Molecules& molecules, MdControls* controls) {
+                                    Molecules& molecules, MdControls* controls, bool is_compact) {
   const ForceInputs inputs{context, md, domain, molecules, controls};
-  if (uses_mixed_precision(md, domain.bricks().counts)) return std::make_unique<SumOfTerms<float>>(inputs);
+  if (uses_mixed_precision(md, is_compact)) return std::make_unique<SumOfTerms<float>>(inputs);
   return std::make_unique<SumOfTerms<double>>(inputs);
 }
 

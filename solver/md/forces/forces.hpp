@@ -44,10 +44,13 @@ class Forces {
 /// number of cutoffs, and it limits the accuracy of Coulomb forces.
 bool uses_mixed_precision(const MdCase& md, const Int3& bricks);
 
+/// Whether a case runs in mixed precision while its atoms are, or are not, compact.
+bool uses_mixed_precision(const MdCase& md, bool is_compact);
+
 /// Adds to a tally the neighbour lists and the pair terms of one rank.
 void count_force_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected);
 
 std::unique_ptr<Forces> make_forces(comm::ParallelContext& context, const MdCase& md, Domain& domain,
-                                    Molecules& molecules, MdControls* controls);
+                                    Molecules& molecules, MdControls* controls, bool is_compact);
 
 }  // namespace a2::md

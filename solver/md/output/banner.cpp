@@ -37,6 +37,15 @@ std::string describe_molecules(const MdCase& md) {
                      md.ghost_range());
 }
 
+std::string describe_bricks(const Decomposition& decomposition) {
+  const BrickLayout& layout = decomposition.layout;
+  std::string text = fmt::format("{} {}bricks", fmt::join(layout.counts, " x "),
+                                 layout.cuts.empty() || layout.size() == 1 ? "" : "unequal ");
+  if (layout.size() > 1)
+    text += fmt::format("; the busiest has {:.2f} times the mean of the pairs", decomposition.balance.imbalance);
+  return text;
+}
+
 void warn_of_net_charge(const MdCase& md, std::vector<std::string>& warnings) {
   constexpr double most_neutral_charge = 1e-5;
   const std::vector<double>& charges = md.system.cell.charges;
@@ -68,13 +77,13 @@ std::string describe(const Ewald& ewald) {
                      fmt::join(ewald.points, " x "), ewald.order, ewald.error);
 }
 
-std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks) {
+std::vector<method::BannerLine> md_banner(const MdCase& md, const Decomposition& decomposition) {
   const Box box = md.system.box();
-  const bool is_mixed = uses_mixed_precision(md, bricks);
+  const bool is_mixed = uses_mixed_precision(md, decomposition.is_compact);
   std::vector<method::BannerLine> banner{
       {"system", fmt::format("{} of {}, in {} units; number density {:.5g}", count_of(md.system.count(), "atom"),
                              count_of(md.system.used_types(), "type"), md.units.name, md.system.size() / box.volume())},
-      {"box", fmt::format("{:.5g}, in {} bricks", fmt::join(box.lengths(), " x "), fmt::join(bricks, " x "))},
+      {"box", fmt::format("{:.5g}, in {}", fmt::join(box.lengths(), " x "), describe_bricks(decomposition))},
       {"neighbours",
        fmt::format("listed to {:.4g}, pruned to {:.4g}; {} precision{}", md.ranges.outer(), md.ranges.inner(),
                    is_mixed ? "mixed" : "double",

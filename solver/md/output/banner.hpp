@@ -2,12 +2,13 @@
 #pragma once
 
 #include "solver/md/case/md_case.hpp"
+#include "solver/md/domain/decomposition.hpp"
 #include "solver/method/method.hpp"
 
 namespace a2::md {
 
-/// The banner of a case that is cut into this many bricks along each axis.
-std::vector<method::BannerLine> md_banner(const MdCase& md, const Int3& bricks);
+/// The banner of a case that is decomposed in this way.
+std::vector<method::BannerLine> md_banner(const MdCase& md, const Decomposition& decomposition);
 
 /// PME's parameters and estimated error, in one line.
 std::string describe(const Ewald& ewald);

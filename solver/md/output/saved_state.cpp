@@ -7,6 +7,11 @@ struct SavedFireStep {
   double velocity_weight, force_weight, speed_limit, dt;
 };
 
+struct SavedBricks {
+  Xyz counts;
+  double imbalance, attained, is_compact;
+};
+
 struct SavedEwald {
   double splitting, order, error, changes, densification;
 };
@@ -63,6 +68,23 @@ ReplayLog saved_replay_log(const io::Tables& state, const Periodicity& periodic)
                                      .dt = step.dt});
   }
   return replay_log;
+}
+
+void save_decomposition(io::Tables& state, const Decomposition& decomposition) {
+  const auto& [layout, balance, is_compact] = decomposition;
+  SavedBricks saved{{}, balance.imbalance, balance.attained, is_compact ? 1.0 : 0.0};
+  std::ranges::copy(layout.counts, saved.counts.begin());
+  state["bricks"] = list_of(saved);
+  if (!layout.cuts.empty()) state["bricks.cuts"] = layout.cuts;
+}
+
+std::optional<Decomposition> saved_decomposition(const io::Tables& state) {
+  if (!state.contains("bricks")) return std::nullopt;
+  const auto saved = record_in<SavedBricks>(state.at("bricks"));
+  BrickLayout layout{{}, records_or_none<double>(state, "bricks.cuts")};
+  for (int axis = 0; axis < 3; ++axis) layout.counts[axis] = static_cast<int>(saved.counts[axis]);
+  if (!layout.is_valid()) return std::nullopt;
+  return Decomposition{layout, {saved.imbalance, saved.attained}, saved.is_compact != 0};
 }
 
 void save_ewald_choice(io::Tables& state, const EwaldChoice& choice) {

@@ -14,6 +14,11 @@ ExtendedState saved_extended(const io::Tables& state, const std::string& prefix,
 void save_replay_log(io::Tables& state, const ReplayLog& replay_log);
 ReplayLog saved_replay_log(const io::Tables& state, const Periodicity& periodic);
 
+void save_decomposition(io::Tables& state, const Decomposition& decomposition);
+
+/// The bricks that were in use, if the checkpoint has any. Without them a run balances itself anew.
+std::optional<Decomposition> saved_decomposition(const io::Tables& state);
+
 void save_ewald_choice(io::Tables& state, const EwaldChoice& choice);
 
 /// The PME parameters that were in use, if the checkpoint has any.

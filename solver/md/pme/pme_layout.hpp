@@ -31,7 +31,7 @@ struct LocalGridSegment {
   Range points;       ///< The points' coordinates in the PME grid.
 };
 
-/// The local grids of all bricks, which have one size.
+/// The local grids of all bricks. Their arrays have one size, of which the grid of a smaller brick uses a corner.
 class LocalGrids {
  public:
   LocalGrids() = default;
@@ -43,8 +43,8 @@ class LocalGrids {
   std::array<LocalGridAxis, 3> axes(const Int3& brick) const;
   int order() const { return order_; }
 
-  /// A local grid's points along an axis.
-  int size(int axis) const { return cells_[axis] + order_ - 1; }
+  /// The largest local grid's points along an axis.
+  int size(int axis) const { return most_cells_[axis] + order_ - 1; }
 
   /// The distance between rows is even, so that GPUs copy planes of floats in 8-byte words, and twice an odd number,
   /// so that the rows spread over the cache's sets.
@@ -64,7 +64,8 @@ class LocalGrids {
  private:
   Int3 points_{};
   int order_ = 0;
-  Int3 cells_{};
+  Int3 most_cells_{};
+  std::array<std::vector<int>, 3> cells_;   ///< The cells of each local grid, by axis and brick.
   std::array<std::vector<int>, 3> firsts_;  ///< Where each local grid begins in the PME grid, by axis and brick.
 };
 

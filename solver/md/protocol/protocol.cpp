@@ -33,7 +33,8 @@ void Protocol::take_steps(const method::StepBatch& batch) {
 
     solver_.context().device().phases().enter("measuring");
     is_last = ends_batch || clock_.time() >= batch.until_time;
-    if (!is_last && !clock_.stage_is_over() && !pme_retuning_is_due() && !sample_is_due()) continue;
+    if (!is_last && !clock_.stage_is_over() && !pme_retuning_is_due() && !balancing_is_due() && !sample_is_due())
+      continue;
     do_what_is_due(thermo);
     is_last = is_last || minimiser_ || measurements_.are_precise_enough();
   }
@@ -45,6 +46,7 @@ void Protocol::do_what_is_due(Thermo thermo) {
   synchronise(thermo);
   if (sample_is_due()) measurements_.sample(solver_, clock_.step(), clock_.time(), clock_.stage_index());
   if (pme_retuning_is_due()) solver_.retune_pme_to_density();
+  if (balancing_is_due()) solver_.rebalance();
   pass_ended_stages();
 }
 
@@ -63,6 +65,12 @@ bool Protocol::pme_retuning_is_due() const {
   return md_.ewald && clock_.step() > 0 && clock_.step() % interval == 0;
 }
 
+/// Counting the pairs costs about a step, and atoms move a few diameters at most between these checks.
+bool Protocol::balancing_is_due() const {
+  constexpr Index interval = 200;
+  return clock_.step() > 0 && clock_.step() % interval == 0;
+}
+
 void Protocol::pass_ended_stages() {
   while (!minimiser_ && clock_.stage_is_over()) {
     clock_.next_stage();
@@ -78,6 +86,7 @@ void Protocol::begin_stage() {
   const bool friction_ends = index > 0 && is_langevin(md_.stages[index - 1]) && !is_langevin(stage);
   if (friction_ends || net_momentum_.is_removed_in(index)) remove_momentum(solver_);
   solver_.begin_replay_log();
+  solver_.rebalance();
   if (!stage.minimises) return synchronise(Thermo::summed);
   solver_.synchronise(Thermo::summed);  // Overlaps are no failure yet.
   if (!withheld_kinetic_energy_)
@@ -173,6 +182,8 @@ void Protocol::restore(const io::Tables& state) {
 
 /// A run that ended on a minimisation, and is now extended, gets its kinetic energy back.
 void Protocol::resume() {
+  const bool is_balanced = solver_.decomposition().balance.is_known();  // On other ranks it is not.
+  if (!is_balanced && solver_.rebalance() && minimiser_) solver_.begin_minimisation();
   if (withheld_kinetic_energy_ && !minimiser_ && clock_.has_steps_left()) restore_kinetic_energy();
 }
 

@@ -61,6 +61,7 @@ class Protocol {
   Thermo thermo_for_averages() const;
   bool sample_is_due() const;
   bool pme_retuning_is_due() const;
+  bool balancing_is_due() const;
 
   const MdCase& md_;
   MdSolver& solver_;

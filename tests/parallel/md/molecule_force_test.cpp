@@ -313,8 +313,9 @@ TEST_F(MoleculeForces, RunsAreThoseOfOneCpuRankThroughEveryKindOfStage) {
     const auto outcome = [](MdRun& run) {
       run.take_steps(16);
       std::vector<double> values = run.array("force");
-      for (const auto& [name, value] : run.results())
-        values.push_back(value / (name.starts_with("pressure") ? 1000 : 1));
+      for (const auto& [name, value] : run.results()) {
+        if (name != "pair_imbalance") values.push_back(value / (name.starts_with("pressure") ? 1000 : 1));
+      }
       EXPECT_GT(io::value_of(run.results(), "list_builds"), 6);
       return values;
     };
@@ -329,6 +330,38 @@ TEST_F(MoleculeForces, RunsAreThoseOfOneCpuRankThroughEveryKindOfStage) {
     }
   }
   if (comm::Communicator::world().is_root()) fmt::print("largest difference: {:.0e}\n", worst);
+}
+
+TEST_F(MoleculeForces, ASlabInUnequalBricksRunsAsOnOneCpuRank) {
+  Mixture slab({3, 3, 3}, 6);
+  slab.box[1] *= 2;
+  slab.box[2] *= 4;
+  const std::vector<std::string> staged{"constraints={water=true, hydrogen_bonds=true}",
+                                        "minimise.iterations=2",
+                                        "system.temperature=900",
+                                        "md.skin=0.3",
+                                        "coulomb.accuracy=1e-3",
+                                        "time={dt=1}",
+                                        "rdf={every=3, range=7.5}",
+                                        R"(stage=[
+      {steps=5, minimise=true, thermostat={temperature=600, damping=20}, barostat={pressure=3000, damping=100}},
+      {steps=3, measure=true}])"};
+  std::vector<double> expected;
+  std::vector<ContextShape> shapes = md_context_shapes();
+  shapes.front().on_gpu = false;
+  for (const ContextShape& shape : shapes) {
+    with_run(slab, shape, staged, [&](MdRun& run) {
+      run.take_steps(8);
+      std::vector<double> values = run.array("force");
+      values.push_back(run.now("pressure") / 1000);
+      const io::Row results = run.results();
+      // Equal bricks would leave half the ranks, or more, with next to nothing.
+      EXPECT_LT(shape.ranks > 1 ? io::value_of(results, "pair_imbalance") : 1, 1.9) << shape;
+      if (!comm::Communicator::world().is_root()) return;
+      if (shape.ranks == 1) expected = values;
+      EXPECT_LT(largest_difference(values, expected), 1e-8) << shape;
+    });
+  }
 }
 
 }  // namespace

@@ -1,0 +1,51 @@
+// How a solver follows its atoms between steps, as they gather or scatter: by the cuts between its bricks, and by its
+// precision.
+#include "solver/md/domain/compactness.hpp"
+#include "solver/md/dynamics/md_solver.hpp"
+
+namespace a2::md {
+
+bool MdSolver::rebalance() {
+  const bool are_compact = atoms_are_compact();
+  const bool has_new_bricks = balancer_.rebalance(box(), is_compact_ && !are_compact, [&] { begin_replay_log(); });
+  const bool has_new_precision = set_compactness(has_new_bricks ? atoms_are_compact() : are_compact);
+  if (has_new_precision) begin_replay_log();
+  if (!has_new_bricks && !has_new_precision) return false;
+  synchronise(Thermo::summed);
+  return true;
+}
+
+/// Atoms count as compact again only well within the limits, so that the precision does not go to and fro.
+bool MdSolver::atoms_are_compact() const {
+  const double margin = is_compact_ ? 1 : 1.25;
+  double longest_side = 0;
+  double volume = 0;
+  for (const Region& occupied : context_.ranks().all_gather(domain_.occupied())) {
+    longest_side = std::max(longest_side, std::ranges::max(occupied.size));
+    volume += occupied.volume();
+  }
+  return is_compact(md_, margin * longest_side, margin * margin * margin * volume);
+}
+
+/// Returns whether the precision changes, in which case the neighbour lists are lost.
+bool MdSolver::set_compactness(bool is_compact) {
+  const bool was_mixed = uses_mixed_precision(md_, std::exchange(is_compact_, is_compact));
+  if (uses_mixed_precision(md_, is_compact) == was_mixed) return false;
+  device_.wait();
+  forces_.reset();
+  forces_ = make_forces(context_, md_, domain_, molecules_, controls_.on_device(), is_compact);
+  integrator_.use(*forces_);
+  if (tuner_) forces_->set_ewald(tuner_->choice().ewald, {{}, tuner_->choice().length, md_.system.periodic});
+  return true;
+}
+
+Decomposition MdSolver::decomposition() const { return {domain_.layout(), balancer_.balance(), is_compact_}; }
+
+void MdSolver::restore(const Decomposition& saved) {
+  if (saved.layout.size() != context_.size()) return;
+  domain_.set_layout(saved.layout);
+  balancer_.restore(saved.balance);
+  set_compactness(saved.is_compact);
+}
+
+}  // namespace a2::md
