@@ -15,6 +15,13 @@ bool MdSolver::rebalance() {
   return true;
 }
 
+bool MdSolver::balance_after_resuming() {
+  const std::optional<Tensor<double>> saved_virial = constraint_virial();
+  if (balancer_.balance().is_known() || !rebalance()) return false;
+  if (saved_virial) set_constraint_virial(*saved_virial);
+  return true;
+}
+
 /// Atoms count as compact again only well within the limits, so that the precision does not go to and fro.
 bool MdSolver::atoms_are_compact() const {
   const double margin = is_compact_ ? 1 : 1.25;

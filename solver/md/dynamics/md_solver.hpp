@@ -85,6 +85,9 @@ class MdSolver {
   bool rebalance();
   Decomposition decomposition() const;
 
+  /// Does as `rebalance` for a run whose checkpoint had no decomposition for these ranks.
+  bool balance_after_resuming();
+
   /// Takes up a checkpoint's decomposition, if that is for as many ranks. `load` must follow.
   void restore(const Decomposition& saved);
 

@@ -182,8 +182,7 @@ void Protocol::restore(const io::Tables& state) {
 
 /// A run that ended on a minimisation, and is now extended, gets its kinetic energy back.
 void Protocol::resume() {
-  const bool is_balanced = solver_.decomposition().balance.is_known();  // On other ranks it is not.
-  if (!is_balanced && solver_.rebalance() && minimiser_) solver_.begin_minimisation();
+  if (solver_.balance_after_resuming() && minimiser_) solver_.begin_minimisation();
   if (withheld_kinetic_energy_ && !minimiser_ && clock_.has_steps_left()) restore_kinetic_energy();
 }
 
