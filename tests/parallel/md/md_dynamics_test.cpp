@@ -53,7 +53,9 @@ TEST_F(Dynamics, AreThoseOfOneCpuRankThroughEveryKindOfStage) {
   const auto outcome = [](MdRun& run) {
     run.take_steps(50);
     std::vector<double> values = run.array("velocity");
-    for (const auto& [name, value] : run.results()) values.push_back(value);
+    for (const auto& [name, value] : run.results()) {
+      if (name != "pair_imbalance") values.push_back(value);
+    }
     return values;
   };
   with_run({.on_gpu = false}, liquid, staged, [&](MdRun& run) { expected = outcome(run); });

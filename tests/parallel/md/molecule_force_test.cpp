@@ -314,7 +314,8 @@ TEST_F(MoleculeForces, RunsAreThoseOfOneCpuRankThroughEveryKindOfStage) {
       run.take_steps(16);
       std::vector<double> values = run.array("force");
       for (const auto& [name, value] : run.results()) {
-        if (name != "pair_imbalance") values.push_back(value / (name.starts_with("pressure") ? 1000 : 1));
+        const bool depends_on_ranks = name == "pair_imbalance" || name == "list_builds";  // New cuts take a build.
+        if (!depends_on_ranks) values.push_back(value / (name.starts_with("pressure") ? 1000 : 1));
       }
       EXPECT_GT(io::value_of(run.results(), "list_builds"), 6);
       return values;
