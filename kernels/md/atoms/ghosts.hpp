@@ -6,11 +6,13 @@
 namespace a2::md {
 
 /// A periodic image of an atom that some rank, perhaps this one, needs as a ghost.
-struct Image {
-  int atom;
-  std::array<std::int16_t, 3> periods;  ///< The box lengths from the atom to the image, kept short.
+struct alignas(8) Image {
+  static constexpr int most_periods = 500;
 
-  A2_FORMULA Int3 shift() const { return {periods[0], periods[1], periods[2]}; }
+  int atom;
+  int x : 10, y : 10, z : 10;  ///< The box lengths from the atom to the image, kept short since every step reads them.
+
+  A2_FORMULA Int3 shift() const { return {x, y, z}; }
   A2_FORMULA Xyz position(const Atoms& atoms, const Box& box) const {
     return box.image_of(atoms.position(atom), shift());
   }

@@ -35,16 +35,16 @@ struct ImageFinder {
   /// Visits the image of an atom that a brick needs. The brick's numbers run on through the box's images.
   template <class Visit>
   A2_FORMULA void visit_image(int atom, Int3 brick, const Visit& visit) const {
-    Image image{atom, {}};
+    Int3 shift{};
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis) {
       const int count = bricks.counts[axis];
       const int periods = (brick[axis] - (brick[axis] < 0 ? count - 1 : 0)) / count;
       brick[axis] -= periods * count;
-      image.periods[axis] = static_cast<std::int16_t>(-periods);
+      shift[axis] = -periods;
     }
     const int rank = bricks.rank_of(brick);
-    visit(rank == bricks.rank_of(own_brick) ? bricks.size() : rank, image);
+    visit(rank == bricks.rank_of(own_brick) ? bricks.size() : rank, Image{atom, shift[0], shift[1], shift[2]});
   }
 };
 

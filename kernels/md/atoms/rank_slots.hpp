@@ -9,8 +9,12 @@ struct RankSlots {
   Index* counts;         ///< Taking counts back down, so these are zero for their next use.
   const Index* offsets;  ///< The scan of the counts, which comes between the passes.
 
-  A2_FORMULA void count(int rank) const { atomic_increment(counts + rank); }
-  A2_FORMULA Index take(int rank) const { return offsets[rank] + atomic_add(counts + rank, Index{-1}) - 1; }
+  A2_FORMULA void count(int rank, Index items = 1) const { atomic_add(counts + rank, items); }
+
+  /// The first of so many places in a row.
+  A2_FORMULA Index take(int rank, Index items = 1) const {
+    return offsets[rank] + atomic_add(counts + rank, -items) - items;
+  }
 };
 
 }  // namespace a2::md

@@ -16,10 +16,18 @@ struct CountAtomsAndImages {
   bool wraps;  ///< A lone rank has no migration to wrap its atoms.
 
   A2_FORMULA void operator()(Index n) const {
-    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.box, n);
+    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.frame(), n);
     if (!sort.count(n)) return;
-    finder.for_each_image(static_cast<int>(n), sort.source.position(n),
-                          [&](int rank, Image /*image*/) { slots.count(rank); });
+    const int self = finder.bricks.size();
+    int own = 0;  // A lone GPU's images would all queue at one counter, so an atom counts its own together.
+    finder.for_each_image(static_cast<int>(n), sort.source.position(n), [&](int rank, Image /*image*/) {
+      if (rank == self) {
+        ++own;
+      } else {
+        slots.count(rank);
+      }
+    });
+    if (own > 0) slots.count(self, own);
   }
 };
 
@@ -54,11 +62,21 @@ struct ListAtomsAndImages {
     const Xyz velocity = atoms.velocity(n);
     atoms.listed_positions[n] = position;
     listed_velocities[n] = velocity;
+    const int self = finder.bricks.size();
+    int own = 0;
     finder.for_each_image(static_cast<int>(n), position, [&](int rank, Image image) {
+      if (rank == self) {
+        ++own;
+        return;
+      }
       const Index slot = slots.take(rank);
       images[slot] = image;
-      if (rank < finder.bricks.size())
-        outbox[slot] = {image.position(atoms, finder.bricks.box), label_of(atoms.identity(n))};
+      outbox[slot] = {image.position(atoms, finder.bricks.box), label_of(atoms.identity(n))};
+    });
+    if (own == 0) return;
+    Image* next = images + slots.take(self, own);
+    finder.for_each_image(static_cast<int>(n), position, [&](int rank, Image image) {
+      if (rank == self) *next++ = image;
     });
   }
 };

@@ -210,18 +210,7 @@ __global__ __launch_bounds__(threads, sizeof(Real) == sizeof(float) ? 6 : 3) voi
   AtomEntry* const stage = stages + threadIdx.x / warp_size * (staged_masked + staged_rest);
   const Destination staged{stage, staged_masked, stage + staged_masked, staged_rest};
 
-  if (const int axis = lane_of_thread(); axis < 3) {
-    double low = search.atoms.position(cluster * cluster_size)[axis];
-    double high = low;
-#pragma unroll
-    for (int i = 1; i < cluster_size; ++i) {
-      const double x = search.atoms.position(std::min<Index>(cluster * cluster_size + i, search.atoms.count - 1))[axis];
-      low = x < low ? x : low;
-      high = x > high ? x : high;
-    }
-    bounds_of_warp().low[axis] = low;
-    bounds_of_warp().high[axis] = high;
-  }
+  if (lane_of_thread() < 3) search.bound(cluster, lane_of_thread(), bounds_of_warp());
   const ClusterSearch<Real> around(search, bonded, pruning, cluster);
   __syncwarp();
   const Found found = around.collect(staged);

@@ -64,17 +64,18 @@ struct Search {
   Xyz clear_low;  ///< No ghost lies within range of a cluster that is wholly between these corners.
   Xyz clear_high;
 
-  A2_FORMULA ClusterBounds bounds_of(Index cluster) const {
-    Xyz low = atoms.position(cluster * cluster_size);
-    Xyz high = low;
-    for (Index n = cluster * cluster_size + 1; n < (cluster + 1) * cluster_size && n < atoms.count; ++n) {
-      for (int axis = 0; axis < 3; ++axis) {
-        const double x = atoms.position(n)[axis];
-        low[axis] = x < low[axis] ? x : low[axis];
-        high[axis] = x > high[axis] ? x : high[axis];
-      }
+  /// Sets one axis of a cluster's bounds.
+  A2_FORMULA void bound(Index cluster, int axis, ClusterBounds& bounds) const {
+    double low = atoms.position(cluster * cluster_size)[axis];
+    double high = low;
+    A2_UNROLLED
+    for (int i = 1; i < cluster_size; ++i) {
+      const double x = atoms.position(std::min<Index>(cluster * cluster_size + i, atoms.count - 1))[axis];
+      low = x < low ? x : low;
+      high = x > high ? x : high;
     }
-    return {low, high};
+    bounds.low[axis] = low;
+    bounds.high[axis] = high;
   }
 
   /// Calls `visit(binned)` for the atoms and then the ghosts, if the list has them and any can be near these bounds.
@@ -90,7 +91,9 @@ struct Search {
   /// Calls `take(first, count)` for each run of clusters that it finds.
   template <class Take>
   A2_FORMULA void around(Index cluster, Take take) const {
-    ClusterBounds bounds = bounds_of(cluster);
+    ClusterBounds bounds{};
+    A2_UNROLLED
+    for (int axis = 0; axis < 3; ++axis) bound(cluster, axis, bounds);
     for_each_grid(bounds, [&](const Binned& binned) {
       among(binned, bounds.low, bounds.high, is_half ? static_cast<int>(cluster) : 0, take);
     });

@@ -13,7 +13,7 @@ Integrator::Integrator(Device& device, const MdCase& md, const Molecules& molecu
       md_(md),
       molecules_(molecules),
       domain_(domain),
-      forces_(forces),
+      forces_(&forces),
       controls_(controls),
       is_stale_(&controls->displacement.is_stale),
       has_only_triangles_(std::ranges::all_of(md.topology.constraint_clusters, [](const ConstraintCluster& cluster) {
@@ -52,7 +52,7 @@ void Integrator::couple_after_step(const Ensemble& at_build) {
 
 /// In mixed precision one kernel both moves and packs, unless something comes between the two.
 bool Integrator::packs_while_moving() const {
-  return !has_constraints() && !md_.system.has_walls() && forces_.mixed_coordinates().records != nullptr;
+  return !has_constraints() && !md_.system.has_walls() && forces_->mixed_coordinates().records != nullptr;
 }
 
 /// With constraints the move is only proposed, and `constrain_positions` makes it.
@@ -62,7 +62,7 @@ void Integrator::move(const Mover& mover) {
   if (has_constraints()) {
     for_each_atom(ProposeMoves<Mover>{mover});
   } else if (packs_while_moving()) {
-    reduce_over_atoms(MoveFreely<Mover, Packing::fused>{mover, controls_, forces_.mixed_coordinates()}, largest);
+    reduce_over_atoms(MoveFreely<Mover, Packing::fused>{mover, controls_, forces_->mixed_coordinates()}, largest);
   } else {
     reduce_over_atoms(MoveFreely<Mover, Packing::separate>{mover, controls_, {}}, largest);
   }
@@ -87,7 +87,7 @@ void Integrator::constrain_positions(double inverse_dt) {
 
 void Integrator::finish_move() {
   if (md_.system.has_walls()) for_each_atom(ReflectOffWalls{atoms(), &controls_->extended.box});
-  if (!packs_while_moving()) forces_.place_atoms();
+  if (!packs_while_moving()) forces_->place_atoms();
 }
 
 void Integrator::kick_and_constrain_velocities(double dt, Thermo thermo) {

@@ -30,7 +30,7 @@ void Protocol::take_steps(const method::StepBatch& batch) {
     do {
       clock_.tick();
       is_last = clock_.step() == batch.last_step || clock_.time() >= batch.until_time;
-    } while (!is_last && !clock_.stage_is_over() && !pme_retuning_is_due() && !sample_is_due());
+    } while (!is_last && !clock_.stage_is_over() && !pme_retuning_is_due() && !balancing_is_due() && !sample_is_due());
 
     const Thermo thermo = clock_.step() == batch.last_step && batch.reports ? Thermo::summed : thermo_for_averages();
     const StepsTaken taken = solver_.take_steps(ensemble, clock_.step() - first, thermo);
@@ -45,6 +45,7 @@ void Protocol::take_steps(const method::StepBatch& batch) {
 void Protocol::do_what_is_due() {
   if (sample_is_due()) measurements_.sample(solver_, clock_.step(), clock_.time(), clock_.stage_index());
   if (pme_retuning_is_due()) solver_.retune_pme_to_density();
+  if (balancing_is_due()) solver_.rebalance();
   pass_ended_stages();
 }
 
@@ -63,6 +64,12 @@ bool Protocol::pme_retuning_is_due() const {
   return md_.ewald && clock_.step() > 0 && clock_.step() % interval == 0;
 }
 
+/// Counting the pairs costs about a step, and atoms move a few diameters at most between these checks.
+bool Protocol::balancing_is_due() const {
+  constexpr Index interval = 200;
+  return clock_.step() > 0 && clock_.step() % interval == 0;
+}
+
 void Protocol::pass_ended_stages() {
   while (!minimiser_ && clock_.stage_is_over()) {
     clock_.next_stage();
@@ -78,6 +85,7 @@ void Protocol::begin_stage() {
   const bool friction_ends = index > 0 && is_langevin(md_.stages[index - 1]) && !is_langevin(stage);
   if (friction_ends || net_momentum_.is_removed_in(index)) remove_momentum(solver_);
   solver_.begin_replay_log();
+  solver_.rebalance();
   if (!stage.minimises) return synchronise(Thermo::summed);
   solver_.synchronise(Thermo::summed);  // Overlaps are no failure yet.
   if (!withheld_kinetic_energy_)
@@ -171,6 +179,7 @@ void Protocol::restore(const io::Tables& state) {
 
 /// A run that ended on a minimisation, and is now extended, gets its kinetic energy back.
 void Protocol::resume() {
+  if (solver_.balance_after_resuming() && minimiser_) solver_.begin_minimisation();
   if (withheld_kinetic_energy_ && !minimiser_ && clock_.has_steps_left()) restore_kinetic_energy();
 }
 
