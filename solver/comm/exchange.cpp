@@ -15,6 +15,7 @@ void Exchange::hand_to_channels(const Messages& messages, void (Channel::*take)(
   const Topology& topology = context_->topology();
   to_self_ = messages.not_empty().where([&](const Message& message) { return message.peer == rank; });
   for (const auto& channel : channels_) {
+    if (channel.second->adopt(to_self_)) to_self_ = {};
     (*channel.second.*take)(messages.where([&](const Message& message) {
       return message.peer != rank && topology.between(rank, message.peer) == channel.first;
     }));

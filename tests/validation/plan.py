@@ -140,7 +140,7 @@ def plan_and_count(simulator: Simulator, trial: Trial) -> tuple[dict[str, float]
 def percent_errors(trial: Trial, plan: dict[str, float], runs: tuple[Rows, Rows]) -> list[float | None]:
     """The plan's errors in memory, NVLink bytes and network bytes. None where both are zero."""
     counted = {"bytes_per_gpu": max(float(row["dram_write"]) for row in runs[1] if row["name"] == PEAK_MEMORY)}
-    for key, name in (("nvlink_bytes_per_step", "::push("), ("network_bytes_per_step", "[NCCL")):
+    for key, name in (("nvlink_bytes_per_step", "::push"), ("network_bytes_per_step", "[NCCL")):
         counted[key] = difference(runs, ["link"], name) / (trial.steps[1] - trial.steps[0])
     return [100 * (plan[key] / max(count, 1) - 1) if count or plan[key] else None for key, count in counted.items()]
 

@@ -24,9 +24,9 @@ struct PeerCopy {
   Index bytes;
 };
 
-/// Holds the stream until every peer has reached its matching call. What a peer wrote before it is then visible.
-void barrier_with_peers(cudaStream_t stream, std::span<const PeerBarrier> barriers);
-
-void copy_to_peers(cudaStream_t stream, std::span<const PeerCopy> copies, Index longest_bytes);
+/// Queues the copies between two barriers. Each holds the stream until every peer has reached its matching one, and
+/// what a peer wrote before that is then visible.
+void exchange_with_peers(cudaStream_t stream, std::span<const PeerBarrier> barriers, std::span<const PeerCopy> copies,
+                         Index longest_bytes);
 
 }  // namespace a2

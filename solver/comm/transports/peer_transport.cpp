@@ -129,23 +129,33 @@ class PeerChannel final : public Channel {
       if (!bytes.empty()) copies.push_back({place, bytes.data(), std::ssize(bytes)});
       longest_copy_ = std::max(longest_copy_, std::ssize(bytes));
     }
+    for (std::size_t n = 0; n < to_self_.sends.size(); ++n) {
+      const std::span<std::byte> bytes = to_self_.sends[n].bytes;
+      copies.push_back({to_self_.receives[n].bytes.data(), bytes.data(), std::ssize(bytes)});
+      longest_copy_ = std::max(longest_copy_, std::ssize(bytes));
+    }
     copies_ = upload(copy_table_, copies);
   }
 
+  /// They join the others' kernel, which spares the main stream a launch for each.
+  bool adopt(const Messages& to_self) override {
+    to_self_ = to_self;
+    return true;
+  }
+
   void start() override {
-    if (barriers_.empty()) return;
-    fork_join_.fork(gpu_.stream(), [&](cudaStream_t side) {
-      barrier_with_peers(side, barriers_);
-      copy_to_peers(side, copies_, longest_copy_);
-      barrier_with_peers(side, barriers_);
-    });
+    if (is_idle()) return;
+    fork_join_.fork(gpu_.stream(),
+                    [&](cudaStream_t side) { exchange_with_peers(side, barriers_, copies_, longest_copy_); });
   }
 
   void finish() override {
-    if (!barriers_.empty()) fork_join_.join(gpu_.stream());
+    if (!is_idle()) fork_join_.join(gpu_.stream());
   }
 
  private:
+  bool is_idle() const { return barriers_.empty() && copies_.empty(); }
+
   template <class T>
   IpcRegion export_region(int writer, std::span<T> place) const {
     char* const block = gpu_.exchanged_block_of(place.data());
@@ -172,6 +182,7 @@ class PeerChannel final : public Channel {
   std::span<const PeerBarrier> barriers_;
   std::span<const PeerCopy> copies_;
   Index longest_copy_ = 0;
+  Messages to_self_;
   std::vector<std::shared_ptr<char>> mapped_;
   std::map<int, std::uint64_t*> counters_at_peers_;
   std::vector<std::byte*> arrays_at_peers_;  ///< The array that each send arrives in.

@@ -57,6 +57,10 @@ class Channel {
   /// Changes the messages' sizes and places, as `Exchange::rearrange` allows.
   virtual void rearrange(const Messages& messages) { assign(messages); }
 
+  /// Offers the rank's messages to itself, ahead of `assign` or `rearrange`. Returns whether the channel will copy
+  /// them.
+  virtual bool adopt(const Messages& /*to_self*/) { return false; }
+
   virtual void start() = 0;
   virtual void finish() = 0;
 };
