@@ -1,13 +1,48 @@
 // An all-to-all exchange of typed items between devices, as for migrating atoms and their ghosts.
 #pragma once
 
+#include <numeric>
 #include <utility>
 
 #include "kernels/device/buffer.hpp"
 #include "solver/comm/exchange.hpp"
-#include "solver/comm/traffic.hpp"
 
 namespace a2::comm {
+
+/// The sizes of an all-to-all exchange, as the ranks have agreed on them: numbers of items, by rank.
+struct Traffic {
+  Traffic() = default;
+
+  /// Tells the ranks how many items this one will send to each, in one collective call.
+  Traffic(const ParallelContext& context, std::vector<Index> to_each_rank);
+
+  Index total_sent() const { return std::reduce(sent.begin(), sent.end()); }
+  Index total_received() const { return std::reduce(received.begin(), received.end()); }
+
+  std::vector<Index> sent;
+  std::vector<Index> received;
+
+  // Only GPUs that write into each other's inboxes need these. Otherwise they are empty.
+  std::vector<Index> first_in_inbox;  ///< Where this rank's items begin in each rank's inbox.
+  std::vector<Index> inbox_items;     ///< All the items that each rank receives.
+};
+
+inline Traffic::Traffic(const ParallelContext& context, std::vector<Index> to_each_rank)
+    : sent(std::move(to_each_rank)) {
+  const int ranks = context.size();
+  if (!context.transports().contains(TransportKind::peer)) {
+    received = ranks > 1 ? context.ranks().all_to_all(sent) : sent;
+    return;
+  }
+  const std::vector<Index> all = context.ranks().all_gather_rows<Index>(sent);
+  inbox_items.resize(ranks);
+  for (int from = 0; from < ranks; ++from) {
+    const Index* const row = all.data() + Index{from} * ranks;
+    if (from == context.rank()) first_in_inbox = inbox_items;
+    received.push_back(row[context.rank()]);
+    for (int to = 0; to < ranks; ++to) inbox_items[to] += row[to];
+  }
+}
 
 /// An exchange whose sizes change from time to time. Each box holds its messages one after another, by rank.
 template <class T>

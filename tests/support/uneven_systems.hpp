@@ -23,7 +23,7 @@ struct UnevenSystem {
     time = { dt = 0.005, steps = 1000 })";
 
   md::Box box;
-  std::vector<Xyz> positions{};
+  std::vector<Xyz> positions;
 
   explicit UnevenSystem(const Xyz& lengths, const md::Periodicity& periodic = {true, true, true})
       : box({}, lengths, periodic) {}

@@ -12,10 +12,26 @@ struct ImageFinder {
   Bricks bricks;
   Int3 own_brick;
   double range;
+  Xyz clear_low;  ///< An atom between these corners is well out of range of the brick's faces.
+  Xyz clear_high;
+
+  ImageFinder(const Bricks& grid, const Int3& brick, double ghost_range, const Xyz& low, const Xyz& size)
+      : bricks(grid), own_brick(brick), range(ghost_range) {
+    const double with_rounding = 1.001 * range;
+    clear_low = low + Xyz{with_rounding, with_rounding, with_rounding};
+    clear_high = low + size - Xyz{with_rounding, with_rounding, with_rounding};
+  }
+
+  /// Most atoms are clear, which spares them the divisions of wrapping and of finding their bricks.
+  A2_FORMULA bool is_clear(const Xyz& position) const {
+    const auto along = [&](int axis) { return position[axis] > clear_low[axis] && position[axis] < clear_high[axis]; };
+    return along(0) && along(1) && along(2);
+  }
 
   /// Calls `visit(rank, image)` for each image of an atom. This rank's own ghosts come as those of one after the last.
   template <class Visit>
   A2_FORMULA void for_each_image(int atom, const Xyz& position, const Visit& visit) const {
+    if (is_clear(position)) return;
     Int3 first{};
     Int3 last{};
     A2_UNROLLED

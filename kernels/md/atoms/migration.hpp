@@ -40,16 +40,6 @@ struct MigratedAtoms {
   A2_FORMULA const Xyz& position(Index n) const {
     return n < atoms.count ? atoms.position(n) : arrivals[n - atoms.count].position;
   }
-
-  A2_FORMULA AtomRow row(Index n) const {
-    if (n >= atoms.count) return arrivals[n - atoms.count];
-    AtomRow values{};
-    const auto load = [&](auto member, const auto* column) {
-      if (column != nullptr) values.*member = column[n];
-    };
-    for_each_column(load, atoms.columns);
-    return values;
-  }
 };
 
 /// Wraps each atom, and counts those that leave for each rank.
@@ -69,7 +59,13 @@ struct PackLeavingAtoms {
   AtomRow* outbox;
 
   A2_FORMULA void operator()(Index n) const {
-    if (const int owner = source.owner(n); owner != source.rank) outbox[slots.take(owner)] = source.row(n);
+    const int owner = source.owner(n);
+    if (owner == source.rank) return;
+    AtomRow& row = outbox[slots.take(owner)];
+    const auto pack = [&](auto member, const auto* column) {
+      if (column != nullptr) row.*member = column[n];
+    };
+    for_each_column(pack, source.atoms.columns);
   }
 };
 

@@ -85,9 +85,9 @@ struct PackedCoordinates : PackedLayout {
     const Xyz in_units = box.lattice_vector(image.shift(), per_length);
     const auto shifted = [&](Coordinate<Real> own, int axis) {
       if constexpr (std::is_same_v<Real, float>) {
-        constexpr double most = 2.0 * coordinate_reach;
-        const double units = own + std::trunc(in_units[axis]);
-        return static_cast<Coordinate<Real>>(std::fabs(units) < most ? units : most);
+        constexpr Index most = Index{2} * coordinate_reach;
+        const Index units = own + static_cast<Index>(in_units[axis]);
+        return static_cast<Coordinate<Real>>(static_cast<std::uint64_t>(units + most) < 2 * most ? units : most);
       } else {
         return own + in_units[axis];
       }

@@ -16,7 +16,7 @@ struct CountAtomsAndImages {
   bool wraps;  ///< A lone rank has no migration to wrap its atoms.
 
   A2_FORMULA void operator()(Index n) const {
-    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.frame(), n);
+    if (wraps && !finder.is_clear(sort.source.position(n))) wrap_atom(sort.source.atoms, finder.bricks.frame(), n);
     if (!sort.count(n)) return;
     finder.for_each_image(static_cast<int>(n), sort.source.position(n),
                           [&](int rank, Image /*image*/) { slots.count(rank); });
@@ -30,12 +30,12 @@ struct SortAtoms {
 
   A2_FORMULA void operator()(Index n) const {
     if (sort.bins[n] < 0) return;
-    const AtomRow row = sort.source.row(n);
     const int place = sort.place_of(n);
-    const auto store = [&](auto member, auto* column) {
-      if (column != nullptr) column[place] = row.*member;
+    const Index arrival = n - sort.source.atoms.count;
+    const auto copy = [&](auto member, const auto* from, auto* to) {
+      if (to != nullptr) to[place] = arrival < 0 ? from[n] : sort.source.arrivals[arrival].*member;
     };
-    for_each_column(store, sorted);
+    for_each_column(copy, sort.source.atoms.columns, sorted);
   }
 };
 

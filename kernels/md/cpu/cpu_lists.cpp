@@ -85,9 +85,11 @@ __attribute__((flatten)) void prune(const Pruning<Real> pruning) {
   }
 }
 
-}  // namespace
-
-__attribute__((flatten)) Index search_on_cpu(const Search search, const PairList list, Index capacity) {
+/// `are_even` lets the compiler drop the tests for fitted bins from the innermost loop.
+template <bool are_even>
+__attribute__((flatten, noinline)) Index search_bins(Search given, const PairList list, Index capacity) {
+  if constexpr (are_even) given.own.grid.edges = given.ghosts.grid.edges = {};
+  const Search search = given;
   constexpr int batch = 8;  // Most runs are shorter, and a vector loop reads no further past a list's end.
   const simd::CappedTag<int, batch> tag;
   const auto steps = simd::Iota(tag, 0);
@@ -107,6 +109,13 @@ __attribute__((flatten)) Index search_on_cpu(const Search search, const PairList
     end += spare_entries;
   }
   return end + batch;
+}
+
+}  // namespace
+
+Index search_on_cpu(Search search, PairList list, Index capacity) {
+  const bool are_even = search.own.grid.is_even() && search.ghosts.grid.is_even();
+  return are_even ? search_bins<true>(search, list, capacity) : search_bins<false>(search, list, capacity);
 }
 
 template <class Real>

@@ -28,7 +28,7 @@ struct Messages {
   std::vector<Message> receives;
 
   /// For `rearrange`, by rank: the bytes that come before this rank's message in the array that receives it.
-  std::vector<Index> offsets_at_peers{};
+  std::vector<Index> offsets_at_peers{};  // NOLINT(readability-redundant-member-init): so a list may leave it out.
 
   template <class Keep>
   Messages where(const Keep& keep) const {

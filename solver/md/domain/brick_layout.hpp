@@ -17,6 +17,7 @@ Int3 choose_bricks(int ranks, const Xyz& lengths);
 /// The owner of the cuts that `Bricks` point to. It is in fractions of the box, and so follows a barostat.
 struct BrickLayout {
   Int3 counts{1, 1, 1};
+  // NOLINTNEXTLINE(readability-redundant-member-init): with {}, GCC lets an initialiser list leave it out.
   std::vector<double> cuts{};  ///< The `Bricks::cuts` along x, then y, then z. Empty for equal bricks.
 
   friend bool operator==(const BrickLayout&, const BrickLayout&) = default;

@@ -83,7 +83,7 @@ class Domain {
 
   Int3 own_brick() const { return bricks_.brick_of(context_.rank()); }
   Region own_region() const { return {low_corner(), size()}; }
-  ImageFinder image_finder() const { return {bricks_on_device(), own_brick(), ghost_range_}; }
+  ImageFinder image_finder() const { return {bricks_on_device(), own_brick(), ghost_range_, low_corner(), size()}; }
   Bricks bricks_on_device() const { return layout_.in(bricks_.box, cuts_on_device_.data()); }
   MigratedAtoms migrated_atoms(bool all_stay) const;
   MigrationCounts migrate();

@@ -10,9 +10,10 @@ LoadProfile::LoadProfile(const BalancingProblem& problem) : box_(problem.box) {
   for (LoadSample sample : problem.samples) {
     Int3 unused{};
     box_.wrap(sample.position, unused);
-    for (int axis = 0; axis < 3; ++axis)
-      loads[axis * layers + clamp_to(floor_to_int(box_.fraction(axis, sample.position) * layers), layers)] +=
-          sample.load;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int layer = clamp_to(floor_to_int(box_.fraction(axis, sample.position) * layers), layers);
+      loads[axis * layers + layer] += sample.load;
+    }
   }
   loads = problem.sum_over_ranks(std::move(loads));
   for (int axis = 0; axis < 3; ++axis) {
