@@ -49,7 +49,8 @@ struct ListAtomsAndImages {
   Image* images;
   Ghost* outbox;
 
-  A2_FORMULA void operator()(Index n) const {
+  A2_FORMULA void operator()(Index item) const {
+    const Index n = atoms.count - 1 - item;  // Slots are taken from the last, and a CPU reads rising images faster.
     const Xyz position = atoms.position(n);
     const Xyz velocity = atoms.velocity(n);
     atoms.listed_positions[n] = position;
