@@ -16,7 +16,7 @@ struct CountAtomsAndImages {
   bool wraps;  ///< A lone rank has no migration to wrap its atoms.
 
   A2_FORMULA void operator()(Index n) const {
-    if (wraps) wrap_atom(sort.source.atoms, finder.bricks.frame(), n);
+    if (wraps && !finder.is_clear(sort.source.position(n))) wrap_atom(sort.source.atoms, finder.bricks.frame(), n);
     if (!sort.count(n)) return;
     const int self = finder.bricks.size();
     int own = 0;  // A lone GPU's images would all queue at one counter, so an atom counts its own together.
@@ -38,12 +38,12 @@ struct SortAtoms {
 
   A2_FORMULA void operator()(Index n) const {
     if (sort.bins[n] < 0) return;
-    const AtomRow row = sort.source.row(n);
     const int place = sort.place_of(n);
-    const auto store = [&](auto member, auto* column) {
-      if (column != nullptr) column[place] = row.*member;
+    const Index arrival = n - sort.source.atoms.count;
+    const auto copy = [&](auto member, const auto* from, auto* to) {
+      if (to != nullptr) to[place] = arrival < 0 ? from[n] : sort.source.arrivals[arrival].*member;
     };
-    for_each_column(store, sorted);
+    for_each_column(copy, sort.source.atoms.columns, sorted);
   }
 };
 
@@ -57,7 +57,8 @@ struct ListAtomsAndImages {
   Image* images;
   Ghost* outbox;
 
-  A2_FORMULA void operator()(Index n) const {
+  A2_FORMULA void operator()(Index item) const {
+    const Index n = atoms.count - 1 - item;  // Slots are taken from the last, and a CPU reads rising images faster.
     const Xyz position = atoms.position(n);
     const Xyz velocity = atoms.velocity(n);
     atoms.listed_positions[n] = position;
