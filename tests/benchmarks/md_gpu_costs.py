@@ -96,7 +96,7 @@ def planned_microseconds(solver: Path, case: Path) -> float:
 
 def measure(simulator: Simulator) -> list[tuple[str, float, float]]:
     """Each figure, with its budget."""
-    figures = []
+    figures: list[tuple[str, float, float]] = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for label, case, budget in (

@@ -8,14 +8,16 @@
 #include "solver/md/cost/output_workload.hpp"
 #include "solver/md/cost/step_kernels.hpp"
 #include "solver/md/dynamics/md_solver.hpp"
+#include "solver/method/step_time.hpp"
 
 namespace a2::md {
 namespace {
 
-method::Transfer ghost_traffic(const BrickCounts& brick, const method::Layout& layout, double bytes_each,
-                               double times) {
-  constexpr double share_of_local_pairs = 0.4;
-  method::Transfer transfer(layout, times, share_of_local_pairs);
+method::Transfer ghost_traffic(const BrickCounts& brick, const method::Layout& layout, double bytes_each, double times,
+                               double share_of_pairs) {
+  // The pairs that need no ghosts hide their exchange.
+  const double local_share = std::cbrt(brick.atoms() / (brick.atoms() + brick.ghosts()));
+  method::Transfer transfer(layout, times, local_share * share_of_pairs / (brick.has_eam() ? 2 : 1));
   for (int rank = 0; rank < layout.ranks(); ++rank) {
     const Int3 own = brick.bricks().brick_of(rank);
     const std::array shares{brick.shares_along(0, own[0]), brick.shares_along(1, own[1]),
@@ -53,16 +55,20 @@ method::Workload md_workload(const MdCase& md, const method::Layout& layout) {
   workload.decomposition = fmt::format("{} bricks", fmt::join(brick.bricks().counts, " x "));
   workload.memory_bytes =
       md_bytes(md, layout.ranks(), static_cast<int>(layout.ranks_on(0).size()), MemoryTally::On::gpu);
-  workload.kernel_work = kernels_of_step(md, brick, layout);
+  const StepKernels kernels = kernels_of_step(md, brick, layout);
+  workload.kernel_work = {kernels.pairs};
+  const double seconds_of_pairs = method::nominal_seconds_of_step(workload, layout);
+  workload.kernel_work = kernels.all;
+  const double share_of_pairs = seconds_of_pairs / method::nominal_seconds_of_step(workload, layout);
 
   // A step that rebuilds the lists makes its exchanges twice.
   constexpr double times = 1 + list_builds_per_step;
-  workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), times));
-  if (brick.has_eam()) workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(double), times));
-  if (md.ewald) add_pme_transfers(brick.pme(), layout, times, workload);
+  workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), times, share_of_pairs));
+  if (brick.has_eam())
+    workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(double), times, share_of_pairs));
+  if (md.ewald) add_pme_transfers(brick.pme(), layout, {times, share_of_pairs}, workload);
   // The ranks agree on their largest moves beside the forces, and then on the sums for a thermostat or barostat.
-  constexpr double share_of_forces = 0.7;
-  workload.transfers.emplace_back(layout, 1, share_of_forces);
+  workload.transfers.emplace_back(layout, 1, share_of_pairs);
   if (scales_velocities(longest_stage(md))) workload.transfers.emplace_back(layout, 1);
   // Nothing hides a build's migration, its ghosts, or the hosts' collectives.
   workload.transfers.emplace_back(layout, (md.topology.has_partners() ? 5 : 4) * list_builds_per_step);

@@ -7,9 +7,6 @@
 namespace a2::md {
 namespace {
 
-/// The pair kernels hide PME's four exchanges: each overlaps this share of the GPU's work.
-constexpr double hiding_share = 0.15;
-
 template <class T>
 double bytes_of(const Buffer<T>& buffer) {
   return static_cast<double>(buffer.bytes());
@@ -52,13 +49,12 @@ class PmeCosts {
             {2, 1.1, lines / 2, 0},          // The influence function and its product
             {2, 2, lines / 2, 25 * points},  // The virial, or at reports the energy
             {slabs_.transposes() ? 2.0 : 0, 1, plane_modes, 80 * points},
-            {ranks_ > 1 ? 4.0 : 0, 1, 0, 0},  // The parts of its messages that a rank copies to itself
             {1, 1.6, 96 * atoms + local_grid, atoms * spline_lanes(order) * (60 + 5 * order * order)}};
   }
 
-  void add_transfers(const method::Layout& layout, double times, method::Workload& workload) const {
-    if (ranks_ > 1) add_halo_exchanges(layout, times, workload);
-    if (slabs_.transposes()) workload.transfers.push_back(transposes(layout, times));
+  void add_transfers(const method::Layout& layout, const PmeExchanges& exchanges, method::Workload& workload) const {
+    if (ranks_ > 1) add_halo_exchanges(layout, exchanges, workload);
+    if (slabs_.transposes()) workload.transfers.push_back(transposes(layout, exchanges));
   }
 
  private:
@@ -72,8 +68,9 @@ class PmeCosts {
                     fft::fft_work_area_bytes(sizeof(GridMode<Real>) * nz, slabs_.per_rank(1) * modes_in_row(nx)));
   }
 
-  void add_halo_exchanges(const method::Layout& layout, double times, method::Workload& workload) const {
-    method::Transfer to_slabs(layout, times, hiding_share);
+  void add_halo_exchanges(const method::Layout& layout, const PmeExchanges& exchanges,
+                          method::Workload& workload) const {
+    method::Transfer to_slabs(layout, exchanges.times, exchanges.hiding_share / 4);
     method::Transfer to_local_grids = to_slabs;
     for (int owner = 0; owner < slabs_.owners.end; ++owner) {
       for (const auto& [peer, values] : halos_[owner].received) {
@@ -84,8 +81,8 @@ class PmeCosts {
     workload.transfers.insert(workload.transfers.end(), {to_slabs, to_local_grids});
   }
 
-  method::Transfer transposes(const method::Layout& layout, double times) const {
-    method::Transfer transfer(layout, 2 * times, hiding_share);
+  method::Transfer transposes(const method::Layout& layout, const PmeExchanges& exchanges) const {
+    method::Transfer transfer(layout, 2 * exchanges.times, exchanges.hiding_share / 2);
     for (int from = 0; from < slabs_.owners.end; ++from) {
       for (int to = 0; to < slabs_.owners.end; ++to)
         transfer.send(from, to, row_of_modes_bytes() * slabs_.planes(from).size() * slabs_.rows(to).size());
@@ -111,9 +108,10 @@ std::vector<PmeKernel> pme_kernels(const PmePlan& pme, double atoms, const metho
   return PmeCosts<double>(pme, layout.ranks_on(0)).kernels(atoms);
 }
 
-void add_pme_transfers(const PmePlan& pme, const method::Layout& layout, double times, method::Workload& workload) {
-  if (pme.is_mixed) return PmeCosts<float>(pme, layout.ranks_on(0)).add_transfers(layout, times, workload);
-  PmeCosts<double>(pme, layout.ranks_on(0)).add_transfers(layout, times, workload);
+void add_pme_transfers(const PmePlan& pme, const method::Layout& layout, const PmeExchanges& exchanges,
+                       method::Workload& workload) {
+  if (pme.is_mixed) return PmeCosts<float>(pme, layout.ranks_on(0)).add_transfers(layout, exchanges, workload);
+  PmeCosts<double>(pme, layout.ranks_on(0)).add_transfers(layout, exchanges, workload);
 }
 
 }  // namespace a2::md

@@ -29,7 +29,13 @@ struct PmeKernel {
 /// PME's kernels on the busiest GPU, which has so many atoms.
 std::vector<PmeKernel> pme_kernels(const PmePlan& pme, double atoms, const method::Layout& layout);
 
-/// Adds PME's exchanges to a workload, for a step that solves so many times.
-void add_pme_transfers(const PmePlan& pme, const method::Layout& layout, double times, method::Workload& workload);
+struct PmeExchanges {
+  double times;         ///< The solves in a step.
+  double hiding_share;  ///< The share of the GPU's work that overlaps the four exchanges together.
+};
+
+/// Adds PME's exchanges to a workload.
+void add_pme_transfers(const PmePlan& pme, const method::Layout& layout, const PmeExchanges& exchanges,
+                       method::Workload& workload);
 
 }  // namespace a2::md

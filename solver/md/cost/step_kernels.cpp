@@ -25,7 +25,7 @@ class KernelList {
         lists_(layout.ranks() > 1 ? 2 : 1),
         launch_(layout.nodes() == 1 ? launch_in_graph : launch_in_stream) {}
 
-  std::vector<method::KernelWork> take() && {
+  StepKernels take() && {
     add_integration();
     add_pairs();
     add_bonded_terms();
@@ -41,12 +41,12 @@ class KernelList {
   /// Kernels of every step. Each build launches them about twice more: once by hand, and once to do nothing.
   void add(double calls, double latency, double bytes = 0, double instructions = 0) {
     const double launch = launch_ + list_builds_per_step * (launch_in_stream + launch_);
-    kernels_.push_back({calls, launch / built_in_kernel, latency / built_in_kernel, bytes, instructions});
+    kernels_.all.push_back({calls, launch / built_in_kernel, latency / built_in_kernel, bytes, instructions});
   }
 
   void add_to_build(double calls, double latency, double bytes = 0, double instructions = 0) {
-    kernels_.push_back({calls * list_builds_per_step, launch_in_stream / built_in_kernel, latency / built_in_kernel,
-                        bytes, instructions});
+    kernels_.all.push_back({calls * list_builds_per_step, launch_in_stream / built_in_kernel, latency / built_in_kernel,
+                            bytes, instructions});
   }
 
   /// The second kernel of each reduction.
@@ -76,7 +76,7 @@ class KernelList {
       add(1, 0.7, 40 * atoms_);
     }
     add(lists_, 1.5);  // The lists' check, or its forecast and verification
-    if (layout_.ranks() > 1) add(scales_velocities(stage_) ? 4 : 2, 1.3);  // Copying and combining the ranks' numbers
+    if (layout_.ranks() > 1) add(scales_velocities(stage_) ? 2 : 1, 0.8);  // Combining the ranks' numbers
   }
 
   void add_pairs() {
@@ -92,6 +92,7 @@ class KernelList {
         passes * (4 * entries + 40 * lists_ * atoms_ + 16 * width_ * brick_.ghosts()) + prunings_per_step * 4 * shell;
     const double latency = 1.3 + 0.004 * per_entry / passes * entries / lanes;
     add(passes * lists_, latency, bytes / passes / lists_, instructions / passes / lists_);
+    kernels_.pairs = kernels_.all.back();
     if (stage_.barostat) add_totals(lists_);
 
     add(passes, 1.1, 50 * brick_.ghosts());  // Placing the ghosts, or their embedding slopes
@@ -136,15 +137,14 @@ class KernelList {
   double width_;  ///< Of a number in the pair kernels, in floats.
   double lists_;
   double launch_;
-  std::vector<method::KernelWork> kernels_;
+  StepKernels kernels_{};
 };
 
 }  // namespace
 
 const Stage& longest_stage(const MdCase& md) { return *std::ranges::max_element(md.stages, {}, &Stage::steps); }
 
-std::vector<method::KernelWork> kernels_of_step(const MdCase& md, const BrickCounts& brick,
-                                                const method::Layout& layout) {
+StepKernels kernels_of_step(const MdCase& md, const BrickCounts& brick, const method::Layout& layout) {
   return KernelList(md, brick, layout).take();
 }
 

@@ -17,7 +17,11 @@ inline bool scales_velocities(const Stage& stage) {
 }
 
 /// The kernels of a mean step, with its share of the list builds.
-std::vector<method::KernelWork> kernels_of_step(const MdCase& md, const BrickCounts& brick,
-                                                const method::Layout& layout);
+struct StepKernels {
+  std::vector<method::KernelWork> all;
+  method::KernelWork pairs;  ///< One of those, which can run beside an exchange.
+};
+
+StepKernels kernels_of_step(const MdCase& md, const BrickCounts& brick, const method::Layout& layout);
 
 }  // namespace a2::md

@@ -114,8 +114,9 @@ void MdSolver::queue_next_move() {
 }
 
 Stability MdSolver::next_move_stability() const {
-  const double next_move = std::sqrt(controls().displacement.largest.in_step);
-  return next_move <= md_.ranges.cutoff ? Stability::stable : Stability::blown_up;
+  const DisplacementCheck& check = controls().displacement;
+  return !check.has_blown_up && std::sqrt(check.largest.in_step) <= md_.ranges.cutoff ? Stability::stable
+                                                                                      : Stability::blown_up;
 }
 
 void MdSolver::fetch_controls() {
