@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "io/lammps/lammps_data_writer.hpp"
 #include "kernels/md/atoms/box.hpp"
 #include "solver/md/domain/brick_layout.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/numbers.hpp"
 
 namespace a2::test {
@@ -57,9 +57,7 @@ struct UnevenSystem {
     std::vector<io::AtomRecord> atoms(positions.size());
     for (Index n = 0; n < std::ssize(atoms); ++n) atoms[n] = {n + 1, 1, {}, positions[n], velocity};
     const std::vector<double> masses{1};
-    io::LammpsDataWriter writer(file, {box.low_corner(), box.high_corner()}, std::ssize(atoms), masses);
-    writer.add_positions(atoms);
-    writer.add_velocities(atoms);
+    write_data_file(file, {box.low_corner(), box.high_corner()}, atoms, masses);
   }
 };
 

@@ -91,7 +91,7 @@ TEST(PmeWorkload, OnlyLocalGridsCrossBetweenNodes) {
   const Xyz length{200, 200, 200};
   const md::PmePlan pme{for_water(length, 1e-5), {box_of(length), md::choose_bricks(16, length)}, 1, true};
   method::Workload workload;
-  md::add_pme_work(pme, 50000, {16, 8}, workload);
+  md::add_pme_transfers(pme, {16, 8}, {.times = 1, .hiding_share = 0}, workload);
   double bytes = 0;
   for (const method::Transfer& transfer : workload.transfers)
     bytes += transfer.times * std::reduce(transfer.over_network.begin(), transfer.over_network.end());
