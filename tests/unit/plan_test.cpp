@@ -280,7 +280,7 @@ TEST_F(Plans, EmptySpaceIsPointedOut) {
   request.overrides = {fmt::format("system={{data_file='{}'}}", file.string())};
   for (const auto& [height, caveat] : {std::pair{10.0, false}, {30.0, true}}) {
     write_data_file(file, {{0, 0, 0}, {10, 10, height}}, atoms, std::array{1.0});
-    EXPECT_EQ(planned()["caveat"].get<std::string>().find("only about 33%") != std::string::npos, caveat);
+    EXPECT_EQ(planned()["caveat"].get<std::string>().find("at most about 33%") != std::string::npos, caveat);
   }
 }
 

@@ -88,7 +88,8 @@ std::string caveat_on_empty_space(const System& system) {
       static_cast<double>(std::count(is_filled.begin(), is_filled.end(), true)) / static_cast<double>(is_filled.size());
   if (filled > 0.9) return {};
   return fmt::format(
-      "The atoms fill only about {:.0f}% of the box, and the plan spreads them evenly. The run will have more pairs, "
+      "The atoms fill at most about {:.0f}% of the box, and the plan spreads them evenly. The run will have more "
+      "pairs, "
       "and need about the memory and time of these atoms in a box that they fill, plus any PME grid's.",
       100 * filled);
 }

@@ -22,12 +22,13 @@ void LoadBalancer::prepare_to_load(const Box& box, Index count, const std::funct
   domain_.set_layout(best_layout(box, samples));
 }
 
-bool LoadBalancer::rebalance(const Box& box, bool has_come_apart, const std::function<void()>& rebuild) {
+bool LoadBalancer::rebalance(const Box& box, const std::function<void()>& rebuild) {
   // Planes through the whole box cannot balance every system, so the search waits until things have got worse.
   constexpr double worsening = 1.05;
   balance_.imbalance = measure_imbalance();
   balance_.attained = std::min(balance_.attained, balance_.imbalance);
-  if (!has_come_apart && balance_.imbalance <= std::max(tolerance_, worsening * balance_.attained)) return false;
+  if (!balance_.has_come_apart && balance_.imbalance <= std::max(tolerance_, worsening * balance_.attained))
+    return false;
 
   const Buffer<LoadSample> samples(context_.device(), "a sample of the atoms",
                                    Sampling::of(domain_.atoms().count).size());
@@ -40,6 +41,7 @@ bool LoadBalancer::rebalance(const Box& box, bool has_come_apart, const std::fun
     balance_.imbalance = measure_imbalance();
   }
   balance_.attained = balance_.imbalance;
+  balance_.has_come_apart = false;
   return changes;
 }
 

@@ -18,7 +18,9 @@ class LoadBalancer {
   /// Counts the pairs, on neighbour lists that still hold. If another layout is better, the domain gets it, `rebuild`
   /// must bring the lists up to date, and the result is true. Atoms that have come apart may only have crossed the
   /// boundary, so then one is sought even if the pairs are even.
-  bool rebalance(const Box& box, bool has_come_apart, const std::function<void()>& rebuild);
+  bool rebalance(const Box& box, const std::function<void()>& rebuild);
+
+  void note_come_apart() { balance_.has_come_apart = true; }
 
   const Balance& balance() const { return balance_; }
   void restore(const Balance& balance) { balance_ = balance; }

@@ -1,14 +1,12 @@
-// How a solver follows its atoms between steps, as they gather or scatter: by the cuts between its bricks, and by its
-// precision.
+// How a solver follows its atoms as they gather or scatter: by the cuts between its bricks, and by its precision.
 #include "solver/md/domain/compactness.hpp"
 #include "solver/md/dynamics/md_solver.hpp"
 
 namespace a2::md {
 
 bool MdSolver::rebalance() {
-  const bool are_compact = atoms_are_compact();
-  const bool has_new_bricks = balancer_.rebalance(box(), is_compact_ && !are_compact, [&] { begin_replay_log(); });
-  const bool has_new_precision = set_compactness(has_new_bricks ? atoms_are_compact() : are_compact);
+  const bool has_new_bricks = balancer_.rebalance(box(), [&] { begin_replay_log(); });
+  const bool has_new_precision = !is_compact_ && atoms_are_compact() && set_compactness(true);
   if (has_new_precision) begin_replay_log();
   if (!has_new_bricks && !has_new_precision) return false;
   synchronise(Thermo::summed);
@@ -20,6 +18,18 @@ bool MdSolver::balance_after_resuming() {
   if (balancer_.balance().is_known() || !rebalance()) return false;
   if (saved_virial) set_constraint_virial(*saved_virial);
   return true;
+}
+
+/// Leaves mixed precision at the very build whose coordinates would be too coarse. The ranks need to ask each other
+/// only if their bricks are large enough for that.
+void MdSolver::check_compactness() {
+  const Bricks& bricks = domain_.bricks();
+  double longest_side = 0;
+  for (int rank = 0; rank < bricks.size(); ++rank)
+    longest_side = std::max(longest_side, std::ranges::max(bricks.widths(bricks.brick_of(rank))));
+  if (!is_compact_ || is_compact(md_, longest_side, box().volume()) || atoms_are_compact()) return;
+  set_compactness(false);
+  balancer_.note_come_apart();
 }
 
 /// Atoms count as compact again only well within the limits, so that the precision does not go to and fro.

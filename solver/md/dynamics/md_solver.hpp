@@ -143,6 +143,7 @@ class MdSolver {
   };
 
   // md_balance.cpp
+  void check_compactness();
   bool atoms_are_compact() const;
   bool set_compactness(bool is_compact);
 

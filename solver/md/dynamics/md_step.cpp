@@ -105,6 +105,7 @@ void MdSolver::migrate_and_rebuild_lists(StepPoint point) {
   if (!pme_suits_box()) set_ewald_choice(tuner_->choose_anew(box()));
   device_.phases().enter("sorting");
   domain_.rebuild(box(), md_.ghost_range());
+  check_compactness();
   device_.phases().enter("searching");
   for_each(device_, 1, ResetDisplacements{controls_.on_device(), md_.ranges, list_limits(point)});
   forces_->build_lists();

@@ -9,7 +9,7 @@ struct SavedFireStep {
 
 struct SavedBricks {
   Xyz counts;
-  double imbalance, attained, is_compact;
+  double imbalance, attained, is_compact, has_come_apart;
 };
 
 struct SavedEwald {
@@ -72,7 +72,8 @@ ReplayLog saved_replay_log(const io::Tables& state, const Periodicity& periodic)
 
 void save_decomposition(io::Tables& state, const Decomposition& decomposition) {
   const auto& [layout, balance, is_compact] = decomposition;
-  SavedBricks saved{{}, balance.imbalance, balance.attained, is_compact ? 1.0 : 0.0};
+  SavedBricks saved{
+      {}, balance.imbalance, balance.attained, is_compact ? 1.0 : 0.0, balance.has_come_apart ? 1.0 : 0.0};
   std::ranges::copy(layout.counts, saved.counts.begin());
   state["bricks"] = list_of(saved);
   if (!layout.cuts.empty()) state["bricks.cuts"] = layout.cuts;
@@ -84,7 +85,7 @@ std::optional<Decomposition> saved_decomposition(const io::Tables& state) {
   BrickLayout layout{{}, records_or_none<double>(state, "bricks.cuts")};
   for (int axis = 0; axis < 3; ++axis) layout.counts[axis] = static_cast<int>(saved.counts[axis]);
   if (!layout.is_valid()) return std::nullopt;
-  return Decomposition{layout, {saved.imbalance, saved.attained}, saved.is_compact != 0};
+  return Decomposition{layout, {saved.imbalance, saved.attained, saved.has_come_apart != 0}, saved.is_compact != 0};
 }
 
 void save_ewald_choice(io::Tables& state, const EwaldChoice& choice) {

@@ -45,7 +45,9 @@ class Restoring : public OnDevice {
   /// All of the state but what follows from the rest, or serves only the ranks that made it.
   static io::Tables state_of(const comm::ParallelContext& context, method::Method& method) {
     io::Tables state = method.state();
-    std::erase_if(state, [](const auto& table) { return table.first.starts_with("trail."); });
+    std::erase_if(state, [](const auto& table) {
+      return table.first.starts_with("trail.") || table.first.starts_with("bricks");
+    });
     for (const io::DistributedArray& array : method.arrays()) {
       if (!array.is_exported || array.name == "force") continue;
       state[array.name] = method::gather_whole(context.ranks(), array);

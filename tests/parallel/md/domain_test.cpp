@@ -70,7 +70,7 @@ class Decomposed {
   }
 
   bool rebalance() {
-    return balancer_.rebalance(box_, /*has_come_apart=*/false, [&] { rebuild(); });
+    return balancer_.rebalance(box_, [&] { rebuild(); });
   }
   double imbalance() const { return balancer_.balance().imbalance; }
   const md::BrickLayout& layout() const { return domain_.layout(); }

@@ -242,6 +242,16 @@ TEST_F(PairForces, InAVastBox) {
   in_every_context(mixture, {}, {"mixed"}, [](MdRun& run, const auto& expect) { expect(lennard_jones(run)); });
 }
 
+// An atom that is wrapped to the far side leaves coordinates of 32 bits too coarse from that very step.
+TEST_F(PairForces, AsAtomsCrossTheFaceOfAVastBox) {
+  crystal({1e5, 1e5, 1e5}, {4, 4, 4}, 3);
+  in_every_context(mixture, {"system.temperature=30"}, {"mixed"}, [](MdRun& run, const auto& expect) {
+    run.take_steps(25);
+    EXPECT_GT(std::ranges::max(run.array("position")), 9e4);
+    expect(lennard_jones(run));
+  });
+}
+
 TEST_F(PairForces, OfMorseAtoms) {
   for (const auto& [types, shift] : {std::pair{1, "energy"}, {1, "force"}, {3, "force"}}) {
     crystal({4.5, 6, 7}, {4.5, 6, 7}, types);
