@@ -1,7 +1,7 @@
 """Compares the kernel time that `a2solve plan` predicts for water on several GPUs with the gpusim simulator's model.
 
 A million atoms are too many to simulate, so fewer stand for them: each launch is modelled as if it were larger. Their
-bricks keep the ghosts of small ones, which makes the model's time a little too long. It needs about ten minutes.
+bricks keep the ghosts of small ones, which makes the model's time a little too long. It needs about twenty minutes.
 """
 
 import argparse
@@ -37,7 +37,6 @@ TRIALS = {
     "one": Trial(1, [2, 2, 1], MILLION),
     "eight": Trial(8, [4, 4, 2], MILLION),
     "sixteen": Trial(16, [4, 4, 4], MILLION),
-    "sixteen-small": Trial(16, [4, 4, 4], [4, 4, 4]),
 }
 
 

@@ -72,8 +72,10 @@ class BrickCounts {
 
   /// The room in a GPU's lists: `AtomList::room_for` each cluster, rounded up to a sector in each list.
   double room_in_gpu_lists() const {
+    constexpr double for_lattices = 1.08;  // Their shells of neighbours can hold more than a liquid's.
     const double outer = entries_within(md_.ranges.outer());
-    return std::max(2 * outer - entries_within(md_.ranges.core()), entries_within(list_range_)) + 1.5 * atoms_;
+    const double room = std::max(2 * outer - entries_within(md_.ranges.core()), entries_within(list_range_));
+    return for_lattices * room + 1.5 * atoms_;
   }
 
   /// The entries of a CPU's neighbour lists before their first pruning. `Search` takes whole stacks of bins and whole
