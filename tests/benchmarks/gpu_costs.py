@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.harness.launch import CHANNEL, SOLVER
-from tests.harness.simulator import HOST_WAITS, PEAK_MEMORY, Rows, Simulator, difference
+from tests.harness.simulator import HOST_WAITS, PEAK_MEMORY, Rows, Simulator, difference, hold_to_budgets
 
 STAGES = 3
 STEPS_WITH_ONE_REPORT = 10
@@ -107,12 +107,7 @@ def measure_channel(simulator: ChannelSimulator, with_memory: bool) -> list[tupl
 
 def print_counts(gpusim: Path, solver: Path, memory: bool, steps: int = STEPS_WITH_ONE_REPORT) -> None:
     simulator = ChannelSimulator(gpusim.resolve(), solver, steps)
-    counts = measure_channel(simulator, memory)
-    print("| Count | Value | Budget |\n|---|---|---|")
-    for label, value, budget in counts:
-        print(f"| {label} | {value:.4g} | {budget:g} |")
-    if any(value > budget for _, value, budget in counts):
-        raise SystemExit("A count is over its budget.")
+    hold_to_budgets(measure_channel(simulator, memory))
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import tomli_w
 
 from tests.harness.launch import SOLVER, output_of, run_case
-from tests.harness.simulator import HOST_WAITS, Rows, Simulator, difference
+from tests.harness.simulator import HOST_WAITS, Rows, Simulator, difference, hold_to_budgets
 
 FIRST_STEPS = 2
 STEPS = 40  # Two builds of the neighbour lists.
@@ -127,12 +127,7 @@ def largest_pair_frame(rows: Rows) -> int:
 
 
 def print_figures(gpusim: Path, solver: Path) -> None:
-    figures = measure(Simulator(gpusim.resolve(), solver))
-    print("| Figure | Value | Budget |\n|---|---|---|")
-    for label, value, budget in figures:
-        print(f"| {label} | {value:.3g} | {budget:g} |")
-    if any(value > budget for _, value, budget in figures):
-        raise SystemExit("A figure is over its budget.")
+    hold_to_budgets(measure(Simulator(gpusim.resolve(), solver)))
 
 
 def main() -> None:

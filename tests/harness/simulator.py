@@ -40,3 +40,12 @@ def difference(runs: tuple[Rows, Rows], columns: Sequence[str], name: str = "") 
         for rows in runs
     )
     return long - short
+
+
+def hold_to_budgets(figures: Sequence[tuple[str, float, float]]) -> None:
+    """Prints each label, value and budget as a table, and ends the script if a value is over its budget."""
+    print("| Figure | Value | Budget |\n|---|---|---|")
+    for label, value, budget in figures:
+        print(f"| {label} | {value:.4g} | {budget:g} |")
+    if any(value > budget for _, value, budget in figures):
+        raise SystemExit("A figure is over its budget.")

@@ -75,14 +75,21 @@ class LaneOfPairs {
     return {pass_.packed.records[index], reads_scalar<Evaluator> ? pass_.arrays.scalars[index] : 0};
   }
 
-  /// Some lane of a warp nearly always has a pair in range, so a branch pays only where it saves loads from a table.
-  __device__ void add(Totals& totals, const Neighbour& neighbour) const {
+  /// Calls `visit(i, other, x, y, z, r2)` for the pair of a neighbour with each atom i of the cluster.
+  template <class Visit>
+  __device__ __forceinline__ void for_each_pair(const Neighbour& neighbour, const Visit& visit) const {
     const std::array<Real, 3> offset = pass_.packed.offset(neighbour.record, origin_);
     const auto other = neighbour.atom();
 #pragma unroll
     for (int i = 0; i < cluster_size; ++i) {
       const auto [x, y, z] = separation_in(offsets_, i, offset);
-      const Real r2 = x * x + y * y + z * z;
+      visit(i, other, x, y, z, x * x + y * y + z * z);
+    }
+  }
+
+  /// Some lane of a warp nearly always has a pair in range, so a branch pays only where it saves loads from a table.
+  __device__ void add(Totals& totals, const Neighbour& neighbour) const {
+    for_each_pair(neighbour, [&](int i, const auto& other, Real x, Real y, Real z, Real r2) {
       const bool is_in_range = r2 < pass_.cutoff * pass_.cutoff;
       if constexpr (Evaluator::is_costly) {
         if (is_in_range) totals.add(i, evaluator_(r2, own_[i], other), x, y, z);
@@ -90,24 +97,18 @@ class LaneOfPairs {
         const PairInteraction<Real> pair = evaluator_(r2, own_[i], other);
         totals.add(i, is_in_range ? pair : PairInteraction<Real>{}, x, y, z);
       }
-    }
+    });
   }
 
   __device__ void add_masked(Totals& totals, AtomEntry entry) const {
-    const Neighbour neighbour = load(packed_index_in(entry));
-    const std::array<Real, 3> offset = pass_.packed.offset(neighbour.record, origin_);
-    const auto other = neighbour.atom();
-#pragma unroll
-    for (int i = 0; i < cluster_size; ++i) {
-      const auto [x, y, z] = separation_in(offsets_, i, offset);
-      const Real r2 = x * x + y * y + z * z;
-      if (!(r2 < pass_.cutoff * pass_.cutoff)) continue;
+    for_each_pair(load(packed_index_in(entry)), [&](int i, const auto& other, Real x, Real y, Real z, Real r2) {
+      if (!(r2 < pass_.cutoff * pass_.cutoff)) return;
       if (!is_excluded_by(entry, i)) {
         totals.add(i, evaluator_(r2, own_[i], other), x, y, z);
       } else if constexpr (Evaluator::has_charges) {
         totals.add(i, evaluator_.excluded(r2, own_[i], other), x, y, z);
       }
-    }
+    });
   }
 
   const PairPass<Real>& pass_;
