@@ -23,6 +23,7 @@ dependencies:
 
   - openmpi=4.1
   - hdf5=*=nompi*
+  - cgal-cpp=5.6
   - cli11
   - fftw=*=nompi*
   - fmt

@@ -18,6 +18,12 @@ FlowBackend<Real>::FlowBackend(Device& device, const FlowModel& model, const Sub
 }
 
 template <class Real>
+void FlowBackend<Real>::immerse(const ImmersedGrid& grid, double porosity) {
+  slab_.physics.bulk_velocity *= porosity;  // The kernels hold the mean over the whole domain.
+  solids_.emplace(device_, grid, slab_, transported());
+}
+
+template <class Real>
 std::vector<Transported<Real>> FlowBackend<Real>::transported() const {
   std::vector<Transported<Real>> fields;
   fields.reserve(first_scalar + scalars().size());
@@ -41,6 +47,7 @@ void FlowBackend<Real>::count_memory(MemoryTally& tally, const FlowModel& model,
   SlabArrays<Real> arrays(tally, model, part);
   [[maybe_unused]] const Terms<Real> terms(model, arrays);
   Boundaries<Real>::count_memory(tally, model, part);
+  ImmersedSolids<Real>::count_memory(tally, model, part);
   if (tally.is_gpu()) {
     count_cuda_flow_memory<Real>(tally, model, part);
   } else {

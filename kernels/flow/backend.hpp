@@ -6,6 +6,7 @@
 #include "kernels/flow/boundaries/boundaries.hpp"
 #include "kernels/flow/operators/moments.hpp"
 #include "kernels/flow/poisson/slab_poisson.hpp"
+#include "kernels/flow/solids/immersed_solids.hpp"
 #include "kernels/flow/terms/terms.hpp"
 
 namespace a2::flow {
@@ -28,7 +29,11 @@ class FlowBackend {
 
   virtual ~FlowBackend() = default;
 
-  /// Predicts the velocity and the scalars, with all of the case's terms. The halos must be valid.
+  /// Adds the solids of a case that has some, before the first stage. `porosity` is the fluid's share of the whole
+  /// domain. Throws `InputError` on a rank where a given value is not finite.
+  void immerse(const ImmersedGrid& grid, double porosity);
+
+  /// Predicts the velocity and the scalars, with all of the case's terms and solids. The halos must be valid.
   ///
   /// Unless the case `adjusts_prediction`, this goes on to the divergence. A CPU hands each plane of that to the
   /// Poisson solver.
@@ -61,6 +66,8 @@ class FlowBackend {
   const Terms<Real>& terms() const { return terms_; }
   const std::vector<Scalar<Real>>& scalars() const { return arrays_.scalars(); }
   const Boundaries<Real>& boundaries() const { return boundaries_; }
+  /// Null if the case has none.
+  const ImmersedSolids<Real>* solids() const { return solids_ ? &*solids_ : nullptr; }
   const std::vector<GivenTable<Real>>& unsteady_tables() const { return arrays_.unsteady_tables(); }
 
   /// The velocity's components, then the scalars.
@@ -77,6 +84,7 @@ class FlowBackend {
  private:
   Terms<Real> terms_;
   Boundaries<Real> boundaries_;
+  std::optional<ImmersedSolids<Real>> solids_;
 };
 
 /// Whether something changes the predicted velocity of the whole slab before its divergence is taken.

@@ -8,6 +8,7 @@
 #include "base/path.hpp"
 #include "kernels/flow/boundaries/conditions.hpp"
 #include "kernels/flow/grid/slab.hpp"
+#include "kernels/flow/solids/solid.hpp"
 #include "kernels/flow/terms/term_parameters.hpp"
 
 namespace a2::flow {
@@ -20,6 +21,7 @@ struct ScalarModel {
   Vector buoyancy{};       ///< Force per unit mass, for each unit of the scalar.
   Vector mean_gradient{};  ///< G, along periodic axes. The field holds the departure from G . x.
   PerFace<ScalarCondition> conditions{};
+  std::vector<ScalarCondition> on_solids{};  // NOLINT(readability-redundant-member-init)
   bool is_inherited = false;  ///< Whether it starts from an earlier run, since the case gives it no `initial`.
 
   bool is_buoyant() const { return !is_zero(buoyancy); }
@@ -63,6 +65,11 @@ struct FlowModel {
   std::optional<LesModel> les{};
   std::optional<Precursor> precursor{};
   TermParameters term_parameters{};
+  std::vector<SolidModel> solids{};
+  SolidShares solid_shares{};
+  std::optional<Pipe> pipe{};  ///< What the solids make, if it is one.
+  /// For each open face that a solid covers in part: which of its cells, with the first of its two axes fastest.
+  PerFace<std::vector<bool>> blocked{};
   // NOLINTEND(readability-redundant-member-init)
   bool implicit_z = false;
   bool single_precision = false;
@@ -80,6 +87,9 @@ struct FlowModel {
   }
   bool has_walls_in_z() const { return faces[2][0].type == FaceType::wall && faces[2][1].type == FaceType::wall; }
   bool is_buoyant() const { return std::ranges::any_of(scalars, &ScalarModel::is_buoyant); }
+  bool has_moving_solids() const { return std::ranges::any_of(solids, &SolidModel::moves); }
+  /// Whether any velocity or scalar on a solid's surface depends on time.
+  bool has_changing_solids() const;
   bool models_walls() const { return les && les->matching_cell > 0; }
 
   /// Calls `visit` with a zero of the fields' type, `float` or `double`.
@@ -90,7 +100,9 @@ struct FlowModel {
 
   Index bytes_per_number() const { return single_precision ? sizeof(float) : sizeof(double); }
 
-  /// The total area of the faces of this type.
+  /// The area of a face, less what solids block of an open one.
+  double open_area(int axis, int side) const;
+  /// The total `open_area` of the faces of this type.
   double area_of(FaceType type) const;
   int outflows() const;
 

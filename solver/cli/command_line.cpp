@@ -109,6 +109,12 @@ Command parse_command_line(int argc, const char* const* argv) {
   resolve_case->add_option("CASE.toml", resolving.case_file, "The case")->required();
   add_overrides(*resolve_case, resolving.overrides);
 
+  GeometryRequest placing;
+  CLI::App* geometry =
+      app.add_subcommand("geometry", "Place a flow's solids on its grid, and check them, with no step");
+  geometry->add_option("CASE.toml", placing.case_file, "The case")->required();
+  add_overrides(*geometry, placing.overrides);
+  geometry->add_flag("--json", placing.as_json, "Print JSON, which a2solve-preview draws");
   InspectRequest inspection;
   CLI::App* inspect = app.add_subcommand("inspect", "List a run's checkpoints, and verify them");
   inspect->add_option("RUN_DIR", inspection.run_folder, "A run's output folder")->required();
@@ -126,6 +132,7 @@ Command parse_command_line(int argc, const char* const* argv) {
     if (plan->parsed()) return planning;
     if (probe->parsed()) return probing;
     if (resolve_case->parsed()) return resolving;
+    if (geometry->parsed()) return placing;
     if (inspect->parsed()) return inspection;
     if (export_state->parsed()) return exporting;
     if (run.case_file.empty()) throw CLI::RequiredError("A case file");

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "solver/cli/geometry.hpp"
 #include "solver/cli/resolve.hpp"
 #include "solver/plan/plan.hpp"
 #include "solver/probe/probe.hpp"
@@ -25,8 +26,8 @@ struct Reply {
   ExitStatus status;
 };
 
-using Command = std::variant<run::RunRequest, plan::PlanRequest, probe::ProbeRequest, ResolveRequest, InspectRequest,
-                             ExportRequest, Reply>;
+using Command = std::variant<run::RunRequest, plan::PlanRequest, probe::ProbeRequest, ResolveRequest, GeometryRequest,
+                             InspectRequest, ExportRequest, Reply>;
 
 Command parse_command_line(int argc, const char* const* argv);
 

@@ -44,6 +44,10 @@ ExitStatus execute(const ResolveRequest& request) {
   });
 }
 
+ExitStatus execute(const GeometryRequest& request) {
+  return without_mpi([&] { return print_geometry(request); });
+}
+
 ExitStatus execute(const InspectRequest& request) {
   return without_mpi([&] { return inspect_run(request.run_folder); });
 }

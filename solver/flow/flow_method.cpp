@@ -1,6 +1,7 @@
 #include "solver/flow/flow_method.hpp"
 
 #include "base/errors.hpp"
+#include "io/files/setting_aside.hpp"
 #include "io/state/snapshots.hpp"
 #include "kernels/flow/unsteady/given_values.hpp"
 #include "solver/flow/case/flow_scales.hpp"
@@ -15,6 +16,7 @@
 #include "solver/flow/output/frozen_fields.hpp"
 #include "solver/flow/output/output_series.hpp"
 #include "solver/flow/output/snapshot_fields.hpp"
+#include "solver/flow/solids/case/solid_case.hpp"
 #include "solver/flow/statistics/statistics.hpp"
 #include "solver/flow/stepping/blow_up.hpp"
 #include "solver/flow/stepping/decomposition.hpp"
@@ -73,6 +75,7 @@ class FlowMethod final : public method::Method {
 
   void check_input(const io::Tables& state) const override {
     refuse_other_precursor(flow_, state);
+    refuse_other_solid_files(flow_, state);
     for (const auto& [key, place] : places_) {
       if (state.contains(key) && state.at(key) != place)
         throw InputError(key + ": this run began with it elsewhere. Put it back, or give it a new name");
@@ -151,6 +154,7 @@ class FlowMethod final : public method::Method {
     for_each_stored(solver_.clock(), [&](const char* name, double value) { state[name] = {value}; });
     statistics_.save(state);
     save_precursor(flow_, solver_.clock().time, state);
+    save_solid_files(flow_, state);
     state.insert(places_.begin(), places_.end());
     if (start_.generation > 0) state[generation_key] = {static_cast<double>(start_.generation)};
     for (std::size_t n = 0; n < flow_.scalars.size() && !flow_.initial.earlier_run.empty(); ++n) {
@@ -172,6 +176,7 @@ class FlowMethod final : public method::Method {
     if (!context_.ranks().is_root()) return;
     snapshots_->resume(snapshot_fields_.possible());
     remove_averages(folder);
+    if (has_solids()) io::replace_file(folder / io::GeometryFile::file_name, geometry().as_json());
   }
 
   io::Row history_row() override {
@@ -199,11 +204,16 @@ class FlowMethod final : public method::Method {
   std::vector<std::string> watched_columns() const override {
     std::vector<std::string> columns{"dt", "kinetic_energy", "re_tau", "taylor_reynolds"};
     for (const ScalarModel& scalar : flow_.scalars) columns.push_back(scalar.name + "_nusselt");
+    if (has_solids() && !flow_.pipe) columns.push_back(flow_.solids.front().name + "_force_x");
     return columns;
   }
 
   std::vector<method::BannerLine> banner() const override {
     std::vector<method::BannerLine> banner = flow_banner(flow_, solver_.decomposition());
+    constexpr std::size_t most_lines_of_solids = 8;
+    for (std::size_t n = 0; has_solids() && n < std::min(geometry().lines.size(), most_lines_of_solids + 1); ++n)
+      banner.push_back(
+          {n == 0 ? "solids" : "", n < most_lines_of_solids ? geometry().lines[n] : "and more, in geometry.json"});
     add_unsteady_lines(flow_, banner);
     banner.push_back(statistics_.banner_line());
     banner.push_back({"pressure", solver_.pressure_solver()});
@@ -218,6 +228,7 @@ class FlowMethod final : public method::Method {
     std::vector<std::string> warnings = flow_warnings(flow_, solver_.clock().rates.cfl);
     warnings.insert(warnings.end(), start_.warnings.begin(), start_.warnings.end());
     if (start_.symmetry) warnings.push_back(start_.symmetry->message);
+    if (has_solids()) std::ranges::copy(geometry().warnings, std::back_inserter(warnings));
     std::ranges::copy(unsteady_warnings_, std::back_inserter(warnings));
     std::ranges::copy(precision_warnings_, std::back_inserter(warnings));
     std::ranges::copy(statistics_.warnings(), std::back_inserter(warnings));
@@ -226,6 +237,8 @@ class FlowMethod final : public method::Method {
 
  private:
   std::string initial_key(std::size_t scalar) const { return "scalar." + flow_.scalars[scalar].name + ".initial"; }
+  bool has_solids() const { return !flow_.solids.empty(); }
+  const io::GeometryFile& geometry() const { return solver_.solids().description(); }
   double drift() const { return flow_.physics.frame_velocity * time(); }
 
   /// The step at which a batch ends, which is sooner if a sample or a slice is due.
@@ -266,7 +279,12 @@ class FlowProblem final : public method::Problem {
 
   method::Outline outline() const override {
     const double cells = static_cast<double>(flow_.grid.plane_cells()) * flow_.grid.z.cells();
-    return {"flow", cells, "cell", "domain.cells", state_bytes(flow_.grid.z.cells())};
+    return {"flow",
+            cells,
+            "cell",
+            "domain.cells",
+            state_bytes(flow_.grid.z.cells()),
+            static_cast<int>(flow_.solids.size())};
   }
 
   method::Layout usable_part_of(const method::Layout& available) const override {
@@ -292,9 +310,13 @@ class FlowProblem final : public method::Problem {
 
   std::vector<Path> input_files() const override {
     const Path& run = flow_.initial.earlier_run;
-    return {run.empty() || flow_.initial.is_from_file ? run : run / "checkpoints",
-            flow_.precursor ? flow_.precursor->folder.parent_path() : Path()};
+    std::vector files{run.empty() || flow_.initial.is_from_file ? run : run / "checkpoints",
+                      flow_.precursor ? flow_.precursor->folder.parent_path() : Path()};
+    std::ranges::transform(flow_.solids, std::back_inserter(files), &SolidModel::file);
+    return files;
   }
+
+  io::GeometryFile geometry() const override { return describe_geometry(flow_); }
 
   io::Tables derived() const override {
     io::Tables tables = faces_of(flow_.grid);

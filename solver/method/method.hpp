@@ -3,9 +3,11 @@
 
 #include <memory>
 
+#include "base/errors.hpp"
 #include "io/files/async_writer.hpp"
 #include "io/files/table.hpp"
 #include "io/state/checkpoint.hpp"
+#include "io/state/geometry_file.hpp"
 #include "solver/comm/parallel_context.hpp"
 #include "solver/method/output_work.hpp"
 #include "solver/method/workload.hpp"
@@ -106,6 +108,7 @@ struct Outline {
   std::string unit;      ///< The unit of `size`: "cell" or "atom".
   std::string size_key;  ///< The dotted key that sets `size`.
   double checkpoint_bytes;
+  int solids = 0;
 };
 
 struct ExpectedDt {
@@ -143,6 +146,8 @@ class Problem {
   /// Values that follow from the case, such as a grid's faces, for tools that should not work them out again.
   virtual io::Tables derived() const { return {}; }
 
+  /// The grid and the solids as a run would have them, found in this one process. Throws `InputError`.
+  virtual io::GeometryFile geometry() const { throw InputError("only a flow has a grid and solids"); }
   /// Allocates the simulation, collectively.
   virtual std::unique_ptr<Method> build(comm::ParallelContext& context) const = 0;
 };

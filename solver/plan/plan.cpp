@@ -34,10 +34,10 @@ class Plan {
   }
 
   std::string text() const {
-    std::string text =
-        fmt::format("{}: {:.4g} {}s, {}{:.0f} steps, checkpoints of {}\n\n", request_.case_file.string(), outline_.size,
-                    outline_.unit, dt_.basis == method::ExpectedDt::Basis::given ? "" : "about ", steps_,
-                    format_bytes(outline_.checkpoint_bytes));
+    std::string text = fmt::format(
+        "{}: {:.4g} {}s, {}{}{:.0f} steps, checkpoints of {}\n\n", request_.case_file.string(), outline_.size,
+        outline_.unit, outline_.solids > 0 ? count_of(outline_.solids, "solid") + ", " : "",
+        dt_.basis == method::ExpectedDt::Basis::given ? "" : "about ", steps_, format_bytes(outline_.checkpoint_bytes));
     text += is_of_one() ? details(predictions_.front()) : table();
     if (cheapest() == nullptr) text += fmt::format("\n{}", advice());
     if (!caveat_.empty()) text += fmt::format("\n{}\n", caveat_);
@@ -178,6 +178,7 @@ class Plan {
               {"checkpoint_seconds", p.checkpoint.duration},
               {"checkpoint_interval_seconds", p.checkpoint_interval},
               {"spot", request_.spot}};
+    if (outline_.solids > 0) json["solids"] = outline_.solids;
     if (!p.cut.empty()) json["cut"] = p.cut;
     if (p.output)
       json.update({{"output_seconds", p.output->seconds}, {"host_bytes_per_gpu", std::round(p.output->host_bytes)}});

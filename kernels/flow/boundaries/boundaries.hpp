@@ -14,6 +14,7 @@ enum class GhostsOf : std::uint8_t {
   state,           ///< The ghost cells of the velocity and the scalars, and the normal velocity on the faces.
   prediction,      ///< The predicted normal velocity on the faces, and on the cuts as `HoldCuts` has it.
   eddy_viscosity,  ///< The eddy viscosity's ghost cells.
+  pressure,        ///< None: no gradient of it is taken across a boundary.
 };
 
 /// The boundary conditions on a slab's part of the domain's faces. Its methods only queue work.
@@ -45,6 +46,9 @@ class Boundaries {
   /// How the prediction changes the velocity through the low cut, as [plane][row].
   const Real* predicted_change_at_cut() const { return change_at_cut_.data(); }
 
+  /// Zeroes the normal velocity where solids block the open faces. The outflows' own methods do so too.
+  void close_blocked_points() const;
+
   /// Advances the values on the outflows by one stage of the convective condition. A far field takes the normal
   /// velocity of the faces inside it.
   void convect_out(RkStage stage) const;
@@ -72,7 +76,7 @@ class Boundaries {
     Layer layer;
     Faces faces;
 
-    static constexpr int count = 3 * 2 * 4;
+    static constexpr int count = 4 * 2 * 4;
     int index() const { return (static_cast<int>(what) * 2 + static_cast<int>(layer)) * 4 + static_cast<int>(faces); }
   };
   using PatchesByGroup = std::array<std::vector<Patch<Real>>, Group::count>;
@@ -111,6 +115,7 @@ class Boundaries {
   Buffer<OutflowFace<Real>> outflow_faces_;
   Index outflow_points_ = 0;
   Buffer<Real> change_at_cut_;
+  Buffer<Real*> blocked_;
 };
 
 }  // namespace a2::flow

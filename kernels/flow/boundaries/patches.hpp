@@ -47,6 +47,14 @@ struct FillGhosts {
   }
 };
 
+/// A functor for each of some boundary values, which zeroes it.
+template <class Real>
+struct ZeroValues {
+  Real* const* addresses;
+
+  A2_FORMULA void operator()(Index n) const { *addresses[n] = 0; }
+};
+
 /// A functor for each point of each patch of an outflow. It advances dq/dt + U dq/dn = 0 (after Orlanski, J. Comput.
 /// Phys. 21, 251, 1976) by an implicit upwind step, which is stable for any dt. A bare projection sets the boundary
 /// values to those inside.

@@ -58,13 +58,14 @@ template <class Real, Spacing assumed>
 class CpuFlow final : public FlowBackend<Real> {
   using FlowBackend<Real>::device_;
   using FlowBackend<Real>::slab_;
+  using FlowBackend<Real>::solids;
 
  public:
   CpuFlow(Device& cpu, const FlowModel& model, const Subdomain& part, const PlaneAxes& axes)
       : FlowBackend<Real>(cpu, model, part),
         poisson_(cpu, model.grid, part, axes),
         adjusts_prediction_(adjusts_prediction(model)) {
-    if (!model.implicit_z) slab_.pressure = poisson_.spent_spectra();
+    if (slab_.pressure.values == nullptr) slab_.pressure = poisson_.spent_spectra();
     for (int i = 0; i < slab_.nx; ++i) weights_of_u_.push_back(slab_.x_weights[i].of_face());
   }
 
@@ -72,6 +73,7 @@ class CpuFlow final : public FlowBackend<Real> {
     for (int k = 0; k < slab_.nz; ++k) {
       predict_velocity(stage, k);
       predict_scalars(stage, k);  // The next plane's prediction may overwrite what they read.
+      if (solids()) solids()->force_plane(stage, k);
       if (!adjusts_prediction_) pass_on_prediction(stage, k);
     }
   }
@@ -81,6 +83,7 @@ class CpuFlow final : public FlowBackend<Real> {
       for (int k = 0; k < slab_.nz; ++k) pass_on_prediction(stage, k);
     }
     slab_.controls->bulk_velocity = std::exchange(flow_rate_, 0) * slab_.inv_volume;
+    if (solids()) slab_.controls->bulk_velocity += *solids()->motion_in_mean();
 
     // In place, the prediction's halo still holds an old plane, and `PoissonRhs` needs it to be zero.
     std::fill_n(slab_.predicted.plane(slab_.nz).w, Index{slab_.ny} * slab_.predicted.strides.row, Real{0});
@@ -106,7 +109,12 @@ class CpuFlow final : public FlowBackend<Real> {
       // This also resets the boundary faces, where the corrector read beyond the plane.
       this->boundaries().fill_sides(GhostsOf::state, {k, k + 1});
       if (stage.is_last) cfl_rate = std::max<double>(cfl_rate, largest_cfl_rate(k));
-      if (stage.is_last || slab_.implicit_z) keep_pressure(k);
+      if (stage.is_last || slab_.implicit_z) {
+        keep_pressure(stage, k);
+      } else if (solids()) {
+        keep_guess(stage, k);
+        if (k == 0) keep_guess(stage, -1);
+      }
     }
     if (stage.is_last) slab_.controls->clock.rates.cfl = cfl_rate;
   }
@@ -177,11 +185,12 @@ class CpuFlow final : public FlowBackend<Real> {
     device_.phases().enter("divergence");
     const Real scale = PoissonRhs<Real>::scale(slab_, stage.stage_dt(slab_.controls->next.dt));
     apply_to_plane(slab_, PoissonRhs<Real, assumed>(slab_, scale, poisson_.rhs(k), k), k);
+    if (solids() && k >= 0) solids()->add_sources(scale, poisson_.rhs(k), k);
   }
 
-  void keep_pressure(int k) const {
+  void keep_pressure(RkStage stage, int k) const {
     const Field<Real> solution = poisson_.solution(k);
-    const bool is_increment = slab_.implicit_z;
+    const bool is_increment = slab_.solves_for_increment(stage);
     const Index nx = slab_.nx;
     for (int j = 0; j < slab_.ny; ++j) {
       const Cell first = slab_.cell(0, j, k);
@@ -189,6 +198,26 @@ class CpuFlow final : public FlowBackend<Real> {
       Real* const row = &slab_.pressure.around(first)();
       for (Index i = 0; i < nx; ++i) row[i] = updated_pressure(is_increment, row[i], solved[i]);
     }
+  }
+
+  /// Keeps the mean pressure since the step began, where the solids' `PressureGuess` reads it. With plane -1 it keeps
+  /// the mean force that has held the flow rate.
+  void keep_guess(RkStage stage, int k) const {
+    const double share = (stage.gamma + stage.zeta) / stage.share_passed();
+    const Field<Real> solution = poisson_.solution(k);
+    const Index first = slab_.begins_at_cut ? -1 : 0;
+    const Index nx = slab_.nx;
+    for (int j = 0; j < slab_.ny; ++j) {
+      if (!solids()->reads_pressure_in(j, k)) continue;
+      const Real* const solved = &solution.at(0, j, k);
+      Real* const row = &slab_.pressure.at(0, j, k);
+      if (!stage.reads_previous()) std::copy(solved + first, solved + nx, row + first);
+      for (Index i = first; i < nx && stage.reads_previous(); ++i) row[i] += Real(share) * (solved[i] - row[i]);
+    }
+    Controls& controls = *slab_.controls;
+    if (k >= 0 || !slab_.physics.holds_bulk_velocity || controls.next.dt == 0) return;
+    const double force = (slab_.physics.bulk_velocity - controls.bulk_velocity) / stage.stage_dt(controls.next.dt);
+    controls.clock.driving_force += share * (force - controls.clock.driving_force);
   }
 
   /// Calls `visit(j, offset, count)` for each run of a plane's cells in memory. That is the whole plane if it is even

@@ -1,5 +1,6 @@
 #include "kernels/flow/cuda/cuda_flow.hpp"
 
+#include "kernels/device/reduce.hpp"
 #include "kernels/flow/cuda/projection.cuh"
 
 namespace a2::flow {
@@ -29,6 +30,7 @@ template <class Real>
 class CudaFlow final : public FlowBackend<Real> {
   using FlowBackend<Real>::device_;
   using FlowBackend<Real>::slab_;
+  using FlowBackend<Real>::solids;
 
  public:
   CudaFlow(Device& gpu, const FlowModel& model, const Subdomain& part, const PlaneAxes& axes)
@@ -42,7 +44,8 @@ class CudaFlow final : public FlowBackend<Real> {
             (is_even() ? prediction_variant<Real, Spacing::even>
                        : prediction_variant<Real, Spacing::stretched>)(slab_, this->terms(), work_.prediction.width)) {
     // Between steps the right-hand side's array is free, to hold the pressure if the solution's cells are out of order.
-    if (!model.implicit_z) slab_.pressure = poisson_.modes().is_all_fourier() ? poisson_.solution() : poisson_.rhs();
+    if (slab_.pressure.values == nullptr)
+      slab_.pressure = poisson_.modes().is_all_fourier() ? poisson_.solution() : poisson_.rhs();
     for (int axis = 0; axis < 3; ++axis) {
       for (const int side : {0, 1}) {
         const bool is_open = model.faces[axis][side].is_open() && model.grid.reaches(part, axis, side);
@@ -54,15 +57,23 @@ class CudaFlow final : public FlowBackend<Real> {
   void predict(RkStage stage) override {
     if (!stage.reads_previous()) predict_ahead(stage);  // No earlier stage has started it.
     queue_prediction(stage, work_.prediction.outer, work_.prediction.ahead.blocks());
+    if (solids()) force_solids(stage);
   }
 
   void find_divergence(RkStage stage) override {
     device_.phases().enter("divergence");
-    Index blocks = work_.prediction.ahead.blocks() + work_.prediction.outer.blocks();
+    Index blocks = prediction_blocks() + (solids() ? 1 : 0);
     if (adjusts_prediction_) {
       launch(find_poisson_rhs<Real>, shape_of(work_.all), stream_, slab_, work_.all, stage, poisson_.rhs(),
              work_.partials.data());
       blocks = work_.all.blocks();
+    }
+    if (solids()) {
+      const SolidLists<Real>& lists = solids()->lists();
+      for_each(device_, lists.cell_count + lists.run_count * lanes_of_a_run,
+               RewriteRhs<Real>{slab_, lists, solids()->imbalance(), poisson_.rhs(), stage});
+      if (slab_.physics.holds_bulk_velocity && solids()->surfaces_move())
+        device_.copy(work_.partials.data() + blocks++, solids()->motion_in_mean(), sizeof(double));
     }
     if (slab_.physics.holds_bulk_velocity)
       combine_partials(stream_, Combine::sum, work_.partials.data(), blocks, &slab_.controls->bulk_velocity);
@@ -116,6 +127,34 @@ class CudaFlow final : public FlowBackend<Real> {
 
   /// Whether the stage's predictions become the fields, with no copy. Two such swaps leave them where they began.
   bool corrects_in_place(RkStage stage) const { return !adjusts_prediction_ && !stage.is_last; }
+
+  Index prediction_blocks() const { return work_.prediction.ahead.blocks() + work_.prediction.outer.blocks(); }
+
+  /// A stage that starts from the base finds the earlier stages' pressure in the last solution, as prediction.hpp
+  /// explains. The second stage's own projection then covers the first's too.
+  PressureGuess<Real> guess_of(RkStage stage) const {
+    if (adjusts_prediction_ || !stage.reads_previous()) return solids()->kept_guess(stage);
+    const RkStage before = stage_before(stage);
+    const double covered = stage.is_last ? stage.stage_dt(1) : stage.share_passed();
+    const double share = covered / before.share_passed();
+    return {.pressure = poisson_.solution(),
+            .is_in_transform_order = true,
+            .share_of_stage = share * before.stage_dt(1) / stage.stage_dt(1),
+            .share_of_deficit = share,
+            .has_driving_force = false};
+  }
+
+  /// With a held flow rate, this leaves the change in the mean of u after the prediction's partial sums.
+  void force_solids(RkStage stage) const {
+    device_.phases().enter("solids");
+    const ForceVelocity<Real> force{slab_, solids()->lists(), guess_of(stage), stage, corrects_in_place(stage)};
+    if (slab_.physics.holds_bulk_velocity && !adjusts_prediction_) {
+      reduce(device_, force.items(), force, work_.partials.data() + prediction_blocks());
+    } else {
+      for_each(device_, force.items(), force);
+    }
+    solids()->predict_cut_scalars(stage, {0, slab_.nz});
+  }
 
   void predict_ahead(RkStage stage) const { queue_prediction(stage, work_.prediction.ahead, 0); }
 

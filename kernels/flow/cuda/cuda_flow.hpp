@@ -22,10 +22,12 @@ struct CudaFlowWorkspace {
         parts_per_plane(std::min(ceil_div(blocks_to_fill(gpu), slab.nz),
                                  ceil_div(Index{slab.nx} * slab.ny, Index{8} * tile_threads))),
         partials(allocator, "partial sums",
-                 std::max({prediction.ahead.blocks() + prediction.outer.blocks(), all.blocks(),
-                           edges.blocks() + interior.blocks()})),
+                 partials_of_solids + std::max({prediction.ahead.blocks() + prediction.outer.blocks(), all.blocks(),
+                                                edges.blocks() + interior.blocks()})),
         moments(allocator, "plane sums", slab.nz * parts_per_plane),
         moments_on_host(allocator, "plane sums", moments.size(), Placement::host) {}
+
+  static constexpr Index partials_of_solids = 2;
 
   PredictionTiling prediction;
   Tiling all, edges, interior;

@@ -3,37 +3,64 @@
 
 #include "kernels/device/cuda/combine.cuh"
 #include "kernels/flow/cuda/march.cuh"
-#include "kernels/flow/cuda/poisson/transform_order.hpp"
 #include "kernels/flow/operators/projection.hpp"
+#include "kernels/flow/poisson/transform_order.hpp"
+#include "kernels/flow/solids/forcing.hpp"
 
 namespace a2::flow {
 
-/// Writes the Poisson equation's right-hand side, with no flux through the domain's faces or a cut. It also sums the
+/// Writes one cell's right-hand side of the Poisson equation, with no flux through the domain's faces or a cut.
+template <class Real>
+A2_FORMULA void write_rhs(const Slab<Real>& slab, Real scale, const Cell& cell, Real inv_dx, Real inv_dy, Real source,
+                          const Stencil<Real>& rhs) {
+  const auto [u, v, w] = slab.predicted.around(cell);
+  const PlaneMetrics<Real> plane = slab.metrics[cell.k];
+  const Triple<Real> low{cell.west < 0 ? 0 : u(), cell.south < 0 ? 0 : v(), w() * plane.wall_mask};
+  const Triple<Real> high{cell.east == slab.nx ? 0 : u(1, 0, 0), cell.north == slab.ny ? 0 : v(0, 1, 0),
+                          cell.k + 1 == slab.nz ? 0 : w(0, 0, 1)};
+  rhs() = scale * (divergence_times_height(low, high, inv_dx, inv_dy, plane.height) + source * plane.height);
+  if (cell.k == 0) rhs(0, 0, -1) = scale * low.w;
+}
+
+/// Does that for all cells. It also sums the
 /// flow rate, since it reads u anyway.
 template <class Real>
 __global__ __launch_bounds__(tile_threads) void find_poisson_rhs(Slab<Real> slab, const __grid_constant__ Tiling tiling,
                                                                  RkStage stage, Field<Real> rhs, double* partials) {
   const Column column(slab, tiling);
-  const Cell in_transform = cell_in_transform(slab, column.first());
+  Cell in_transform = cell_in_transform(slab, column.first());
   const Real scale = PoissonRhs<Real>::scale(slab, stage.stage_dt(slab.controls->next.dt));
   const auto [x, y] = slab.spacing.at(min(column.first().i, slab.nx - 1), min(column.first().j, slab.ny - 1));
   const Real inv_dx = x.inv_width();
   const Real inv_dy = y.inv_width();
   double flow_rate = 0;
   column.march([&](const Cell& cell) {
-    const auto [u, v, w] = slab.predicted.around(cell);
-    const PlaneMetrics<Real> plane = slab.metrics[cell.k];
-    const Triple<Real> low{cell.west < 0 ? 0 : u(), cell.south < 0 ? 0 : v(), w() * plane.wall_mask};
-    const Triple<Real> high{cell.east == slab.nx ? 0 : u(1, 0, 0), cell.north == slab.ny ? 0 : v(0, 1, 0),
-                            cell.k + 1 == slab.nz ? 0 : w(0, 0, 1)};
-    flow_rate += u() * plane.height;
-    Real* const own = &rhs.at(in_transform.i, in_transform.j, cell.k);
-    *own = scale * divergence_times_height(low, high, inv_dx, inv_dy, plane.height);
-    if (cell.k == 0) own[-rhs.strides.plane] = scale * low.w;
+    flow_rate += slab.predicted[0].around(cell)() * slab.metrics[cell.k].height;
+    in_transform.k = cell.k;
+    write_rhs<Real>(slab, scale, cell, inv_dx, inv_dy, 0, rhs.around(in_transform));
   });
   if (slab.physics.holds_bulk_velocity)
     leave_partial<tile_threads>(Combine::sum, flow_rate * slab.weight_of_u(x.n, y.n) * slab.inv_volume, partials);
 }
+
+/// A functor for the solids' surface cells and the lanes of their runs, which writes the right-hand side there again.
+template <class Real>
+struct RewriteRhs {
+  Slab<Real> slab;
+  SolidLists<Real> lists;
+  const SurfaceImbalance* imbalance;
+  Field<Real> rhs;
+  RkStage stage;
+
+  __host__ __device__ void operator()(Index item) const {
+    Cell cell{};
+    if (!find_listed_cell(slab, lists, item, cell)) return;
+    const auto [x, y] = slab.spacing.at(cell.i, cell.j);
+    write_rhs<Real>(slab, PoissonRhs<Real>::scale(slab, stage.stage_dt(slab.controls->next.dt)), cell, x.inv_width(),
+                    y.inv_width(), item < lists.cell_count ? source_in_cell(lists, *imbalance, item) : 0,
+                    rhs.around(cell_in_transform(slab, cell)));
+  }
+};
 
 /// A functor for each cell beside an open face or a cut, which adds the flux through that to the right-hand side.
 template <class Real>
@@ -77,7 +104,7 @@ __global__ __launch_bounds__(tile_threads) void correct_velocity(Slab<Real> slab
     const Triple<Real> velocity = correction(slab.predicted.load(cell), p, p(0, 0, -1), spacing);
     if (keeps_pressure) {
       Real& pressure = slab.pressure.around(cell)();
-      pressure = updated_pressure(slab.implicit_z, pressure, p());
+      pressure = updated_pressure(slab.solves_for_increment(stage), pressure, p());
     }
     slab.velocity.store(cell, velocity);
 #pragma unroll 1

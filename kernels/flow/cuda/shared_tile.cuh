@@ -4,9 +4,9 @@
 #include <cuda_pipeline_primitives.h>
 
 #include "kernels/device/cuda/combine.cuh"
-#include "kernels/flow/cuda/poisson/transform_order.hpp"
 #include "kernels/flow/cuda/prediction.hpp"
 #include "kernels/flow/operators/projection.hpp"
+#include "kernels/flow/poisson/transform_order.hpp"
 
 namespace a2::flow {
 

@@ -102,7 +102,8 @@ struct Slab : SlabCells {
   /// with its prediction. Between steps this is zero.
   Index displacement;
 
-  Field<Real> pressure;  ///< The kinematic pressure. It has ghost cells and halo planes only with `implicit_z`.
+  Field<Real>
+      pressure;  ///< The kinematic pressure. It has ghost cells and halo planes only with `implicit_z` or solids.
 
   // What a case lacks is null.
   Field<Real> eddy_viscosity;
@@ -110,6 +111,8 @@ struct Slab : SlabCells {
   const Scalar<Real>* scalars;
   int scalar_count;
 
+  /// Whether a stage's prediction holds the last pressure's gradient, so that its projection finds only the change.
+  A2_FORMULA bool solves_for_increment(RkStage stage) const { return implicit_z && !stage.is_bare_projection(); }
   A2_FORMULA bool has_eddy_viscosity() const { return eddy_viscosity.values != nullptr; }
 
   /// The weights of a cell's u, v and w in a mean over the plane, each over that of its centre.

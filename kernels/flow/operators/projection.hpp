@@ -56,10 +56,13 @@ template <class Real>
 class Correction {
  public:
   A2_FORMULA Correction(const Slab<Real>& slab, Real stage_dt, int k)
+      : Correction(slab, stage_dt,
+                   slab.physics.holds_bulk_velocity ? slab.physics.bulk_velocity - slab.controls->bulk_velocity : 0,
+                   k) {}
+  A2_FORMULA Correction(const Slab<Real>& slab, Real stage_dt, Real bulk_deficit, int k)
       : stage_dt_(stage_dt),
         weight_of_w_(stage_dt * slab.metrics[k].inv_gap * slab.metrics[k].wall_mask),
-        bulk_deficit_(slab.physics.holds_bulk_velocity ? slab.physics.bulk_velocity - slab.controls->bulk_velocity
-                                                       : 0) {}
+        bulk_deficit_(bulk_deficit) {}
 
   /// The deficit joins the gradient first: alone, it may be less than the last digit of u.
   template <class Number, class Values, class InPlane>

@@ -16,6 +16,9 @@ double contrast_of(const ScalarModel& scalar, const Grid& grid) {
       all = {std::min(all.least, on_face.least), std::max(all.most, on_face.most)};
     }
   }
+  for (const auto& [is_flux, given] : scalar.on_solids) {
+    if (!is_flux) all.widen(estimate_extremes(given, lattice_of(grid, at_centres, grid.whole())));
+  }
   return std::max(0.0, all.most - all.least);
 }
 
@@ -31,6 +34,11 @@ double contrast_rate_of(const ScalarModel& scalar, const Grid& grid) {
           estimate_extremes(condition.given, lattice_on_face(grid, at_centres, grid.whole(), axis, side));
       rate += fluxes.farthest_from(0) * grid.axis(axis).resolution();
     }
+  }
+  const double resolution = std::max({grid.x.resolution(), grid.y.resolution(), grid.z.resolution()});
+  for (const auto& [is_flux, given] : scalar.on_solids) {
+    if (is_flux)
+      rate += estimate_extremes(given, lattice_of(grid, at_centres, grid.whole())).farthest_from(0) * resolution;
   }
   return rate;
 }

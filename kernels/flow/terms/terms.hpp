@@ -8,6 +8,7 @@
 #include "kernels/flow/terms/implicit_z.hpp"
 #include "kernels/flow/terms/isotropic_forcing.hpp"
 #include "kernels/flow/terms/scalar_transport.hpp"
+#include "kernels/flow/terms/solids.hpp"
 #include "kernels/flow/terms/subgrid_stress.hpp"
 #include "kernels/flow/terms/term_list.hpp"
 
@@ -16,6 +17,6 @@ namespace a2::flow {
 /// Terms are set up in this order, and their forces are summed in it.
 template <class Real>
 using Terms = TermList<Real, UniformForce<Real>, ScalarTransport<Real>, SubgridStress<Real>, ForceField<Real>,
-                       Buoyancy<Real>, ImplicitZ<Real>, Coriolis<Real>, IsotropicForcing<Real>>;
+                       Buoyancy<Real>, ImplicitZ<Real>, Coriolis<Real>, IsotropicForcing<Real>, Solids<Real>>;
 
 }  // namespace a2::flow

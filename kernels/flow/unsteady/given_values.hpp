@@ -12,13 +12,14 @@ inline constexpr double fewest_unsteady_steps = 100;
 /// Where a given function applies.
 struct GivenPlace {
   static constexpr int in_volume = -1;
+  static constexpr int on_solid = -2;
 
   int field;
   int axis = in_volume;  ///< The axis of a face.
   int side = 0;
 
   Lattice lattice(const Grid& grid, const Subdomain& part) const {
-    return axis == in_volume ? lattice_of(grid, field, part) : lattice_on_face(grid, field, part, axis, side);
+    return axis < 0 ? lattice_of(grid, field, part) : lattice_on_face(grid, field, part, axis, side);
   }
 };
 
@@ -32,6 +33,10 @@ void for_each_unsteady(Model& model, const Visit& visit) {
     auto* const scalar = field < first_scalar ? nullptr : &model.scalars[field - first_scalar];
     if (scalar != nullptr) look_at(scalar->source, {field});
     if (scalar == nullptr && model.varying_force) look_at((*model.varying_force)[field], {field});
+    for (std::size_t n = 0; n < model.solids.size(); ++n) {
+      look_at(scalar != nullptr ? scalar->on_solids[n].given : model.solids[n].velocity[field],
+              {field, GivenPlace::on_solid});
+    }
     for (int face = 0; face < 6; ++face) {
       const GivenPlace place{field, face / 2, face % 2};
       look_at(scalar != nullptr ? scalar->conditions[place.axis][place.side].given

@@ -10,6 +10,7 @@
 #include "solver/flow/case/isotropic_case.hpp"
 #include "solver/flow/case/scalar_case.hpp"
 #include "solver/flow/case/single_precision.hpp"
+#include "solver/flow/solids/case/solid_case.hpp"
 #include "solver/flow/stepping/decomposition.hpp"
 #include "solver/flow/unsteady/unsteady_case.hpp"
 #include "solver/method/idle_key.hpp"
@@ -71,8 +72,9 @@ void check_frame(io::CaseFile& file, const FlowModel& model) {
     }
   }
   if (varies) {
-    file.complain("flow.frame_velocity",
-                  "the grid can drift only along a periodic x on which no boundary value, force or source depends");
+    file.complain(
+        "flow.frame_velocity",
+        "the grid can drift only along a periodic x on which no boundary value, force, source or solid depends");
   }
 }
 
@@ -158,6 +160,7 @@ FlowCase read_flow_case(io::CaseFile& file, double end_time) {
   if (model.les && model.scalars.empty())
     method::refuse_if_idle(file, "les.prandtl", model.les->prandtl != default_eddy_prandtl, "the case has no scalar");
   if (model.physics.viscosity == 0 && file.is_sound()) refuse_moving_walls(file, model);
+  read_solids(file, model);
   set_time_span(file, model, end_time);
   read_precursor(file, model);
   check_far_fields(file, model);

@@ -30,6 +30,9 @@ double unstable_contrast(const FlowCase& flow, std::size_t which, int axis) {
       if (!is_flux) sample(given, lattice_on_face(flow.grid, at_centres, flow.grid.whole(), across, side));
     }
   }
+  for (const auto& [is_flux, given] : scalar.on_solids) {
+    if (!is_flux) sample(given, all_centres(flow.grid));
+  }
   std::ranges::sort(samples);
   double lightest = HUGE_VAL;
   double contrast = 0;
@@ -72,7 +75,8 @@ double half_gap_across(const FlowModel& model, int axis) {
     const auto walls = std::ranges::count(model.faces[other], FaceType::wall, &Face::type);
     if (walls > 0) half_gap = std::min(half_gap, model.grid.axis(other).length() / static_cast<double>(walls));
   }
-  return half_gap;
+  if (model.pipe) return model.pipe->radius / std::numbers::sqrt2;  // The channel with the same laminar speed.
+  return model.solids.empty() ? half_gap : std::min(half_gap, model.grid.z.length() / 2);
 }
 
 /// The centreline speed of a channel along this axis: laminar, or turbulent if it is fast and has three dimensions.

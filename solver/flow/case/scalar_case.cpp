@@ -21,23 +21,14 @@ void check_name(io::CaseFile& file, const std::string& key, const std::string& n
 ScalarCondition read_condition(io::CaseFile& file, const std::string& key, const FlowModel& model, double diffusivity,
                                const Face& face) {
   if (!file.has(key)) return {.is_flux = face.type != FaceType::inflow, .given = {}};
-  const bool has_flux = file.has(key + ".flux");
-  const bool has_value = file.has(key + ".value");
   if (face.type == FaceType::periodic || face.type == FaceType::outflow) {
     file.complain(key, face.type == FaceType::periodic ? "a periodic face takes no condition"
                                                        : "an outflow carries scalars out, and takes no condition");
   }
-  if (has_flux == has_value) {
-    file.complain(key, "must be { value = ... } or { flux = ... }");
-    return {};
-  }
-  const std::string given = key + (has_flux ? ".flux" : ".value");
-  ScalarCondition condition{has_flux, spatial_function_of(file.unsteady_field(given), given)};
-  if (has_flux && diffusivity == 0 && !condition.given.is_zero()) file.complain(given, "needs a diffusivity above 0");
-  if (has_value && diffusivity == 0 && !face.is_open())
-    file.complain(given, "needs a diffusivity above 0, since no fluid crosses this face");
-  if (has_value && face.type == FaceType::wall && model.models_walls())
-    file.complain(given, "les.wall_model models the stress alone, so the flux would be far too low. Give a flux");
+  ScalarCondition condition = read_value_or_flux(file, key, diffusivity, face.is_open());
+  if (!condition.is_flux && face.type == FaceType::wall && model.models_walls())
+    file.complain(key + ".value",
+                  "les.wall_model models the stress alone, so the flux would be far too low. Give a flux");
   return condition;
 }
 
@@ -85,6 +76,21 @@ ScalarModel read_scalar(io::CaseFile& file, const std::string& name, const FlowM
 }
 
 }  // namespace
+
+ScalarCondition read_value_or_flux(io::CaseFile& file, const std::string& key, double diffusivity, bool is_open) {
+  const bool has_flux = file.has(key + ".flux");
+  const bool has_value = file.has(key + ".value");
+  if (has_flux == has_value) {
+    file.complain(key, "must be { value = ... } or { flux = ... }");
+    return {};
+  }
+  const std::string given = key + (has_flux ? ".flux" : ".value");
+  ScalarCondition condition{has_flux, spatial_function_of(file.unsteady_field(given), given)};
+  if (has_flux && diffusivity == 0 && !condition.given.is_zero()) file.complain(given, "needs a diffusivity above 0");
+  if (has_value && diffusivity == 0 && !is_open)
+    file.complain(given, "needs a diffusivity above 0, since no fluid crosses this face");
+  return condition;
+}
 
 std::vector<ScalarModel> read_scalars(io::CaseFile& file, const FlowModel& model) {
   std::vector<ScalarModel> scalars;

@@ -75,16 +75,17 @@ GivenField given_scalar(const FlowCase& flow, std::size_t n, const std::optional
   const Lattice centres = lattice_of(grid, at_centres, grid.whole());
   double flux = length * estimate_extremes(scalar.source, centres).farthest_from(0);
   std::vector<Extremes> ranges;
-  for (int face = 0; face < 6; ++face) {
-    const auto& [is_flux, given] = scalar.conditions[face / 2][face % 2];
-    const Extremes range =
-        estimate_extremes(given, lattice_on_face(grid, at_centres, grid.whole(), face / 2, face % 2));
-    if (is_flux) {
+  const auto look_at = [&](const ScalarCondition& condition, const Lattice& lattice) {
+    const Extremes range = estimate_extremes(condition.given, lattice);
+    if (condition.is_flux) {
       flux = std::max(flux, range.farthest_from(0));
     } else {
       ranges.push_back(range);
     }
-  }
+  };
+  for (int face = 0; face < 6; ++face)
+    look_at(scalar.conditions[face / 2][face % 2], lattice_on_face(grid, at_centres, grid.whole(), face / 2, face % 2));
+  for (const ScalarCondition& condition : scalar.on_solids) look_at(condition, centres);
   if (flow.outflows() > 1) ranges.push_back({0, 0});  // The ambient fluid may enter.
   if (inherited) ranges.push_back(*inherited);
   GivenField field;
@@ -120,6 +121,8 @@ GivenField given_velocity(const FlowCase& flow) {
       on_faces.push_back(estimate_extremes(given.velocity[component],
                                            lattice_on_face(grid, component, grid.whole(), face / 2, face % 2)));
     }
+    for (const SolidModel& solid : flow.solids)
+      on_faces.push_back(estimate_extremes(solid.velocity[component], lattice_of(grid, component, grid.whole())));
     if (component == 0 && flow.physics.holds_bulk_velocity && !on_faces.empty())
       on_faces.push_back({flow.physics.bulk_velocity, flow.physics.bulk_velocity});  // The walls shear that flow.
     field.add(grid, component, is_given ? &(*initial.velocity)[component] : nullptr, initial.noise.value_or(0),

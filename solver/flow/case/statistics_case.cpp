@@ -18,8 +18,8 @@ io::Bounds within(const Axis& axis) {
   return axis.length() > 0 ? io::Bounds{.least = 0, .most = axis.length()} : io::any_number;
 }
 
-Directions read_directions(io::CaseFile& file, const Grid& grid) {
-  if (!file.has("statistics.over")) return {grid.x.periodic(), grid.y.periodic()};
+Directions read_directions(io::CaseFile& file, const FlowModel& flow) {
+  if (!file.has("statistics.over")) return {flow.grid.x.periodic(), flow.grid.y.periodic() && !flow.pipe};
   const std::string over = file.choice("statistics.over", {"xy", "x", "y", "none"});
   return {over.starts_with('x'), over.ends_with('y')};
 }
@@ -121,11 +121,21 @@ SnapshotContents read_snapshot_contents(io::CaseFile& file) {
   return contents;
 }
 
+/// Refuses what takes whole planes or the whole box to be fluid.
+void refuse_beside_solids(io::CaseFile& file, const StatisticsCase& wanted) {
+  const auto refuse = [&](const char* key, bool is_wanted) {
+    if (is_wanted) file.complain(key, "cannot be combined with solids, since it takes whole planes to be fluid");
+  };
+  refuse("statistics.budget", wanted.has_budget);
+  refuse("statistics.spectra", !wanted.planes_with_spectra.empty());
+  refuse("statistics.shell_spectrum", wanted.has_shell_spectrum);
+}
+
 }  // namespace
 
 StatisticsCase read_statistics_case(io::CaseFile& file, const FlowCase& flow) {
   StatisticsCase statistics;
-  statistics.over = read_directions(file, flow.grid);
+  statistics.over = read_directions(file, flow);
   statistics.has_budget = read_budget(file, flow);
   statistics.planes_with_spectra = read_planes_with_spectra(file, flow.grid);
   statistics.averaging = read_averaging(file, statistics, results_of(flow, statistics.has_budget));
@@ -138,6 +148,7 @@ StatisticsCase read_statistics_case(io::CaseFile& file, const FlowCase& flow) {
   statistics.has_shell_spectrum = read_shell_spectrum(file, flow.grid);
   if (const char* key = "output.profiles_every"; file.has(key)) statistics.profiles_every = file.integer(key, counting);
   statistics.snapshots = read_snapshot_contents(file);
+  if (!flow.solids.empty()) refuse_beside_solids(file, statistics);
   return statistics;
 }
 

@@ -54,7 +54,7 @@ double initial_cfl_rate(const FlowCase& flow) {
   const Physics& physics = flow.physics;
 
   const Vector walls = flow.has_walls_in_z() ? mean_wall_velocity(physics) : Vector{};
-  const double centre_over_bulk = grid.z.periodic() ? 1 : 1.5;
+  const double centre_over_bulk = flow.pipe ? 2 : (grid.z.periodic() ? 1 : 1.5);
   const double held =
       walls.u + (physics.holds_bulk_velocity ? centre_over_bulk * (physics.bulk_velocity - walls.u) : 0);
   const auto& field = flow.initial.velocity;
@@ -143,7 +143,7 @@ std::vector<RateEstimate> rate_estimates(const FlowCase& flow, std::optional<dou
   constexpr double gust_over_rms = 1.5;  // In the fastest cell, as the noise decays.
   const InitialField& initial = flow.initial;
   const std::optional<Channel> channel = channel_of(flow);
-  const bool is_channel = channel && flow.physics.viscosity > 0 && flow.grid.dimensions() == 3;
+  const bool is_channel = channel && !flow.pipe && flow.physics.viscosity > 0 && flow.grid.dimensions() == 3;
   const ChannelScales scales = is_channel ? channel->scales() : ChannelScales{};
   const bool is_turbulent = is_channel && scales.re_tau >= least_turbulent_re_tau;
 
@@ -209,7 +209,8 @@ DtEstimate estimate_dt(const FlowCase& flow) {
   if (flow.stepping.fixed_dt > 0) return {{flow.stepping.fixed_dt, Basis::given}, ""};
   const RateEstimate fastest = std::ranges::max(rate_estimates(flow, stored_rate), {}, &RateEstimate::cfl_rate);
   Clock clock{};
-  clock.rates.cfl = fastest.cfl_rate;
+  constexpr double speed_up_around_solids = 1.5;
+  clock.rates.cfl = fastest.cfl_rate * (flow.solids.empty() || flow.pipe ? 1 : speed_up_around_solids);
   StepLimits limits = step_limits(flow);
   limits.first_dt = std::numeric_limits<double>::infinity();
   clock.rates.change = mean_rate_of_change(flow, next_step(clock, limits).allowed_dt, limits.cfl);

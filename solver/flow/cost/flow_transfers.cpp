@@ -151,6 +151,7 @@ std::vector<Transfer> flow_transfers(const FlowModel& model, const Decomposition
   const int fields = model.transported_fields() + (model.implicit_z ? 1 : 0);
   list.add_halos(of_a_field, fields, rk_stages - 1, overlaps.in_earlier_stages);
   list.add_halos(of_a_field, fields, 1, overlaps.in_last_stage);
+  if (!model.solids.empty() && !model.implicit_z) list.add_halos(of_a_field, 1, 1, 0);  // The pressure's.
   if (model.les) list.add_halos(of_a_field, 1, rk_stages, overlaps.of_eddy_viscosity);
 
   // Under the x cut, each block solves its own Poisson problem twice.
@@ -159,7 +160,9 @@ std::vector<Transfer> flow_transfers(const FlowModel& model, const Decomposition
   });
   if (decomposition.is_cut_in_x()) list.add_solves_across_cuts();
   if (model.implicit_z) {
-    list.add_solves_along_z(rk_stages, [&](const Block& block) {
+    // Beside solids, three numbers of each line go to every other slab too, where a solve sends two there and back.
+    const double others = static_cast<double>(decomposition.blocks().front().ranks.size() - 1);
+    list.add_solves_along_z(rk_stages * (model.solids.empty() ? 1 : 1 + 0.75 * others), [&](const Block& block) {
       return model.transported_fields() * block.columns.size() * grid.y.cells();
     });
   }
@@ -167,6 +170,7 @@ std::vector<Transfer> flow_transfers(const FlowModel& model, const Decomposition
   // The CFL rate; and in each stage, any held flow rate and any outflow.
   list.add_reductions(1 + (model.physics.holds_bulk_velocity ? rk_stages : 0) + (model.outflows() > 0 ? rk_stages : 0));
   if (IsotropicForcing<double>::needs(model)) list.add_reductions(rk_stages);
+  if (model.has_moving_solids() && model.has_changing_solids()) list.add_reductions(rk_stages);
   if (has_unsteady_inflow(model)) list.add_reductions(rk_stages);
   return list.take();
 }

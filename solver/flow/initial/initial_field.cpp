@@ -266,12 +266,13 @@ StartNotes start_flow(const comm::Communicator& ranks, const FlowCase& flow, Flo
   solver.start(notes.has_outflows);
   if (given.of_square == 0) return notes;
   const VolumeMeans kept = velocity_means(ranks, flow.grid, fields);
-  if (kept.of_square < given.of_square / 2) {
+  const double porosity = flow.solids.empty() ? 1 : solver.solids().porosity();
+  if (kept.of_square < porosity * given.of_square / 2) {
     notes.warnings.push_back(fmt::format(
         "the velocity of [initial] starts with only {:.2g}% of its kinetic energy. The rest had divergence, "
         "or disagreed with the boundaries or flow.bulk_velocity, and was projected away.",
         100 * kept.of_square / given.of_square));
-  } else if (flow.initial.is_from_file && kept.variance() < 0.9 * given.variance()) {
+  } else if (flow.initial.is_from_file && flow.solids.empty() && kept.variance() < 0.9 * given.variance()) {
     notes.warnings.push_back(fmt::format(
         "the velocity of initial.file keeps only {:.0f}% of its variance. The rest had divergence, or crossed a "
         "boundary, and was projected away. Check the order of its axes and components, and its box.",

@@ -87,6 +87,7 @@ std::vector<io::DistributedArray> SliceSeries::fields() {
     const Index value = scalar_in_slice(n++) + place_of(&ScalarAndSquare::value).begin;
     fields.push_back(binned.field(scalar.name, {value, value + 1}));
   }
+  if (!flow_.solids.empty()) fields.push_back(solver_.fluid().solid_array(bins, fields[1]));
   for (int field = 0; field < flow_.transported_fields() && slice_.axis == 0; ++field) {
     const Index value = inflow_in_slice(flow_, field);
     fields.push_back(binned.field(inflow_array_name(flow_.name_of(field)), {value, value + 1}));

@@ -63,8 +63,15 @@ void SnapshotFields::count_memory(MemoryTally& tally, const Grid& grid, const Su
   }
 }
 
+std::vector<io::DistributedArray> SnapshotFields::usual_fields(const DistributedFields& state) const {
+  std::vector<io::DistributedArray> arrays = centred_fields(state);
+  const Bins cells = Bins::of_slab(flow_.grid, solver_.subdomain(), single_cells);
+  if (!flow_.solids.empty()) arrays.push_back(solver_.fluid().solid_array(cells, state.pressure));
+  return arrays;
+}
+
 std::vector<io::DistributedArray> SnapshotFields::possible() const {
-  std::vector<io::DistributedArray> arrays = centred_fields(solver_.fields());
+  std::vector<io::DistributedArray> arrays = usual_fields(solver_.fields());
   for (const char* name : SnapshotContents::on_request)
     arrays.push_back(DerivedField(solver_.fields().pressure, name).array());
   return arrays;
@@ -85,7 +92,7 @@ std::vector<io::DistributedArray> SnapshotFields::take(const DistributedFields& 
     for (DerivedField& field : derived) field.append(values);
   }
 
-  std::vector<io::DistributedArray> arrays = centred_fields(frozen);
+  std::vector<io::DistributedArray> arrays = usual_fields(frozen);
   std::ranges::transform(derived, std::back_inserter(arrays), &DerivedField::array);
   return arrays;
 }

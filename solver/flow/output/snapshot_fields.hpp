@@ -19,6 +19,8 @@ class SnapshotFields {
   std::vector<io::DistributedArray> take(const DistributedFields& frozen);
 
  private:
+  std::vector<io::DistributedArray> usual_fields(const DistributedFields& state) const;
+
   Device& device_;
   const FlowModel& flow_;
   const FlowSolver& solver_;

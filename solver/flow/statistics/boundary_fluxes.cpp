@@ -70,6 +70,7 @@ int count_walls(const FlowModel& flow, int axis) {
 bool has_open_face(const FlowModel& flow, int axis) { return std::ranges::any_of(flow.faces[axis], &Face::is_open); }
 
 std::optional<int> axis_of_nusselt(const FlowModel& flow, const ScalarModel& scalar) {
+  if (!std::ranges::all_of(scalar.on_solids, &ScalarCondition::is_insulated)) return std::nullopt;
   const auto is_fixed = [](const ScalarCondition& on_face) { return !on_face.is_flux && on_face.given.is_uniform(); };
   for (int axis = 0; axis < 3; ++axis) {
     if (flow.grid.axis(axis).periodic() || has_open_face(flow, axis)) continue;

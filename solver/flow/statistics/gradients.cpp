@@ -1,11 +1,17 @@
 #include "solver/flow/statistics/gradients.hpp"
 
+#include "solver/flow/solids/results/solid_tables.hpp"
 #include "solver/flow/statistics/boundary_fluxes.hpp"
 
 namespace a2::flow {
 
 Gradients::Gradients(const FlowModel& flow, const Sample& sample)
-    : flow_(flow), velocity_(gradients_table.rows(sample)) {
+    : flow_(flow), velocity_(gradients_table.rows(sample)), shares_(fluid_shares(flow, sample)) {
+  if (!flow.solids.empty()) {
+    const FluidTotals totals = fluid_totals_table.rows(sample).front();
+    porosity_ = totals.volume / (flow.grid.area_across(0) * flow.grid.x.length());
+    excess_dissipation_ = totals.excess_dissipation;
+  }
   const std::size_t planes = velocity_.size();
   subgrid_dissipation_ = flow.les ? subgrid_dissipation_table.rows(sample) : std::vector<double>(planes);
   for (const ScalarModel& scalar : flow.scalars) {
@@ -21,7 +27,8 @@ double Gradients::viscous_dissipation(int k) const {
 }
 
 double Gradients::dissipation() const {
-  return mean_along(flow_.grid.z, [&](int k) { return viscous_dissipation(k) + subgrid_dissipation_[k]; });
+  return mean_along(flow_.grid.z, [&](int k) { return viscous_dissipation(k) + subgrid_dissipation_[k]; }) / porosity_ +
+         excess_dissipation_;
 }
 
 double Gradients::least_share_of_an_axis() const {
@@ -58,6 +65,12 @@ double Gradients::nusselt_from_kinetic_dissipation(std::size_t scalar) const {
 }
 
 void Gradients::extend(io::Row& row, int k) const {
+  if (!flow_.solids.empty()) {  // The other columns would take differences across the surfaces.
+    if (flow_.has_moving_solids() || shares_[k] == 0) return;
+    row.push_back({"viscous_dissipation", viscous_dissipation(k) / shares_[k]});
+    if (flow_.les) row.push_back({"subgrid_dissipation", subgrid_dissipation_[k] / shares_[k]});
+    return;
+  }
   const auto add_squares = [&](const std::string& prefix, const SquareGradients& squares) {
     // Under a wall model, the steepest gradients are not on the grid.
     for (int axis = 0; axis < 3 && !flow_.models_walls(); ++axis)

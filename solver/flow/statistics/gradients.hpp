@@ -48,6 +48,8 @@ class Gradients {
 
   const FlowModel& flow_;
   std::vector<SquareGradients> velocity_;
+  std::vector<double> shares_;  ///< The fluid's, of each plane.
+  double porosity_ = 1, excess_dissipation_ = 0;
   std::vector<double> subgrid_dissipation_;  ///< Zeros without a subgrid model.
   std::vector<OfScalar> scalars_;
 };

@@ -11,7 +11,9 @@ namespace {
 /// Where the sums of scalar n begin in a bin. They follow the flow's.
 Index scalar_in_means(Index n) { return width_of<CentredMoments> + n * width_of<ScalarAndSquare>; }
 
-Index width_of_means(const FlowModel& flow) { return scalar_in_means(std::ssize(flow.scalars)); }
+/// Beside solids the sums are over the fluid, and its share of the bin follows them.
+Index fluid_in_means(const FlowModel& flow) { return scalar_in_means(std::ssize(flow.scalars)); }
+Index width_of_means(const FlowModel& flow) { return fluid_in_means(flow) + (flow.solids.empty() ? 0 : 1); }
 
 /// One of a bin's sums: its name in files, its place, and for a product, the places of its two factors.
 struct MeanQuantity {
@@ -42,6 +44,7 @@ std::vector<MeanQuantity> mean_quantities(const FlowModel& flow) {
     all.push_back({scalar.name, value, {}});
     all.push_back({scalar.name + "_variance", first + at(&ScalarAndSquare::square), {{value, value}}});
   }
+  if (!flow.solids.empty()) all.push_back({"solid", fluid_in_means(flow), {}});
   return all;
 }
 
@@ -80,9 +83,15 @@ void LocalMeans::clear() { sums_over_x_ ? sums_over_x_->clear() : own_sums_.clea
 void LocalMeans::add(double weight) {
   if (sums_over_x_) own_sums_.clear();
   solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
-    own_sums_.add(CentredMomentsAt<Real>{backend.slab()}, weight);
+    const auto add_formula = [&]<class Formula>(const Formula& formula, Index first) {
+      flow_.solids.empty() ? own_sums_.add(formula, weight, first)
+                           : own_sums_.add(InFluid<Formula>{formula, solver_.fluid().field()}, weight, first);
+    };
+    add_formula(CentredMomentsAt<Real>{backend.slab()}, 0);
     for (Index n = 0; const Scalar<Real>& scalar : backend.scalars())
-      own_sums_.add(ScalarAndSquareAt<Real>{backend.slab(), scalar.now}, weight, scalar_in_means(n++));
+      add_formula(ScalarAndSquareAt<Real>{backend.slab(), scalar.now}, scalar_in_means(n++));
+    if (!flow_.solids.empty())
+      own_sums_.add(FluidShareAt<Real>{backend.slab(), solver_.fluid().field()}, weight, fluid_in_means(flow_));
   });
   if (sums_over_x_) sums_over_x_->add_shares();
 }
@@ -97,6 +106,12 @@ io::DistributedArray LocalMeans::array() const {
 std::vector<double> LocalMeans::means_of(std::vector<double> sums, const io::Box& box, double weight) const {
   for (double& value : sums) value /= weight;
   const Index bins = box[2].size() * box[3].size();
+  for (Index n = 0; n < box.rows().size() * bins && !flow_.solids.empty(); ++n) {
+    double* const bin = &sums[n / bins * width_of_means(flow_) * bins + n % bins];
+    double& share = bin[fluid_in_means(flow_) * bins];
+    for (Index place = 0; place < fluid_in_means(flow_) && share > 0; ++place) bin[place * bins] /= share;
+    share = std::max(0.0, 1 - share);
+  }
   for (const auto& [name, place, factors] : mean_quantities(flow_)) {
     if (!factors) continue;
     const auto [first, second] = *factors;
@@ -136,7 +151,7 @@ void LocalMeans::write_sections(const Path& path, double weight, io::AsyncWriter
 io::Tables LocalMeans::sections(double weight) const {
   const std::vector<double> all =
       means_of(method::gather_whole(context_.ranks(), array()), io::Box::whole(shape_), weight);
-  const Index columns = flow_.grid.x.cells();
+  const Index columns = flow_.grid.axis(over_.x ? 1 : 0).cells();
   io::Tables tables;
   for (const MeanQuantity& quantity : mean_quantities(flow_)) {
     for (Index k = 0; k < flow_.grid.z.cells(); ++k) {

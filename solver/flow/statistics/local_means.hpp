@@ -33,7 +33,7 @@ class LocalMeans {
   /// Writes the means, given the sum of the weights that were added. Collective.
   void write(const Path& folder, double weight, io::AsyncWriter& writer) const;
 
-  /// The means over y of each quantity by name, as [z][x]. They must be over y alone. Collective.
+  /// The means of each quantity by name, as [z][x] or [z][y]. They must be over just one of x and y. Collective.
   io::Tables sections(double weight) const;
 
  private:

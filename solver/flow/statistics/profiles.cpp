@@ -1,6 +1,7 @@
 #include "solver/flow/statistics/profiles.hpp"
 
 #include "kernels/flow/terms/term.hpp"
+#include "solver/flow/solids/results/solid_tables.hpp"
 #include "solver/flow/statistics/transfer/moving_means.hpp"
 
 namespace a2::flow {
@@ -32,7 +33,8 @@ bool is_forced(const FlowModel& flow) {
 }
 
 bool has_wall_units(const FlowModel& flow) {
-  return flow.grid.x.periodic() && count_walls(flow, 2) > 0 && !has_open_face(flow, 2) && flow.physics.viscosity > 0;
+  return flow.solids.empty() && flow.grid.x.periodic() && count_walls(flow, 2) > 0 && !has_open_face(flow, 2) &&
+         flow.physics.viscosity > 0;
 }
 
 Profiles::Profiles(const FlowModel& flow, const Sample& sample)
@@ -40,14 +42,17 @@ Profiles::Profiles(const FlowModel& flow, const Sample& sample)
       z_(flow.grid.z),
       is_symmetric_(has_symmetric_halves(flow)),
       fluxes_(flow, sample),
-      means_(moments_table.rows(sample)) {
+      means_(moments_table.rows(sample)),
+      shares_(fluid_shares(flow, sample)) {
+  if (!flow.solids.empty()) bulk_beside_solids_ = fluid_totals_table.rows(sample).front().bulk_velocity;
   // The sums took each cell's low face, but the two ends of a bounded axis count for half a cell each.
   for (const int axis : {0, 1}) {
     if (!has_open_face(flow, axis)) continue;
     for (int k = 0; k < z_.cells(); ++k) {
+      if (shares_[k] == 0) continue;
       const FaceFlow& low = fluxes_.rows({axis, 0})[k];
       const FaceFlow& high = fluxes_.rows({axis, 1})[k];
-      const double share = flow.grid.axis(axis).width_beside(1) / 2 / flow.grid.axis(axis).length();
+      const double share = flow.grid.axis(axis).width_beside(1) / 2 / flow.grid.axis(axis).length() / shares_[k];
       (axis == 0 ? means_[k].u : means_[k].v) += (high.normal - low.normal) * share;
       (axis == 0 ? means_[k].uu : means_[k].vv) += (high.normal_squared - low.normal_squared) * share;
     }
@@ -109,22 +114,22 @@ double Profiles::kinetic_energy() const {
     const double ww = (on_face(&PlaneMoments::ww, k) + on_face(&PlaneMoments::ww, k + 1)) / 2;
     return means_[k].uu + means_[k].vv + ww;
   };
-  return mean_along(z_, square_speed) / 2;
+  return mean_over_fluid(square_speed) / 2;
 }
 
 Vector Profiles::bulk_velocity() const {
-  const auto bulk = [&](int axis) { return mean_along(z_, [&](int k) { return mean_velocity(k)[axis]; }); };
-  return {bulk(0), bulk(1), bulk(2)};
+  const auto bulk = [&](int axis) { return mean_over_fluid([&](int k) { return mean_velocity(k)[axis]; }); };
+  return {bulk_beside_solids_.value_or(bulk(0)), bulk(1), bulk(2)};
 }
 
 double Profiles::variance_about_bulk() const { return std::max(2 * kinetic_energy() - bulk_squared_, 0.0); }
 
 double Profiles::mean_of_scalar(std::size_t which) const {
-  return mean_along(z_, [&](int k) { return scalars_[which][k].value; });
+  return mean_over_fluid([&](int k) { return scalars_[which][k].value; });
 }
 
 double Profiles::mean_square_of_scalar(std::size_t which) const {
-  return mean_along(z_, [&](int k) { return scalars_[which][k].square; });
+  return mean_over_fluid([&](int k) { return scalars_[which][k].square; });
 }
 
 double Profiles::max_divergence() const {
@@ -138,7 +143,7 @@ double Profiles::mean_flow_squared(int axis) const {
   double total = 0;
   for (const Side wall : walls) {
     const double speed = fluxes_.wall_velocity(wall)[axis];
-    total += mean_along(z_, [&](int k) { return std::pow(mean_velocity(k)[axis] - speed, 2); });
+    total += mean_over_fluid([&](int k) { return std::pow(mean_velocity(k)[axis] - speed, 2); });
   }
   return total / static_cast<double>(walls.size());
 }
@@ -148,7 +153,7 @@ std::optional<WallUnits> Profiles::wall_units() const {
   const double round_off = flow_.single_precision ? 1e-3 : 1e-10;
   const double least_stress = round_off * flow_.physics.viscosity * std::sqrt(kinetic_energy()) / z_.length();
   if (!has_wall_units(flow_) || fluxes_.wall_stress() <= least_stress) return std::nullopt;
-  const double variance = 2 * kinetic_energy() - mean_along(z_, [&](int k) { return squared_norm(mean_velocity(k)); });
+  const double variance = 2 * kinetic_energy() - mean_over_fluid([&](int k) { return squared_norm(mean_velocity(k)); });
   if (mean_flow_squared(0) + mean_flow_squared(1) < 1e-2 * variance) return std::nullopt;
   const double u_tau = std::sqrt(fluxes_.wall_stress());
   return WallUnits{u_tau, flow_.physics.viscosity / u_tau};
@@ -204,9 +209,9 @@ io::Row Profiles::row_of_flow(int k) const {
               {"ww", covariance_with_w(&M::ww, &M::w, k)},
               {"uv", covariance(&M::uv, &M::u, &M::v, k)},
               {"uw", reynolds},
-              {"vw", covariance_with_w(&M::vw, &M::v, k)},
-              {"viscous_stress", viscous},
-              {"total_stress", viscous + subgrid - reynolds}};
+              {"vw", covariance_with_w(&M::vw, &M::v, k)}};
+  if (!flow_.solids.empty()) row.push_back({"solid", 1 - shares_[k]});
+  if (flow_.solids.empty()) append(row, {{"viscous_stress", viscous}, {"total_stress", viscous + subgrid - reynolds}});
   if (flow_.les) append(row, {{"eddy_viscosity", subgrid_[k].eddy_viscosity}, {"subgrid_stress", subgrid}});
   return row;
 }

@@ -22,7 +22,7 @@ bool has_wall_units(const FlowModel& flow);
 /// Whether a force other than buoyancy, or a fixed flow rate, drives the fluid.
 bool is_forced(const FlowModel& flow);
 
-/// What follows from the means over each plane, at one instant or over time.
+/// What follows from the means over each plane's fluid, at one instant or over time.
 class Profiles {
  public:
   Profiles(const FlowModel& flow, const Sample& sample);
@@ -70,6 +70,13 @@ class Profiles {
 
   /// The mean of the covariances with w on the two faces of plane k.
   double covariance_with_w(Moment product, Moment other, int k) const;
+  /// The mean of `value(k)` over the fluid in all planes.
+  template <class Value>
+  double mean_over_fluid(const Value& value) const {
+    if (flow_.solids.empty()) return mean_along(z_, value);
+    return mean_along(z_, [&](int k) { return shares_[k] * value(k); }) /
+           mean_along(z_, [&](int k) { return shares_[k]; });
+  }
   double viscous_stress(int face) const;
   double wall_speed() const;
 
@@ -84,6 +91,8 @@ class Profiles {
   bool is_symmetric_;
   BoundaryFluxes fluxes_;
   std::vector<PlaneMoments> means_;
+  std::vector<double> shares_;  ///< The fluid's, of each plane.
+  std::optional<double> bulk_beside_solids_;
   double bulk_squared_ = 0;
   std::vector<std::vector<double>> scalar_variances_;
   PlaneMoments on_top_{};  ///< The moments with w, on the domain's top face.

@@ -1,5 +1,6 @@
 #include "solver/flow/statistics/results.hpp"
 
+#include "solver/flow/solids/results/solid_results.hpp"
 #include "solver/flow/statistics/transfer/transfer_results.hpp"
 
 namespace a2::flow {
@@ -104,8 +105,9 @@ bool is_only_drive(const FlowModel& flow, const ScalarModel& scalar, int axis) {
 }
 
 void add_dissipation(const FlowModel& flow, std::vector<Result>& results) {
+  if (flow.has_moving_solids()) return;  // The square gradient then misses a term of their surfaces.
   results.push_back({"dissipation", [](const FlowAnalysis& analysis) { return analysis.gradients->dissipation(); }});
-  for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
+  for (std::size_t n = 0; n < flow.scalars.size() && flow.solids.empty(); ++n) {
     const ScalarModel& scalar = flow.scalars[n];
     const std::optional<int> axis = axis_of_nusselt(flow, scalar);
     if (!axis || !only_crosses(flow, scalar, *axis)) continue;
@@ -122,13 +124,18 @@ void add_dissipation(const FlowModel& flow, std::vector<Result>& results) {
 
 }  // namespace
 
-FlowAnalysis::FlowAnalysis(const FlowModel& flow, const Sample& sample) : profiles(flow, sample) {
+FlowAnalysis::FlowAnalysis(const FlowModel& flow, const Sample& sample)
+    : profiles(flow, sample), shares(fluid_shares(flow, sample)) {
   if (has_gradients(sample)) gradients.emplace(flow, sample);
   if (budget_table.is_in(sample)) budget.emplace(flow, profiles, sample);
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) heat.emplace_back(flow, n, profiles, sample);
   if (driving_force_table.is_in(sample)) driving_force = driving_force_table.rows(sample).front();
   if (injected_power_table.is_in(sample))
     injected_power = mean_along(flow.grid.z, [rows = injected_power_table.rows(sample)](int k) { return rows[k]; });
+  if (flow.solids.empty()) return;
+  solid_loads = solid_loads_table.rows(sample);
+  for (const ScalarModel& scalar : flow.scalars) solid_fluxes.push_back(solid_fluxes_table(scalar).rows(sample));
+  fluid = fluid_totals_table.rows(sample).front();
 }
 
 std::vector<io::Row> FlowAnalysis::table() const {
@@ -137,6 +144,9 @@ std::vector<io::Row> FlowAnalysis::table() const {
   for (int k = 0; k < std::ssize(rows); ++k) {
     gradients->extend(rows[k], k);
     for (std::size_t n = 0; n < heat.size() && units; ++n) heat[n].extend(rows[k], k, *units);
+  }
+  for (auto k = std::ssize(rows) - 1; k >= 0; --k) {
+    if (shares[k] == 0) rows.erase(rows.begin() + k);
   }
   return rows;
 }
@@ -148,7 +158,7 @@ std::vector<Result> results_of(const FlowModel& flow, bool has_budget) {
       {"bulk_velocity", [](const FlowAnalysis& analysis) { return analysis.profiles.bulk_velocity().u; }});
   results.push_back(
       {"kinetic_energy", [](const FlowAnalysis& analysis) { return analysis.profiles.kinetic_energy(); }});
-  if (flow.grid.x.periodic() && flow.area_of(FaceType::wall) > 0 && flow.physics.viscosity > 0)
+  if (flow.solids.empty() && flow.grid.x.periodic() && flow.area_of(FaceType::wall) > 0 && flow.physics.viscosity > 0)
     add_friction(flow, results);
   if (flow.physics.viscosity > 0) add_wall_stresses(flow, results);
   add_scalars(flow, results);
@@ -157,6 +167,8 @@ std::vector<Result> results_of(const FlowModel& flow, bool has_budget) {
   add_heated_nusselts(flow, results);
   add_heat_transfer(flow, results);
   if (has_budget && has_wall_units(flow)) add_budget(results);
+  add_solid_loads(flow, results);
+  add_solid_friction(flow, results);
   return results;
 }
 
@@ -177,10 +189,11 @@ io::Row history_of(const FlowModel& flow, const FlowAnalysis& analysis) {
   std::vector<Result> of_scalars;
   add_scalars(flow, of_scalars);
   for (const Result& result : of_scalars) row.push_back({result.name, result.value(analysis)});
-  row.push_back({"dissipation", analysis.gradients->dissipation()});
+  if (!flow.has_moving_solids()) row.push_back({"dissipation", analysis.gradients->dissipation()});
   std::vector<Result> of_transfer;
   add_energy_transfer(flow, of_transfer);
   add_heated_nusselts(flow, of_transfer);
+  add_solid_loads(flow, of_transfer);
   for (const Result& result : of_transfer) row.push_back({result.name, result.value(analysis)});
   return row;
 }

@@ -2,6 +2,7 @@
 // statistics.until all use this one list.
 #pragma once
 
+#include "solver/flow/solids/results/solid_tables.hpp"
 #include "solver/flow/statistics/budget.hpp"
 #include "solver/flow/statistics/gradients.hpp"
 #include "solver/flow/statistics/transfer/heat_transfer.hpp"
@@ -21,6 +22,10 @@ struct FlowAnalysis {
   std::optional<Gradients> gradients;  ///< Only an earlier release's averages have none.
   std::optional<Budget> budget;
   std::vector<HeatTransfer> heat;  ///< For each scalar.
+  std::vector<SolidLoad> solid_loads;
+  std::vector<std::vector<double>> solid_fluxes;  ///< [scalar][solid]
+  FluidTotals fluid{};
+  std::vector<double> shares;  ///< The fluid's, of each plane.
   double driving_force = NAN;
   double injected_power = NAN;
 };

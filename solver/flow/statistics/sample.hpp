@@ -25,7 +25,7 @@ struct SampleTable {
   std::vector<Row> rows(const Sample& sample) const {
     const std::span values(sample.at(name));
     std::vector<Row> all(values.size_bytes() / sizeof(Row));
-    std::memcpy(all.data(), values.data(), values.size_bytes());
+    std::memcpy(static_cast<void*>(all.data()), values.data(), values.size_bytes());
     return all;
   }
 };

@@ -16,6 +16,7 @@ struct SampledSlab {
   const Terms<Real>* terms;
   std::vector<Scalar<Real>> scalars;
   MeanVelocity* mean_velocity;
+  FluidField fluid;
 };
 
 /// The budget is taken about each plane's mean velocity at the same step, so that is measured first.
@@ -58,17 +59,28 @@ std::vector<Measurement> measurements_of(const FlowModel& flow, const SampledSla
     list.push_back({table.name, grid.z.cells(), planes, width_of<ValuesOf<Formula>>, detail,
                     [formula](CellSums& sums) { sums.add_over_x(formula); }});
   };
-  const auto add_on_face = [&](const auto& table, const auto& formula, Detail detail) {
-    add(table, formula, detail);
-    const auto [axis, side] = formula.face;
+  const auto add_in_fluid = [&]<class Formula>(const auto& table, const Formula& formula, Detail detail) {
+    flow.solids.empty() ? add(table, formula, detail) : add(table, InFluid<Formula>{formula, own.fluid}, detail);
+  };
+  const auto move_last_to = [&](Side face) {
+    const auto [axis, side] = face;
     list.back().bins = Bins::of_layer(grid, own.part, whole_planes, axis, side * (grid.axis(axis).cells() - Index{1}));
     if (axis == 2) list.back().rows = 1;
   };
+  const auto add_on_face = [&](const auto& table, const auto& formula, Detail detail) {
+    add(table, formula, detail);
+    move_last_to(formula.face);
+  };
+  const auto add_on_wetted_face = [&](const auto& table, const auto& formula, Detail detail) {
+    add_in_fluid(table, formula, detail);
+    move_last_to(formula.face);
+  };
+  if (!flow.solids.empty()) add(fluid_moments_table, FluidMomentsAt<Real>{slab, own.fluid}, Detail::history);
 
   for (const Side face : measured_sides(flow))
     add_on_face(face_flow_table(face), FaceFlowAt<Real>{slab, face}, Detail::history);
   for (const Side wall : walls_of(flow))
-    add_on_face(wall_shear_table(wall), WallShearAt<Real>{slab, wall}, Detail::full);
+    add_on_wetted_face(wall_shear_table(wall), WallShearAt<Real>{slab, wall}, Detail::full);
   if (slab.spacing.kind == Spacing::even && !flow.models_walls()) {
     add(gradients_table, SquareGradientsAt<Real, Spacing::even>{slab, {flow, own.part}}, Detail::history);
   } else {
@@ -79,13 +91,13 @@ std::vector<Measurement> measurements_of(const FlowModel& flow, const SampledSla
     add(injected_power_table, InjectedPowerAt<Real>{slab, tables}, Detail::history);
   }
   if (flow.les) {
-    add(subgrid_table, SubgridMomentsAt<Real>{slab}, Detail::history);
+    add_in_fluid(subgrid_table, SubgridMomentsAt<Real>{slab}, Detail::history);
     add(subgrid_dissipation_table, SubgridDissipationAt<Real>{slab}, Detail::history);
   }
   for (std::size_t n = 0; n < flow.scalars.size(); ++n) {
     const ScalarModel& scalar = flow.scalars[n];
     const Field<Real> field = own.scalars[n].now;
-    add(scalar_table(scalar), ScalarMomentsAt<Real>{slab, field}, Detail::history);
+    add_in_fluid(scalar_table(scalar), ScalarMomentsAt<Real>{slab, field}, Detail::history);
     add(scalar_gradients_table(scalar), ScalarGradientsAt<Real>{slab, field}, Detail::full);
     if (flow.les) add(scalar_subgrid_table(scalar), ScalarSubgridAt<Real>{slab, field}, Detail::full);
     const Heating heating = heating_of(flow, scalar);
@@ -99,7 +111,7 @@ std::vector<Measurement> measurements_of(const FlowModel& flow, const SampledSla
     const std::optional<int> axis = axis_of_nusselt(flow, scalar);
     if (!axis) continue;
     for (const Side face : {Side{*axis, 0}, Side{*axis, 1}})
-      add_on_face(scalar_jump_table(scalar, face), ScalarJumpAt<Real>{slab, face, field}, Detail::history);
+      add_on_wetted_face(scalar_jump_table(scalar, face), ScalarJumpAt<Real>{slab, face, field}, Detail::history);
   }
   add_jumps_along_x(flow, own, list);
   if (has_budget) list.push_back(budget_measurement(flow, planes, own));
@@ -115,10 +127,12 @@ Buffer<double> allocate_on_host(Allocator& allocator, const Measurement& of) {
 Sampler::Sampler(comm::ParallelContext& context, const FlowModel& flow, FlowSolver& solver, bool has_budget)
     : context_(context), solver_(solver) {
   Device& device = context.device();
+  if (!flow.solids.empty()) solids_.emplace(context, flow, solver);
   if (has_budget) mean_velocity_ = std::make_unique<MeanVelocity>(context, flow.grid, solver);
   const std::vector<Measurement> list = solver.visit([&]<class Real>(const FlowBackend<Real>& backend) {
-    const SampledSlab<Real> own{solver.subdomain(), backend.slab(), &backend.terms(), backend.scalars(),
-                                mean_velocity_.get()};
+    const SampledSlab<Real> own{solver.subdomain(),   backend.slab(),
+                                &backend.terms(),     backend.scalars(),
+                                mean_velocity_.get(), flow.solids.empty() ? FluidField{} : solver.fluid().field()};
     return measurements_of(flow, own, has_budget);
   });
   for (const Measurement& each : list)
@@ -128,7 +142,7 @@ Sampler::Sampler(comm::ParallelContext& context, const FlowModel& flow, FlowSolv
 void Sampler::count_memory(MemoryTally& tally, const FlowModel& flow, const Decomposition& decomposition,
                            const Subdomain& part, bool has_budget) {
   if (has_budget) MeanVelocity::count_memory(tally, flow.grid, decomposition, part);
-  const SampledSlab<double> own{part, {}, nullptr, std::vector<Scalar<double>>(flow.scalars.size()), nullptr};
+  const SampledSlab<double> own{part, {}, nullptr, std::vector<Scalar<double>>(flow.scalars.size()), nullptr, {}};
   for (const Measurement& each : measurements_of(flow, own, has_budget)) {
     CellSums::count_memory(tally, each.bins, each.width);
     allocate_on_host(tally, each);
@@ -143,9 +157,12 @@ Sample Sampler::measure(Detail detail) {
     context_.device().copy(on_host.data(), on_device.values().data(), on_host.bytes());
   }
   Sample sample;
-  std::vector<double>& moments = sample[moments_table.name];
-  for (const PlaneMoments& plane : solver_.plane_means())
-    std::ranges::copy(as_doubles(plane), std::back_inserter(moments));
+  if (solids_) {
+    solver_.wait();
+  } else {
+    for (const PlaneMoments& plane : solver_.plane_means())
+      std::ranges::copy(as_doubles(plane), std::back_inserter(sample[moments_table.name]));
+  }
   sample[driving_force_table.name] = {solver_.clock().driving_force};
   for (const auto& [wanted, on_device, on_host] : tables_) {
     if (wanted.detail > detail) continue;
@@ -155,6 +172,7 @@ Sample Sampler::measure(Detail detail) {
     table.resize(wanted.rows * wanted.width);
     for (std::size_t n = 0; n < shares.size(); ++n) table[n % table.size()] += shares[n];
   }
+  if (solids_) solids_->complete(sample);
   return sample;
 }
 

@@ -1,6 +1,7 @@
 // Takes samples: it sums each table's formula on the device, and adds up all ranks' shares of the means.
 #pragma once
 
+#include "solver/flow/solids/results/solid_sampler.hpp"
 #include "solver/flow/statistics/blocks/mean_velocity.hpp"
 #include "solver/flow/statistics/sample.hpp"
 #include "solver/flow/stepping/flow_solver.hpp"
@@ -40,6 +41,7 @@ class Sampler {
   FlowSolver& solver_;
   std::unique_ptr<MeanVelocity> mean_velocity_;  ///< Null without a budget.
   std::vector<TableSums> tables_;
+  std::optional<SolidSampler> solids_;
 };
 
 }  // namespace a2::flow

@@ -1,6 +1,7 @@
 #include "solver/flow/statistics/scalar_bounds.hpp"
 
 #include "kernels/device/reduce.hpp"
+#include "solver/flow/solids/results/solid_tables.hpp"
 
 namespace a2::flow {
 namespace {
@@ -26,6 +27,10 @@ std::optional<Extremes> allowed_extremes(const FlowModel& flow, const ScalarMode
       allowed = spanning(allowed, {least, most});
     }
   }
+  for (const auto& [is_flux, given] : scalar.on_solids) {
+    if (!given.is_uniform() || (is_flux && !given.is_zero())) return std::nullopt;
+    if (!is_flux) allowed.widen({given.at({}), given.at({})});
+  }
   return allowed;
 }
 
@@ -40,10 +45,12 @@ ScalarBounds::ScalarBounds(comm::ParallelContext& context, const FlowModel& flow
 
 ScalarBounds::ByScalar ScalarBounds::measure(const Sample& now, const ByScalar& earlier) {
   if (flow_.scalars.empty()) return {};
-  // Departures must be from a value between the extremes, such as the lowest plane's mean.
+  // Departures must be from a value between the extremes, such as the mean of the plane with the most fluid.
+  const std::vector<double> shares = fluid_shares(flow_, now);
+  const auto plane = std::ranges::max_element(shares) - shares.begin();
   std::vector<double> means(flow_.scalars.size());
   for (Index n = 0; n < departures_.size(); ++n) {
-    means[n] = scalar_table(flow_.scalars[n]).rows(now).front().value;
+    means[n] = scalar_table(flow_.scalars[n]).rows(now)[plane].value;
     solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
       const SlabCells& slab = backend.slab();
       reduce(context_.device(), Index{slab.nx} * slab.ny,

@@ -6,6 +6,8 @@
 #include "base/text.hpp"
 #include "io/state/snapshots.hpp"
 #include "solver/flow/case/single_precision.hpp"
+#include "solver/flow/solids/results/radial_profiles.hpp"
+#include "solver/flow/solids/results/solid_results.hpp"
 #include "solver/flow/statistics/round_off.hpp"
 #include "solver/flow/statistics/streamwise/streamwise.hpp"
 #include "solver/flow/statistics/transfer/moving_means.hpp"
@@ -49,7 +51,8 @@ Statistics::Statistics(comm::ParallelContext& context, const FlowCase& flow, con
       sampler_(context, flow, solver, wanted.has_budget),
       results_(results_of(flow, wanted.has_budget)),
       average_(wanted.averaging),
-      bounds_(context, flow, solver) {
+      bounds_(context, flow, solver),
+      shedding_(flow) {
   for (const int axis : axes_with_spectra(flow.grid, wanted))
     spectra_.emplace_back(context, flow.grid, solver, axis, wanted.planes_with_spectra);
   if (LocalMeans::are_kept(wanted)) local_means_.emplace(context, flow, solver, wanted.over);
@@ -155,6 +158,7 @@ void Statistics::sample_if_due() {
   if (!average_.is_due(clock.step, clock.time)) return;
   const Sample& sample = now(Detail::full);
   bounds_.add(sample);
+  shedding_.add(clock.time, sample);
   add_on_device(clock.allowed_dt);
   average_.add(sample, clock.time, clock.allowed_dt, evaluate(results_, {flow_, sample}));
 }
@@ -188,13 +192,16 @@ std::vector<io::DistributedArray> Statistics::arrays() const {
 void Statistics::save(io::Tables& state) const {
   average_.save(state);
   bounds_.save(state);
-  if (average_.samples() > 0) state.merge(choices_in(wanted_));
+  if (average_.samples() == 0) return;
+  shedding_.save(state);
+  state.merge(choices_in(wanted_));
 }
 
 void Statistics::restore(const io::Tables& state, double now) {
   average_.restore(state, now);
   bounds_.restore(state, average_.samples() > 0);
   if (average_.samples() == 0) return;
+  shedding_.restore(state);
   const io::Tables usual = choices_in({});
   for (const auto& [key, choice] : choices_in(wanted_)) {
     if (choice == (state.contains(key) ? state : usual).at(key)) continue;
@@ -229,6 +236,9 @@ io::Row Statistics::write(const Path& folder, io::AsyncWriter& writer) {
   if (!wanted_.over.x && wanted_.over.y && !walls_along_stream(flow_).empty())
     write_on_root("streamwise", streamwise_table(flow_, means(), local_means_->sections(weight)));
 
+  if (flow_.pipe && wanted_.over.x && !wanted_.over.y)
+    write_on_root("radial",
+                  radial_table(flow_, local_means_->sections(weight), pipe_friction_velocity(flow_, analysis)));
   io::Row results;
   for (const auto& [name, value] : evaluate(results_, analysis)) {
     if (name == "driving_pressure_gradient" && value == 0) continue;  // No step of this release has measured it.
@@ -238,6 +248,10 @@ io::Row Statistics::write(const Path& folder, io::AsyncWriter& writer) {
   // This is itself a measure of the sampling error, so it has no error bar.
   if (analysis.budget && analysis.budget->peak_source() > 0)
     results.push_back({"budget_residual", analysis.budget->largest_residual() / analysis.budget->peak_source()});
+  if (!flow_.solids.empty()) results.push_back({"fluid_volume", solver_.solids().fluid_volume()});
+  if (!flow_.solids.empty() && has_samples)
+    std::ranges::copy(shedding_.results(solver_.solids(), analysis.profiles.bulk_velocity()),
+                      std::back_inserter(results));
   std::ranges::copy(bounds_.results(now(Detail::history)), std::back_inserter(results));
   if (flow_.single_precision) round_off_ = round_off_shares(flow_, analysis, solver_.clock());
   std::ranges::copy(round_off_, std::back_inserter(results));
@@ -273,8 +287,8 @@ std::vector<std::string> Statistics::warnings() const {
 }
 
 void remove_averages(const Path& folder) {
-  for (const char* name :
-       {"budget.csv", "spectra_x.csv", "spectra_y.csv", "shell_spectrum.csv", "sections.csv", "streamwise.csv"})
+  for (const char* name : {"budget.csv", "spectra_x.csv", "spectra_y.csv", "shell_spectrum.csv", "sections.csv",
+                           "streamwise.csv", "radial.csv"})
     std::filesystem::remove(folder / name);
   io::remove_snapshots(folder / "mean");
 }

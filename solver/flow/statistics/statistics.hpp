@@ -1,6 +1,7 @@
 // A flow's statistics: the history's rows, the averages over time, and the results with their error bars.
 #pragma once
 
+#include "solver/flow/solids/results/shedding.hpp"
 #include "solver/flow/statistics/local_means.hpp"
 #include "solver/flow/statistics/results.hpp"
 #include "solver/flow/statistics/sampler.hpp"
@@ -73,6 +74,7 @@ class Statistics {
   std::vector<Result> results_;
   TimeAverage average_;
   ScalarBounds bounds_;
+  Shedding shedding_;
   std::vector<Spectra> spectra_;
   std::optional<LocalMeans> local_means_;
   std::optional<ShellSpectrum> shell_spectrum_;

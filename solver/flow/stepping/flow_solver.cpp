@@ -13,16 +13,29 @@ FlowSolver::FlowSolver(comm::ParallelContext& context, const FlowCase& flow)
       plane_cells_(flow.grid.plane_cells()),
       planes_(flow.grid.z.cells()),
       limits_(step_limits(flow)),
-      stepper_(flow.with_real([&]<class Real>(Real) -> AnyStepper {
-        return std::make_unique<Stepper<Real>>(context, flow, decomposition_, limits_);
-      })),
+      stepper_(make_stepper(flow)),
       precursor_(with_stepper([](auto& stepper) { return stepper.precursor(); })),
       controls_(visit([](const auto& backend) { return backend.slab().controls; })),
       fields_(visit([&](const auto& backend) { return distributed_fields(device_, flow, subdomain(), backend); })),
       controls_on_host_(device_, "the clock", 1, Placement::host) {}
 
+/// This also places any solids. Their geometry is large, and only its summary and the fluid fractions are kept.
+auto FlowSolver::make_stepper(const FlowCase& flow) -> AnyStepper {
+  std::optional<PlacedSolids> placed;
+  if (!flow.solids.empty()) {
+    placed.emplace(context_.ranks(), flow, subdomain());
+    solids_ = placed->summary();
+    fluid_.emplace(context_, placed->grid());
+    limits_.boundary_cfl_rate = std::max(limits_.boundary_cfl_rate, solids_->cfl_rate());
+  }
+  return flow.with_real([&]<class Real>(Real) -> AnyStepper {
+    return std::make_unique<Stepper<Real>>(context_, flow, decomposition_, limits_, placed ? &*placed : nullptr);
+  });
+}
+
 void FlowSolver::count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition) {
   model.with_real([&]<class Real>(Real) { Stepper<Real>::count_memory(tally, model, decomposition); });
+  if (!model.solids.empty()) FluidFractions::count_memory(tally, model.grid, decomposition.subdomain_of(0));
 }
 
 std::string FlowSolver::pressure_solver() const {

@@ -5,6 +5,7 @@
 
 #include "solver/flow/case/flow_case.hpp"
 #include "solver/flow/output/distributed_fields.hpp"
+#include "solver/flow/solids/fluid_fractions.hpp"
 #include "solver/flow/stepping/stepper.hpp"
 
 namespace a2::flow {
@@ -51,6 +52,9 @@ class FlowSolver {
   const Decomposition& decomposition() const { return decomposition_; }
   Subdomain subdomain() const { return decomposition_.subdomain_of(context_.rank()); }
   std::string pressure_solver() const;
+  // These are for a flow with solids.
+  const SolidsSummary& solids() const { return *solids_; }
+  const FluidFractions& fluid() const { return *fluid_; }
 
   /// Calls `visit` with this rank's `FlowBackend`, whose type depends on the precision.
   template <class Visit>
@@ -61,6 +65,7 @@ class FlowSolver {
  private:
   using AnyStepper = std::variant<std::unique_ptr<Stepper<float>>, std::unique_ptr<Stepper<double>>>;
 
+  AnyStepper make_stepper(const FlowCase& flow);
   void take_step();
   void record_step();
   void fetch_clock();
@@ -71,6 +76,8 @@ class FlowSolver {
   Decomposition decomposition_;
   Index plane_cells_, planes_;
   StepLimits limits_;
+  std::optional<SolidsSummary> solids_;
+  std::optional<FluidFractions> fluid_;
   AnyStepper stepper_;
   PrecursorInflow* precursor_;  ///< Null if the case has none.
   Controls* controls_;

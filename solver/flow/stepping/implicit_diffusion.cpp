@@ -25,16 +25,6 @@ DiffusionRow row_at_centre(const FlowModel& model, int field, int k) {
   return {z.width(k), below, above, z.is_boundary(k) ? 0 : below, excess(0, below) + excess(1, above)};
 }
 
-std::vector<DiffusionRow> rows_of_fields(const FlowModel& model) {
-  std::vector<DiffusionRow> rows;
-  for (int field = 0; field < model.transported_fields(); ++field) {
-    for (int k = 0; k < model.grid.z.cells(); ++k) {
-      rows.push_back(field == 2 ? row_on_face(model.grid.z, k, model.diffusivity(2)) : row_at_centre(model, field, k));
-    }
-  }
-  return rows;
-}
-
 /// Each field has one matrix, for all its columns in a block.
 Matrices matrices_of_fields(const FlowModel& model, const Block& block) {
   const Index columns = block.columns.size() * model.grid.y.cells();
@@ -59,6 +49,16 @@ std::vector<Index> cut_at_each(Range planes) {
 
 }  // namespace
 
+std::vector<DiffusionRow> diffusion_rows(const FlowModel& model) {
+  std::vector<DiffusionRow> rows;
+  for (int field = 0; field < model.transported_fields(); ++field) {
+    for (int k = 0; k < model.grid.z.cells(); ++k) {
+      rows.push_back(field == 2 ? row_on_face(model.grid.z, k, model.diffusivity(2)) : row_at_centre(model, field, k));
+    }
+  }
+  return rows;
+}
+
 template <class Real>
 ImplicitDiffusion<Real>::Buffers::Buffers(Allocator& allocator, const FlowModel& model,
                                           const Decomposition& decomposition, int rank)
@@ -82,7 +82,7 @@ ImplicitDiffusion<Real>::ImplicitDiffusion(comm::ParallelContext& context, const
       buffers_(device_, model, decomposition, context.rank()),
       interface_solver_(context, decomposition, buffers_.groups, buffers_.matrices,
                         {buffers_.interfaces.data(), buffers_.interfaces.data() + buffers_.matrices.lines.size()}) {
-  upload(device_, buffers_.rows, rows_of_fields(model));
+  upload(device_, buffers_.rows, diffusion_rows(model));
   upload(device_, buffers_.group_cuts,
          cut_into_groups(decomposition.block_of(context.rank()), planes_, buffers_.groups_in_slab));
   buffers_.slab_factors.set_cuts(device_, cut_at_each(decomposition.subdomain_of(context.rank()).z));
@@ -130,13 +130,6 @@ void ImplicitDiffusion<Real>::solve(RkStage stage) {
   device_.phases().enter("implicit diffusion");
   for (Index field = 0; field < matrices.count(); ++field)
     for_each_cell<DiffuseDownwards<Real>>(device_, slab_, Cells::all, sweep_of(field));
-}
-
-template <class Real>
-void ImplicitDiffusion<Real>::keep_driving_force(RkStage stage) {
-  if (stage.is_bare_projection() || !slab_.physics.holds_bulk_velocity) return;
-  device_.phases().enter("implicit diffusion");
-  for_each(device_, 1, KeepDrivingForce{slab_.controls, stage, slab_.physics.bulk_velocity});
 }
 
 template class ImplicitDiffusion<float>;

@@ -7,6 +7,9 @@
 
 namespace a2::flow {
 
+/// The coefficients of all transported fields, as [field][plane of the whole grid].
+std::vector<DiffusionRow> diffusion_rows(const FlowModel& model);
+
 /// Diffuses all predicted fields along z, in one distributed solve. The matrices depend on dt, which only the device
 /// knows, so each stage factors them there. A field has one matrix for all its columns, in `PlaneGroups`.
 template <class Real>
@@ -20,9 +23,6 @@ class ImplicitDiffusion {
 
   /// Adds a stage's diffusion along z to its predictions. The slabs exchange their interface planes. Collective.
   void solve(RkStage stage);
-
-  /// Notes the force that has held the flow rate in a stage, which the next stage's solve must see.
-  void keep_driving_force(RkStage stage);
 
  private:
   struct Buffers {

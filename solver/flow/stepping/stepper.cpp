@@ -19,10 +19,12 @@ void Stepper<Real>::take_stage(RkStage stage) {
   // forces listed in kernels/flow/terms/terms.hpp, which is where a new one goes.
   if (unsteady_) unsteady_->advance_boundaries(stage);  // To the stage's end, where the projection needs them.
   if (has_outflows_) convect_outflows(stage);
-  backend_->predict(stage);
+  if (solids_) solids_->prepare(stage);
+  backend_->predict(stage);  // In and beside solids, it also imposes what u must be after the projection.
   if (unsteady_) unsteady_->advance_forces(stage);
-  if (unsteady_ && implicit_diffusion_) unsteady_->centre_ghosts_in_time();
+  if (unsteady_ && slab_.implicit_z) unsteady_->centre_ghosts_in_time();
   if (implicit_diffusion_) implicit_diffusion_->solve(stage);  // Crank-Nicolson along z, across the slabs.
+  if (column_diffusion_) column_diffusion_->solve(stage);      // The same beside solids.
   if (outflow_split_) outflow_split_->balance(stage);          // Shares the flow between several outflows.
 
   // lap p = div u* / stage_dt. At a constant flow rate, the slabs sum the mean of u* meanwhile.
@@ -38,7 +40,8 @@ void Stepper<Real>::take_stage(RkStage stage) {
   halos_.finish();
 
   // The next stage needs the force that held the flow rate, and the new velocity's subgrid model and forcing.
-  if (implicit_diffusion_) implicit_diffusion_->keep_driving_force(stage);
+  if (slab_.solves_for_increment(stage)) keep_driving_force(stage);
+  if (solids_ && stage.is_last) solids_->share_pressure();
   if (subgrid_) subgrid_->update_eddy_viscosity();
   if (forcing_) forcing_->update();
 }
@@ -67,6 +70,13 @@ void Stepper<Real>::convect_outflows(RkStage stage) {
 }
 
 template <class Real>
+void Stepper<Real>::keep_driving_force(RkStage stage) {
+  if (!slab_.physics.holds_bulk_velocity) return;
+  device_.phases().enter("implicit diffusion");
+  for_each(device_, 1, KeepDrivingForce{slab_.controls, stage, slab_.physics.bulk_velocity});
+}
+
+template <class Real>
 void Stepper<Real>::find_buoyancy_frequency() {
   device_.phases().enter("scalars");
   reduce(device_, Index{slab_.nx} * slab_.ny, BuoyancyFrequencySquared<Real>{slab_},
@@ -75,6 +85,7 @@ void Stepper<Real>::find_buoyancy_frequency() {
 
 template <class Real>
 void Stepper<Real>::project() {
+  if (solids_) solids_->project_around([this] { take_stage(bare_projection); });
   take_stage(bare_projection);
   // A dense transform errs in proportion to the pressure, which for a rough start is far larger than in any step.
   if (slab_.spacing.kind == Spacing::stretched) take_stage(bare_projection);
@@ -84,6 +95,7 @@ void Stepper<Real>::project() {
 template <class Real>
 void Stepper<Real>::fill_ghosts() {
   if (unsteady_) unsteady_->move_to_present();
+  if (solids_) solids_->move_to_present();
   backend_->boundaries().fill_sides(GhostsOf::state, {0, slab_.nz});
   halos_.start();
   halos_.finish();
@@ -96,11 +108,15 @@ namespace {
 /// Makes this rank's back end. If any rank refuses the case, all do.
 template <class Real>
 std::unique_ptr<FlowBackend<Real>> make_backend_together(comm::ParallelContext& context, const FlowModel& model,
-                                                         const Decomposition& decomposition) {
+                                                         const Decomposition& decomposition,
+                                                         const PlacedSolids* solids) {
   const Subdomain part = decomposition.subdomain_of(context.rank());
   const PlaneAxes axes = shared_plane_axes(context.ranks(), model.grid, decomposition);
   std::unique_ptr<FlowBackend<Real>> backend;
-  context.ranks().check_together([&] { backend = FlowBackend<Real>::make(context.device(), model, part, axes); });
+  context.ranks().check_together([&] {
+    backend = FlowBackend<Real>::make(context.device(), model, part, axes);
+    if (solids != nullptr) backend->immerse(solids->grid(), solids->summary().porosity());
+  });
   return backend;
 }
 
@@ -116,12 +132,12 @@ std::vector<Field<Real>> fields_with_halos(const FlowBackend<Real>& backend) {
 
 template <class Real>
 Stepper<Real>::Stepper(comm::ParallelContext& context, const FlowModel& model, const Decomposition& decomposition,
-                       const StepLimits& limits)
+                       const StepLimits& limits, const PlacedSolids* solids)
     : device_(context.device()),
       limits_(limits),
       has_outflows_(model.outflows() > 0),
       is_buoyant_(model.is_buoyant()),
-      backend_(make_backend_together<Real>(context, model, decomposition)),
+      backend_(make_backend_together<Real>(context, model, decomposition, solids)),
       slab_(backend_->slab()),
       poisson_(context, model.grid, decomposition, *backend_),
       halos_(context, model.grid, decomposition, *backend_, fields_with_halos(*backend_), GhostsOf::state),
@@ -131,7 +147,9 @@ Stepper<Real>::Stepper(comm::ParallelContext& context, const FlowModel& model, c
   if (model.outflows() == 1) sum_outflow_.emplace(context, &slab_.controls->outflow, Combine::sum);
   if (model.outflows() > 1)
     outflow_split_.emplace(context, model, decomposition.subdomain_of(context.rank()), *backend_);
-  if (model.implicit_z) implicit_diffusion_.emplace(context, model, decomposition, *backend_);
+  if (solids != nullptr) solids_.emplace(context, model, decomposition, *backend_);
+  if (model.implicit_z && !solids_) implicit_diffusion_.emplace(context, model, decomposition, *backend_);
+  if (model.implicit_z && solids_) column_diffusion_.emplace(context, solids->grid(), decomposition, *backend_);
   if (model.les) subgrid_.emplace(context, model, decomposition, *backend_);
   if (IsotropicForcing<Real>::needs(model))
     forcing_.emplace(context, model, decomposition.subdomain_of(context.rank()), *backend_);
@@ -146,7 +164,11 @@ void Stepper<Real>::count_memory(MemoryTally& tally, const FlowModel& model, con
   Halos<Real>::count_memory(tally, model, decomposition, model.transported_fields() + (model.implicit_z ? 1 : 0),
                             GhostsOf::state);
   if (model.outflows() > 1) OutflowSplit<Real>::count_memory(tally, model.grid);
-  if (model.implicit_z) ImplicitDiffusion<Real>::count_memory(tally, model, decomposition);
+  if (model.implicit_z)
+    (model.solids.empty() ? ImplicitDiffusion<Real>::count_memory : ColumnDiffusion<Real>::count_memory)(tally, model,
+                                                                                                         decomposition);
+  if (!model.solids.empty() && !model.implicit_z)
+    Halos<Real>::count_memory(tally, model, decomposition, 1, GhostsOf::pressure);
   if (model.les) Subgrid<Real>::count_memory(tally, model, decomposition);
   if (IsotropicForcing<Real>::needs(model)) BandForcing<Real>::count_memory(tally, model, decomposition);
   if (model.precursor) PrecursorInflow::count_memory(tally, model, decomposition.subdomain_of(0));

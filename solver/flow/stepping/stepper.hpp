@@ -3,6 +3,9 @@
 #pragma once
 
 #include "solver/flow/pressure/poisson_solver.hpp"
+#include "solver/flow/solids/column_diffusion_solver.hpp"
+#include "solver/flow/solids/placed_solids.hpp"
+#include "solver/flow/solids/solid_stepping.hpp"
 #include "solver/flow/stepping/band_forcing.hpp"
 #include "solver/flow/stepping/implicit_diffusion.hpp"
 #include "solver/flow/stepping/outflow_split.hpp"
@@ -16,9 +19,10 @@ namespace a2::flow {
 template <class Real>
 class Stepper {
  public:
-  /// Allocates a flow at rest. Throws `InputError` if a value that the case gives is not finite.
+  /// Allocates a flow at rest. `solids` is null without any. Throws `InputError` if a value that the case gives is not
+  /// finite.
   Stepper(comm::ParallelContext& context, const FlowModel& model, const Decomposition& decomposition,
-          const StepLimits& limits);
+          const StepLimits& limits, const PlacedSolids* solids);
 
   /// Adds to a tally the memory of the first rank.
   static void count_memory(MemoryTally& tally, const FlowModel& model, const Decomposition& decomposition);
@@ -41,6 +45,7 @@ class Stepper {
   void take_stage(RkStage stage);
   void advance_clock();
   void convect_outflows(RkStage stage);
+  void keep_driving_force(RkStage stage);
   void find_buoyancy_frequency();
 
   Device& device_;
@@ -57,7 +62,9 @@ class Stepper {
   std::optional<SlabReduction> sum_bulk_velocity_;   ///< The sum for a held flow rate.
   std::optional<SlabReduction> sum_outflow_;         ///< The sum that balances a lone outflow.
   std::optional<OutflowSplit<Real>> outflow_split_;  ///< What balances several outflows.
+  std::optional<SolidStepping<Real>> solids_;
   std::optional<ImplicitDiffusion<Real>> implicit_diffusion_;
+  std::optional<ColumnDiffusion<Real>> column_diffusion_;
   std::optional<Subgrid<Real>> subgrid_;
   std::optional<BandForcing<Real>> forcing_;
   std::optional<UnsteadyValues<Real>> unsteady_;

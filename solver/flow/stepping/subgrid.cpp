@@ -136,6 +136,7 @@ void Subgrid<Real>::find_viscosity(Cells cells) {
                                                       : pass_for<Real, Vreman>(slab_.spacing.kind);
   device_.phases().enter("subgrid");
   find(device_, slab_, cells, {sizes_, Real(les_.constant)});
+  if (backend_.solids()) backend_.solids()->clear_eddy_viscosity();
 }
 
 template <class Real>

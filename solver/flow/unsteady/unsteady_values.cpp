@@ -56,6 +56,12 @@ void UnsteadyValues<Real>::refresh(const Tables& tables, RkStage stage) const {
 template <class Real>
 void UnsteadyValues<Real>::refresh_boundaries(RkStage stage) const {
   refresh(on_faces_, stage);
+  feed_inflow(stage);
+  boundaries_.close_blocked_points();
+}
+
+template <class Real>
+void UnsteadyValues<Real>::feed_inflow(RkStage stage) const {
   if (fed_values_.size() == 0) return;
   const auto fields = static_cast<int>(fed_values_.size());
   const int points = slab_.ny * slab_.nz;
@@ -74,17 +80,16 @@ void UnsteadyValues<Real>::sum_inflow() {
 template <class Real>
 UnsteadyValues<Real>::UnsteadyValues(comm::ParallelContext& context, const FlowModel& model, const Subdomain& part,
                                      const FlowBackend<Real>& backend, const StepLimits& limits)
-    : device_(context.device()), slab_(backend.slab()), limits_(limits) {
-  const Boundaries<Real>& boundaries = backend.boundaries();
+    : device_(context.device()), slab_(backend.slab()), boundaries_(backend.boundaries()), limits_(limits) {
   in_volume_ = make_tables(backend.unsteady_tables());
-  add_boundaries(model, part, boundaries);
+  add_boundaries(model, part);
   if (limits.fixed_dt == 0) {
     std::vector<WatchedValue> watched = watched_values(model);
     for (WatchedValue& value : watched) value.program = keep(value.program);
     watched_ = Buffer<WatchedValue>(device_, "the values that change", watched);
   }
   if (has_unsteady_inflow(model)) {
-    add_inflows(model, part, boundaries);
+    add_inflows(model, part);
     sum_inflow_.emplace(context, &slab_.controls->inflow, Combine::sum);
     const double tolerance = model.single_precision ? 1e-6 : 1e-9;
     if (model.outflows() == 0) check_inflows_ = {slab_.controls, model.gross_inflow, tolerance};
@@ -93,7 +98,7 @@ UnsteadyValues<Real>::UnsteadyValues(comm::ParallelContext& context, const FlowM
   precursor_.emplace(context, model, part, limits);
   if (!model.grid.reaches(part, 0, 0)) return;
   std::vector<Real*> values;
-  for (const int field : model.precursor->fields) values.push_back(boundaries.patches_on(0, 0)[field].values);
+  for (const int field : model.precursor->fields) values.push_back(boundaries_.patches_on(0, 0)[field].values);
   fed_values_ = Buffer<Real*>(device_, "the precursor's fields", values);
 }
 
@@ -133,13 +138,12 @@ auto UnsteadyValues<Real>::make_tables(const std::vector<GivenTable<Real>>& give
 }
 
 template <class Real>
-void UnsteadyValues<Real>::add_boundaries(const FlowModel& model, const Subdomain& part,
-                                          const Boundaries<Real>& boundaries) {
+void UnsteadyValues<Real>::add_boundaries(const FlowModel& model, const Subdomain& part) {
   std::vector<GivenTable<Real>> tables;
   std::vector<Patch<Real>> on_z_faces;
   for_each_unsteady(model, [&](const SpatialFunction& function, GivenPlace place) {
-    if (place.axis == GivenPlace::in_volume || !model.grid.reaches(part, place.axis, place.side)) return;
-    const Patch<Real>& patch = boundaries.patches_on(place.axis, place.side)[place.field];
+    if (place.axis < 0 || !model.grid.reaches(part, place.axis, place.side)) return;
+    const Patch<Real>& patch = boundaries_.patches_on(place.axis, place.side)[place.field];
     const auto [a, b] = axes_along_face(place.axis);
     std::array<bool, 3> is_stored{};
     is_stored[a] = patch.values_along_a != 0;
@@ -152,13 +156,12 @@ void UnsteadyValues<Real>::add_boundaries(const FlowModel& model, const Subdomai
 }
 
 template <class Real>
-void UnsteadyValues<Real>::add_inflows(const FlowModel& model, const Subdomain& part,
-                                       const Boundaries<Real>& boundaries) {
+void UnsteadyValues<Real>::add_inflows(const FlowModel& model, const Subdomain& part) {
   std::vector<InflowFace<Real>> faces;
   for (int axis = 0; axis < 3; ++axis) {
     for (const int side : {0, 1}) {
       if (model.faces[axis][side].type != FaceType::inflow || !model.grid.reaches(part, axis, side)) continue;
-      const Patch<Real>& normal = boundaries.patches_on(axis, side)[axis];
+      const Patch<Real>& normal = boundaries_.patches_on(axis, side)[axis];
       const auto [a, b] = axes_along_face(axis);
       const Index points = Index{normal.count_a} * normal.count_b;
       faces.push_back({normal.values, slab_.widths[a], slab_.widths[b], inflow_points_, points, normal.count_a,

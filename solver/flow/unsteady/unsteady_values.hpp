@@ -49,14 +49,16 @@ class UnsteadyValues {
   }
 
   Tables make_tables(const std::vector<GivenTable<Real>>& given);
-  void add_boundaries(const FlowModel& model, const Subdomain& part, const Boundaries<Real>& boundaries);
-  void add_inflows(const FlowModel& model, const Subdomain& part, const Boundaries<Real>& boundaries);
+  void add_boundaries(const FlowModel& model, const Subdomain& part);
+  void add_inflows(const FlowModel& model, const Subdomain& part);
   void refresh(const Tables& tables, RkStage stage) const;
   void refresh_boundaries(RkStage stage) const;
+  void feed_inflow(RkStage stage) const;
   void sum_inflow();
 
   Device& device_;
   const Slab<Real>& slab_;
+  const Boundaries<Real>& boundaries_;
   StepLimits limits_;
   std::vector<Memory> kept_;
   Tables on_faces_, in_volume_;

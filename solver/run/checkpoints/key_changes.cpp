@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <regex>
 #include "base/errors.hpp"
 #include "solver/run/folder/record_keeper.hpp"
 
@@ -14,9 +15,9 @@ constexpr std::array keys_of_steps{"time",           "statistics",           "ou
 
 /// The keys that bear on no result, or like the ranks only on its round-off. An input may have moved:
 /// `Method::check_input` and `refuse_other_origin` look into that.
-constexpr std::array keys_of_invocation{"checkpoint",       "time.wall_limit", "time.hang_limit",
-                                        "system.data_file", "pair.file",       "initial.from",
-                                        "initial.file",     "domain.cut",      "boundary.x_low.from"};
+constexpr std::array keys_of_invocation{"checkpoint",          "time.wall_limit", "time.hang_limit", "system.data_file",
+                                        "pair.file",           "initial.from",    "initial.file",    "domain.cut",
+                                        "boundary.x_low.from", "solid[].file"};
 
 constexpr std::array keys_of_origin{"initial.from", "initial.file"};
 
@@ -26,7 +27,8 @@ constexpr std::array keys_of_ending{"time.end", "time.steps", "statistics.until"
 constexpr std::array keys_of_last_files{"output.final_snapshot", "output.final_data"};
 
 bool is_among(const io::KeyChange& change, std::span<const char* const> sections) {
-  return std::ranges::any_of(sections, [&](const char* section) { return io::is_within(change.key, section); });
+  const std::string key = std::regex_replace(change.key, std::regex(R"(\[\d+\])"), "[]");
+  return std::ranges::any_of(sections, [&](const char* section) { return io::is_within(key, section); });
 }
 
 /// A line for each of the changes that `is_listed`, or else for all.

@@ -137,7 +137,8 @@ class Station {
 
 std::vector<Side> walls_along_stream(const FlowModel& flow) {
   std::vector<Side> walls = walls_of(flow);
-  const bool has_stream = flow.faces[0][0].type == FaceType::inflow && flow.physics.viscosity > 0;
+  const bool has_stream =
+      flow.faces[0][0].type == FaceType::inflow && flow.physics.viscosity > 0 && flow.solids.empty();
   std::erase_if(walls, [&](Side wall) { return wall.axis != 2 || !has_stream; });
   return walls;
 }

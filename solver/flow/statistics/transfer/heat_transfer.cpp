@@ -28,7 +28,7 @@ double ratio_or_zero(double flux, double conducted) { return conducted == 0 ? 0 
 
 std::vector<Side> heated_faces(const FlowModel& flow, const ScalarModel& scalar) {
   std::vector<Side> faces;
-  for (int axis = 0; axis < 3 && scalar.diffusivity > 0 && !flow.models_walls(); ++axis) {
+  for (int axis = 0; axis < 3 && scalar.diffusivity > 0 && !flow.models_walls() && flow.solids.empty(); ++axis) {
     for (const int side : {0, 1}) {
       const bool is_closed = !flow.grid.axis(axis).periodic() && !flow.faces[axis][side].is_open();
       if (is_closed && !scalar.conditions[axis][side].is_insulated()) faces.push_back({axis, side});
@@ -128,6 +128,7 @@ double HeatTransfer::friction_temperature(WallUnits units) const {
 
 std::optional<std::string> HeatTransfer::imbalance() const {
   if (is_zero(scalar_.mean_gradient) || !may_drift(flow_, scalar_) || !scalar_.source.is_uniform()) return std::nullopt;
+  if (!flow_.solids.empty()) return std::nullopt;
   double supplied = scalar_.source.at({});  // For each unit of volume.
   for (int axis = 0; axis < 3; ++axis) {
     for (const ScalarCondition& condition : scalar_.conditions[axis]) {

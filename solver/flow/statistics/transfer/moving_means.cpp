@@ -13,6 +13,10 @@ bool may_drift(const FlowModel& flow, const ScalarModel& scalar) {
       is_supplied = is_supplied || !condition.is_insulated();
     }
   }
+  for (const ScalarCondition& condition : scalar.on_solids) {
+    if (!condition.is_flux) return false;
+    is_supplied = is_supplied || !condition.is_insulated();
+  }
   return is_supplied;
 }
 

@@ -12,7 +12,7 @@ bool may_be_isotropic(const FlowModel& flow) {
   for (int axis = 0; axis < 3; ++axis) {
     if (count_walls(flow, axis) > 0 || has_open_face(flow, axis)) return false;
   }
-  return flow.grid.dimensions() == 3 && flow.physics.viscosity > 0;
+  return flow.solids.empty() && flow.grid.dimensions() == 3 && flow.physics.viscosity > 0;
 }
 
 /// u' lambda / nu, with the Taylor microscale from the dissipation, 15 nu (u' / lambda)^2.
@@ -70,7 +70,7 @@ void add_heat_transfer(const FlowModel& flow, std::vector<Result>& results) {
                            return units ? analysis.heat[n].friction_temperature(*units) : NAN;
                          }});
     }
-    if (is_zero(scalar.mean_gradient)) continue;
+    if (is_zero(scalar.mean_gradient) || !flow.solids.empty()) continue;
     results.push_back(of_heat(scalar.name + "_production", n, &HeatTransfer::production));
     results.push_back({scalar.name + "_dissipation",
                        [n](const FlowAnalysis& analysis) { return analysis.gradients->scalar_dissipation(n); }});

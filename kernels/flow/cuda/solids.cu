@@ -1,0 +1,47 @@
+// The GPU's instances of the solids' functors.
+#include "kernels/device/cuda/reduce.cuh"
+#include "kernels/flow/cuda/march.cuh"
+#include "kernels/flow/solids/column_diffusion.hpp"
+#include "kernels/flow/solids/cut_scalars.hpp"
+#include "kernels/flow/solids/sums.hpp"
+
+namespace a2::flow {
+
+template void for_each_cell_on_gpu<EliminateColumns<float>>(Device&, const Slab<float>&, Cells,
+                                                            const ColumnSweep<float>&);
+template void for_each_cell_on_gpu<SubstituteColumns<float>>(Device&, const Slab<float>&, Cells,
+                                                             const ColumnSweep<float>&);
+template void for_each_cell_on_gpu<EliminateColumns<double>>(Device&, const Slab<double>&, Cells,
+                                                             const ColumnSweep<double>&);
+template void for_each_cell_on_gpu<SubstituteColumns<double>>(Device&, const Slab<double>&, Cells,
+                                                              const ColumnSweep<double>&);
+
+}  // namespace a2::flow
+
+namespace a2 {
+
+template void for_each_on_gpu(Device&, Index, const flow::FactorReducedSystem<flow::SlabComplements>&);
+
+template void for_each_on_gpu(Device&, Index, const flow::ForceVelocity<float>&);
+template void for_each_on_gpu(Device&, Index, const flow::PredictCutScalars<float>&);
+template void for_each_on_gpu(Device&, Index, const flow::ClearEddyViscosity<float>&);
+template void for_each_on_gpu(Device&, Index, const flow::RefreshGiven<float>&);
+template void for_each_on_gpu(Device&, Index, const flow::MultiplySparse<float>&);
+template void for_each_on_gpu(Device&, Index, const flow::SumLinks<float>&);
+template void reduce_on_gpu(Device&, Index, const flow::ForceVelocity<float>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::SumImbalance<float>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::SumTerms<float>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::LargestLeak<float>&, double*);
+
+template void for_each_on_gpu(Device&, Index, const flow::ForceVelocity<double>&);
+template void for_each_on_gpu(Device&, Index, const flow::PredictCutScalars<double>&);
+template void for_each_on_gpu(Device&, Index, const flow::ClearEddyViscosity<double>&);
+template void for_each_on_gpu(Device&, Index, const flow::RefreshGiven<double>&);
+template void for_each_on_gpu(Device&, Index, const flow::MultiplySparse<double>&);
+template void for_each_on_gpu(Device&, Index, const flow::SumLinks<double>&);
+template void reduce_on_gpu(Device&, Index, const flow::ForceVelocity<double>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::SumImbalance<double>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::SumTerms<double>&, double*);
+template void reduce_on_gpu(Device&, Index, const flow::LargestLeak<double>&, double*);
+
+}  // namespace a2
