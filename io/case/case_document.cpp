@@ -64,6 +64,17 @@ void merge(toml::table& into, toml::table& from) {
   }
 }
 
+/// The table that an override changes, and the assignment within it. `solid[0].scale=2` is one in an entry of a list.
+std::pair<toml::table*, std::string> target_of(toml::table& root, const std::string& assignment) {
+  const std::size_t end = assignment.find("].");
+  if (end == std::string::npos || end > assignment.find('=')) return {&root, assignment};
+  const std::string entry = assignment.substr(0, end + 1);
+  toml::table* const target = root.at_path(entry).as_table();
+  if (target == nullptr)
+    throw InputError(fmt::format("--set {}: the case has no {}. Entries count from 0", assignment, entry));
+  return {target, assignment.substr(end + 2)};
+}
+
 }  // namespace
 
 CaseFile::Document::Document(Path case_path, std::string_view text, const std::vector<std::string>& overrides)
@@ -77,8 +88,9 @@ CaseFile::Document::Document(Path case_path, std::string_view text, const std::v
   const std::set<std::string> used_in_file = parameters_in_use(root);
   for (const std::string& assignment : overrides) {
     try {
-      toml::table change = parse(assignment, command_line);
-      merge(root, change);
+      const auto [target, rest] = target_of(root, assignment);
+      toml::table change = parse(rest, command_line);
+      merge(*target, change);
     } catch (const toml::parse_error& error) {
       throw InputError(fmt::format("--set {}: expected KEY=VALUE with a TOML value, so text needs its own quotes: {}",
                                    assignment, error.description()));

@@ -44,6 +44,7 @@ class SolidShape {
   virtual BoundingBox bounds() const = 0;
   /// Tells for each of these x whether (x, y, z) is inside.
   virtual std::vector<bool> contains(std::span<const double> x, double y, double z) const = 0;
+  bool contains_point(const Xyz& place) const { return contains({place.data(), 1}, place[1], place[2])[0]; }
   /// Whether a point that is not inside lies within these small distances of the surface, along each axis.
   virtual bool touches(const Xyz& place, const Xyz& tolerance) const = 0;
   /// Whether the shape knows its surface to enter a box. One that can only be sampled never does.

@@ -61,7 +61,7 @@ std::optional<Pipe> find_pipe(const FlowModel& model) {
   const bool fills_circle = std::abs(area / (std::numbers::pi * pipe.radius * pipe.radius) - 1) < 0.03;
   const bool has_fluid_inside = std::abs(moment / area - PointInSection(pipe.y, pipe.z)) < 0.03 * pipe.radius &&
                                 std::ranges::none_of(model.solids, [&](const SolidModel& solid) {
-                                  return solid.shape->contains(std::array{whole.x.centre(0)}, pipe.y, pipe.z).front();
+                                  return solid.shape->contains_point({whole.x.centre(0), pipe.y, pipe.z});
                                 });
   return std::ranges::all_of(on_wall, is_on_circle) && fills_circle && has_fluid_inside ? std::optional(pipe)
                                                                                         : std::nullopt;

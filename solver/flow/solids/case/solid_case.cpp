@@ -100,7 +100,7 @@ void refuse_combinations(io::CaseFile& file, const FlowModel& model) {
 bool is_in_any(const FlowModel& model, const Xyz& place) {
   return std::ranges::any_of(model.solids, [&](const SolidModel& solid) {
     return std::ranges::any_of(solid.images, [&](const Xyz& shift) {
-      return solid.shape->contains(std::array{place[0] - shift[0]}, place[1] - shift[1], place[2] - shift[2]).front();
+      return solid.shape->contains_point({place[0] - shift[0], place[1] - shift[1], place[2] - shift[2]});
     });
   });
 }
@@ -166,6 +166,9 @@ void read_solids(io::CaseFile& file, FlowModel& model) {
     if (model.faces[face / 2][face % 2].is_open()) block_open_face(file, model, face / 2, face % 2);
   }
   model.pipe = find_pipe(model);
+  for (SolidModel& solid : model.solids) {
+    if (model.pipe && !solid.centre) solid.centre = {model.grid.x.length() / 2, model.pipe->y, model.pipe->z};
+  }
 }
 
 void save_solid_files(const FlowModel& model, io::Tables& state) {
