@@ -44,12 +44,28 @@ std::vector<UnpairedEdge> unpaired_edges(const TriangleMesh& mesh) {
   return unpaired;
 }
 
-/// Merges the vertices on these edges that differ only by round-off, as at the seam where an angle passes 2 pi.
-void weld(TriangleMesh& mesh, const std::vector<UnpairedEdge>& edges) {
+/// The round-off of a file's coordinates, which as text often have six or seven digits. It is kept far below the size
+/// of a typical triangle, or a mesh far from the origin would have its holes closed.
+double round_off_in(const TriangleMesh& mesh) {
   double size = 0;
   for (const Xyz& vertex : mesh.vertices)
     size = std::max({size, std::abs(vertex[0]), std::abs(vertex[1]), std::abs(vertex[2])});
-  const double tolerance = 1e-6 * size;  // Text files often have six or seven digits.
+  std::vector<double> spans;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    double& span = spans.emplace_back();
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto [least, most] = std::minmax({mesh.vertices[a][axis], mesh.vertices[b][axis], mesh.vertices[c][axis]});
+      span = std::max(span, most - least);
+    }
+  }
+  const auto median = spans.begin() + std::ssize(spans) / 2;
+  std::ranges::nth_element(spans, median);
+  return std::min(1e-6 * size, 1e-3 * *median);
+}
+
+/// Merges the vertices on these edges that differ only by round-off, as at the seam where an angle passes 2 pi.
+void weld(TriangleMesh& mesh, const std::vector<UnpairedEdge>& edges) {
+  const double tolerance = round_off_in(mesh);
   std::set<int> loose;
   for (const UnpairedEdge& edge : edges) loose.insert(edge.ends.begin(), edge.ends.end());
 

@@ -43,6 +43,16 @@ struct StabilityRates {
   double fault;                       ///< 0, or the `TimeDependence::number` of a function that has not been finite.
 };
 
+/// What passes through solids, as last measured. It is all zero in a flow with no stream past any.
+struct Leak {
+  double share;       ///< The greatest flux through the solids in any section across the stream, over the flow rate.
+  double peak_flow;   ///< The greatest flow rate so far.
+  double longest_dt;  ///< The step that would keep it tolerable, or 0 for any.
+};
+
+/// The leak shortens the step to no less than this share of what the other limits allow.
+inline constexpr double least_dt_for_leak = 0.1;
+
 /// All that a resumed run needs in order to take the same steps.
 struct Clock {
   Index step;
@@ -52,6 +62,7 @@ struct Clock {
   double longest_dt;  ///< The longest step so far.
   StabilityRates rates;
   double driving_force;  ///< The force that held the flow rate in the last stage, -dP/dx.
+  Leak leak;
 
   /// A NaN gives the largest rate of its precision. Before the first step, no dt shows how large that is.
   A2_FORMULA bool has_blown_up() const {
@@ -82,6 +93,8 @@ A2_FORMULA NextStep next_step(const Clock& clock, const StepLimits& limits) {
       allowed = std::fmin(allowed, std::sqrt(limits.cfl / rates.buoyancy_frequency_squared));
     if (rates.change > 0) allowed = std::fmin(allowed, 1 / rates.change);
     if (std::isinf(allowed)) allowed = 1;  // Nothing moves and nothing will, so any step does.
+    if (clock.leak.longest_dt > 0)
+      allowed = std::fmax(least_dt_for_leak * allowed, std::fmin(allowed, clock.leak.longest_dt));
     allowed = std::fmin(allowed, clock.step > 0 ? fastest_dt_growth * clock.allowed_dt : limits.first_dt);
   }
   const double remaining = limits.end_time - clock.time;

@@ -43,6 +43,9 @@ void for_each_stored(auto& clock, const auto& visit) {
   visit("wave_rate", clock.rates.buoyancy_frequency_squared);
   visit("change_rate", clock.rates.change);
   visit("driving_force", clock.driving_force);
+  visit("leak", clock.leak.share);
+  visit("peak_flow", clock.leak.peak_flow);
+  visit("leak_dt", clock.leak.longest_dt);
 }
 
 /// The clock of a checkpoint. What an earlier release did not store is zero.

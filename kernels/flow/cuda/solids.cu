@@ -3,6 +3,7 @@
 #include "kernels/flow/cuda/march.cuh"
 #include "kernels/flow/solids/column_diffusion.hpp"
 #include "kernels/flow/solids/cut_scalars.hpp"
+#include "kernels/flow/solids/leak.hpp"
 #include "kernels/flow/solids/sums.hpp"
 
 namespace a2::flow {
@@ -21,6 +22,11 @@ template void for_each_cell_on_gpu<SubstituteColumns<double>>(Device&, const Sla
 namespace a2 {
 
 template void for_each_on_gpu(Device&, Index, const flow::FactorReducedSystem<flow::SlabComplements>&);
+template void for_each_on_gpu(Device&, Index, const flow::SumSection&);
+template void reduce_on_gpu(Device&, Index, const flow::LargestSectionFlux&, double*);
+template void for_each_on_gpu(Device&, Index, const flow::NoteLeak&);
+template void for_each_on_gpu(Device&, Index, const InBox<flow::SumLineOfFaces<float>>&);
+template void for_each_on_gpu(Device&, Index, const InBox<flow::SumLineOfFaces<double>>&);
 
 template void for_each_on_gpu(Device&, Index, const flow::ForceVelocity<float>&);
 template void for_each_on_gpu(Device&, Index, const flow::PredictCutScalars<float>&);

@@ -54,7 +54,9 @@ struct PredictCutScalars {
     const double mean_gradient = scalar.mean_gradient[face.axis];
 
     Stencil<Real> normal = slab.velocity[face.axis].around(cell);
-    const double speed = (face.side == 0 ? normal() : face.beyond(normal)) + face_fluxes[6 * n + number];
+    const bool is_solid = (cells[n].solid_sides >> number & 1U) != 0;  // Its leak would swamp a thin cell.
+    const double speed =
+        (is_solid ? 0 : (face.side == 0 ? normal() : face.beyond(normal))) + face_fluxes[6 * n + number];
     const double past_grid = speed - (face.axis == 0 ? aperture * slab.physics.frame_velocity : 0);
     const double advected = -(outwards * past_grid * jump * inv_width + speed * mean_gradient) / 2;
 

@@ -83,6 +83,7 @@ struct ScalarCell {
   int scalar;
   bool is_held = false;               ///< Whether its centre is in a solid that gives the scalar's value.
   std::uint8_t linked_sides = 0;      ///< A bit for each side on which such a solid comes before the next centre.
+  std::uint8_t solid_sides = 0;       ///< A bit for each face whose middle is in a solid with a given flux.
   double rate = 0;                    ///< That of the diffusion along those links.
   std::array<double, 6> apertures{};  ///< The shares of its faces that are not in a solid with a given flux.
   double fluid = 0;                   ///< The same share of its volume.

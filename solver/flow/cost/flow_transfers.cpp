@@ -5,6 +5,7 @@
 #include "kernels/flow/unsteady/given_values.hpp"
 #include "solver/comm/striped_exchange.hpp"
 #include "solver/flow/pressure/cut_solver.hpp"
+#include "solver/flow/solids/leak_meter.hpp"
 #include "solver/flow/stepping/halos.hpp"
 
 namespace a2::flow {
@@ -171,6 +172,7 @@ std::vector<Transfer> flow_transfers(const FlowModel& model, const Decomposition
   list.add_reductions(1 + (model.physics.holds_bulk_velocity ? rk_stages : 0) + (model.outflows() > 0 ? rk_stages : 0));
   if (IsotropicForcing<double>::needs(model)) list.add_reductions(rk_stages);
   if (model.has_moving_solids() && model.has_changing_solids()) list.add_reductions(rk_stages);
+  if (axis_of_stream(model)) list.add_reductions(1);
   if (has_unsteady_inflow(model)) list.add_reductions(rk_stages);
   return list.take();
 }

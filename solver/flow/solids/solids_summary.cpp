@@ -144,7 +144,7 @@ void SolidsSummary::judge(const FlowCase& flow, std::size_t solid) {
                     100 * thin));
   }
 
-  const double across = survey.speed_squared > 0 ? std::sqrt(survey.normal_speed_squared / survey.speed_squared) : 0;
+  const double across = survey.speed > 0 ? survey.normal_speed / survey.speed : 0;
   const std::string crosses = fmt::format("{}: {:.0f}% of its velocity crosses its surface", name, 100 * across);
   if (across > 0.15) {
     description_.errors.push_back(

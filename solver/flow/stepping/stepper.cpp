@@ -51,6 +51,7 @@ template <class Real>
 void Stepper<Real>::advance_clock() {
   if (subgrid_) subgrid_->find_eddy_diffusion_rate();
   if (is_buoyant_) find_buoyancy_frequency();
+  if (leak_) leak_->measure();
   max_rates_.run();
   for_each(device_, 1,
            Tick{slab_.controls, limits_, slab_.physics.holds_bulk_velocity && !slab_.implicit_z,
@@ -148,6 +149,7 @@ Stepper<Real>::Stepper(comm::ParallelContext& context, const FlowModel& model, c
   if (model.outflows() > 1)
     outflow_split_.emplace(context, model, decomposition.subdomain_of(context.rank()), *backend_);
   if (solids != nullptr) solids_.emplace(context, model, decomposition, *backend_);
+  if (axis_of_stream(model)) leak_.emplace(context, solids->grid(), slab_);
   if (model.implicit_z && !solids_) implicit_diffusion_.emplace(context, model, decomposition, *backend_);
   if (model.implicit_z && solids_) column_diffusion_.emplace(context, solids->grid(), decomposition, *backend_);
   if (model.les) subgrid_.emplace(context, model, decomposition, *backend_);
@@ -169,6 +171,7 @@ void Stepper<Real>::count_memory(MemoryTally& tally, const FlowModel& model, con
                                                                                                          decomposition);
   if (!model.solids.empty() && !model.implicit_z)
     Halos<Real>::count_memory(tally, model, decomposition, 1, GhostsOf::pressure);
+  if (axis_of_stream(model)) LeakMeter<Real>::count_memory(tally, model, decomposition.subdomain_of(0));
   if (model.les) Subgrid<Real>::count_memory(tally, model, decomposition);
   if (IsotropicForcing<Real>::needs(model)) BandForcing<Real>::count_memory(tally, model, decomposition);
   if (model.precursor) PrecursorInflow::count_memory(tally, model, decomposition.subdomain_of(0));

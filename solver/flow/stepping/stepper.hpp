@@ -4,6 +4,7 @@
 
 #include "solver/flow/pressure/poisson_solver.hpp"
 #include "solver/flow/solids/column_diffusion_solver.hpp"
+#include "solver/flow/solids/leak_meter.hpp"
 #include "solver/flow/solids/placed_solids.hpp"
 #include "solver/flow/solids/solid_stepping.hpp"
 #include "solver/flow/stepping/band_forcing.hpp"
@@ -63,6 +64,7 @@ class Stepper {
   std::optional<SlabReduction> sum_outflow_;         ///< The sum that balances a lone outflow.
   std::optional<OutflowSplit<Real>> outflow_split_;  ///< What balances several outflows.
   std::optional<SolidStepping<Real>> solids_;
+  std::optional<LeakMeter<Real>> leak_;
   std::optional<ImplicitDiffusion<Real>> implicit_diffusion_;
   std::optional<ColumnDiffusion<Real>> column_diffusion_;
   std::optional<Subgrid<Real>> subgrid_;

@@ -240,7 +240,10 @@ std::optional<SurfaceLink> ImmersedGrid::find_link(int lattice, const GridPoint&
     const bool starts_at_face = (lattice == axis) == (half == 0);
     Xyz from = position(lattice, point);
     from[axis] = coordinate(centre_lattice, axis, cell) - (starts_at_face ? sign * length : 0);
-    if (std::optional<SurfaceLink> found = first_crossing(from, towards, length)) {
+    std::optional<SurfaceLink> found = first_crossing(from, towards, length);
+    if (!found && half == 1 && is_solid(lattice, next))  // A point that only touches a surface has it just behind.
+      found = first_crossing(from, towards, 1.05 * length);
+    if (found) {
       found->distance = std::clamp(covered + found->distance, tolerance * whole, whole);
       return found;
     }
@@ -248,7 +251,7 @@ std::optional<SurfaceLink> ImmersedGrid::find_link(int lattice, const GridPoint&
   }
   if (!has_next || !is_solid(lattice, next)) return std::nullopt;
 
-  // The next point only touches a surface, or the solid begins at a periodic face that cuts it off.
+  // The line only grazes a surface, or the solid begins at a periodic face that cuts it off.
   const bool is_past_face = lattice != axis && face_of(point, towards)[axis] % periods_[axis] == 0;
   const double distance = is_past_face && grid_.axis(axis).periodic() ? extent(lattice, point, axis) / 2 : whole;
   const auto [solid, place] = in_solid(lattice, next);

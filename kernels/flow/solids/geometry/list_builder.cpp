@@ -138,7 +138,8 @@ class ListBuilder {
     solid_of_run_ = centre.solid;
     for (const ScalarModel& scalar : model_.scalars) {
       const ScalarCondition& condition = scalar.on_solids[centre.solid];
-      lists_.run_scalars.push_back(condition.is_flux ? -1 : slot_of(condition.given, centre.place));
+      const bool has_one_value = !condition.is_flux && !condition.given.varies_along[0];  // No fluid reads it.
+      lists_.run_scalars.push_back(has_one_value ? slot_of(condition.given, centre.place) : -1);
     }
   }
 
@@ -259,13 +260,20 @@ class ListBuilder {
     }
 
     bool is_cut = false;
+    bool slides = false;
     Row pulls;
     for (const Direction side : directions) {
       const FluidFraction face = geometry.face(cell, side);
       const StoredValue face_flux(face_fluxes, 6 * n + side.number());
       own.apertures[side.number()] = face.fluid;
       Row flux = cut_flux_through(cell, side);
-      if (face.middle && face.fluid > 0) flux.push_back({given(side.axis, *face.middle), face.fluid - 1});
+      if (face.middle && face.fluid > 0) {
+        const bool is_solid = grid_.is_solid(side.axis, face_of(cell, side));
+        flux.push_back({given(side.axis, *face.middle), face.fluid - (is_solid ? 0 : 1)});
+        if (grid_.is_on_boundary(side.axis, face_of(cell, side))) flux.clear();
+        own.solid_sides |= is_solid ? 1U << side.number() : 0;
+        slides = slides || model_.solids[face.middle->solid].moves();
+      }
       is_cut = lists_.of_velocity.add(face_flux, flux) || face.fluid < 1 || is_cut;
 
       const SurfaceLink* const link = geometry.link(cell, side);
@@ -281,14 +289,15 @@ class ListBuilder {
     if (!is_cut && pulls.empty()) return;
     for (WeightedValue& pull : pulls) pull.weight /= own.rate;
     lists_.of_given.add({scalar_targets, n}, pulls);
-    set_capacity(own, cell, geometry.outside_insulation(cell_fraction(grid_, cell)).fluid);
+    set_capacity(own, cell, geometry.outside_insulation(cell_fraction(grid_, cell)).fluid, slides);
     add_given_flux(geometry, field, cell, n);
     lists_.scalar_cells.items.push_back(own);
   }
 
   /// With at least its apertures' mean as its volume, weighted as their conductances are, no cell diffuses faster than
-  /// a whole one. A share of the widest aperture bounds its advection.
-  void set_capacity(ScalarCell& own, const GridPoint& cell, double fluid) const {
+  /// a whole one. Fluid that crosses it passes two faces, so the second widest bounds its advection, which is
+  /// slow unless the surface `slides`.
+  void set_capacity(ScalarCell& own, const GridPoint& cell, double fluid, bool slides) const {
     double open = 0;
     double whole = 0;
     for (const Direction side : directions) {
@@ -297,9 +306,13 @@ class ListBuilder {
       open += is_implicit ? 0 : own.apertures[side.number()] * conductance;
       whole += is_implicit ? 0 : conductance;
     }
-    const double widest = std::ranges::max(own.apertures);
+    std::array<double, 6> widest = own.apertures;
+    std::ranges::sort(widest, std::greater());
     own.fluid = fluid;
-    own.inv_capacity = widest > 0 ? 1 / std::max({fluid, whole > 0 ? open / whole : 0, widest / 4}) : 0;
+    own.inv_capacity =
+        widest[0] > 0
+            ? 1 / std::max({fluid, whole > 0 ? open / whole : 0, widest[0] / 6, widest[1] * (slides ? 1 : 0.5)})
+            : 0;
   }
 
   /// The surface in a cell closes its open faces, which gives its area.

@@ -37,16 +37,18 @@ void add_motion(const ImmersedGrid& grid, const GridPoint& cell, const SurfaceLi
   const int instants = changes ? 12 : 1;
   for (int n = 0; n < instants; ++n) {
     double along_normal = 0;
+    double squared = 0;
     double cfl_rate = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double velocity = solid.velocity[axis].sample(link.end.place, std::max(0, 2 * n - 1));
       along_normal += velocity * link.normal[axis];
-      survey.speed_squared += velocity * velocity * area;
+      squared += velocity * velocity;
       const double past_grid = velocity - (axis == 0 ? grid.model().physics.frame_velocity : 0);
       if (!grid.model().grid.axis(axis).is_flat())
         cfl_rate += std::abs(past_grid) / grid.extent(centre_lattice, cell, axis);
     }
-    survey.normal_speed_squared += along_normal * along_normal * area;
+    survey.speed += std::sqrt(squared) * area;
+    survey.normal_speed += std::abs(along_normal) * area;
     survey.cfl_rate = std::max(survey.cfl_rate, cfl_rate);
   }
 }
@@ -99,7 +101,7 @@ void add_volume(const ImmersedGrid& grid, const GridPoint& cell, std::vector<Sol
 void SolidSurvey::add(const SolidSurvey& other) {
   for (const auto sum :
        {&SolidSurvey::centres_inside, &SolidSurvey::volume, &SolidSurvey::area, &SolidSurvey::thin_area,
-        &SolidSurvey::spacing_by_area, &SolidSurvey::speed_squared, &SolidSurvey::normal_speed_squared})
+        &SolidSurvey::spacing_by_area, &SolidSurvey::speed, &SolidSurvey::normal_speed})
     this->*sum += other.*sum;
   add_scaled_place(moment, 1, other.moment);
   add_scaled_place(excess_fluid, 1, other.excess_fluid);

@@ -15,9 +15,9 @@ struct SolidSurvey {
   double area = 0;
   double thin_area = 0;        ///< The part of the area behind which the solid is thinner than a cell.
   double spacing_by_area = 0;  ///< The integral over the area of the grid's spacing along the normal.
-  double speed_squared = 0;    ///< The integral over the area, summed over some times, of the surface's squared speed.
-  double normal_speed_squared = 0;  ///< The same of the component along the normal.
-  Xyz excess_fluid{};               ///< The fluid's volume, less that of the control volumes of each component in it.
+  double speed = 0;            ///< The integral over the area, summed over some times, of the surface's speed.
+  double normal_speed = 0;     ///< The same of the component along the normal.
+  Xyz excess_fluid{};          ///< The fluid's volume, less that of the control volumes of each component in it.
   std::array<Xyz, 3> moment_of_excess{};
 
   // These are extremes, and not sums.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include "solver/flow/solids/leak_meter.hpp"
 
 namespace a2::flow {
 
@@ -37,6 +38,8 @@ void add_solid_loads(const FlowModel& flow, std::vector<Result>& results) {
                        const double speed = std::sqrt(2 * analysis.profiles.kinetic_energy());
                        return speed > 0 ? analysis.fluid.leak / speed : 0;
                      }});
+  if (axis_of_stream(flow))
+    results.push_back({"leaked_flow", [](const FlowAnalysis& analysis) { return analysis.fluid.leaked_flow; }});
 }
 
 void add_solid_friction(const FlowModel& flow, std::vector<Result>& results) {

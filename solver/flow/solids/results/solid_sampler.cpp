@@ -96,7 +96,7 @@ void SolidSampler::complete(Sample& sample) const {
   add_moments(sample, all.divergence);
   sample.erase(fluid_moments_table.name);
 
-  FluidTotals totals{solids.fluid_volume(), mean_of_u / solids.porosity(), 0, all.leak};
+  FluidTotals totals{solids.fluid_volume(), mean_of_u / solids.porosity(), 0, all.leak, solver_.clock().leak.share};
   std::vector<SolidLoad> loads;
   for (std::size_t solid = 0; solid < flow_.solids.size(); ++solid) {
     const std::span of_fields = std::span(sums).subspan(solid * flow_.transported_fields());

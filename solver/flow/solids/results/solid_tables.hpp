@@ -19,6 +19,7 @@ struct FluidTotals {
   double bulk_velocity;       ///< As a held flow rate counts it.
   double excess_dissipation;  ///< What the surfaces' true distances add to the mean of the grid's own differences.
   double leak;                ///< The greatest speed through a solid.
+  double leaked_flow;         ///< The `Leak::share`.
 };
 
 /// It is measured, and then replaced by `moments_table`.
