@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from a2tools.geometry import Geometry
 from a2tools.solver import ToolError, resolve
 from a2tools.state import State, open_checkpoint, open_snapshot
 
@@ -172,6 +173,19 @@ class Run:
     @cached_property
     def streamwise(self) -> Table:
         return read_table(self.folder / "streamwise.csv")
+
+    @cached_property
+    def radial(self) -> Table:
+        return read_table(self.folder / "radial.csv")
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """geometry.json. Without that file, it has neither a grid nor solids."""
+        path = self.folder / "geometry.json"
+        try:
+            return Geometry.read(read_json(path))
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise ToolError(f"{path} is damaged: {error!r}") from error
 
     @cached_property
     def budget(self) -> Table:

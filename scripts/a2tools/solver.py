@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,21 +48,23 @@ def find_batch_script() -> Path:
     return script
 
 
-def ask(subcommand: str, case: Path, arguments: Sequence[str]) -> dict[str, Any]:
-    """The JSON that a subcommand prints for a case. The solver's complaint, if it has one, becomes a `ToolError`."""
-    solver = find_solver()
+def ask(subcommand: str, case: Path, arguments: Sequence[str], solver: Path | None = None) -> dict[str, Any]:
+    """The JSON that a subcommand prints for a case. The solver's complaint becomes a `ToolError`, unless the JSON
+    lists it among its `errors`."""
+    solver = solver or find_solver()
     command = [str(solver), subcommand, str(case.absolute()), *arguments]
     try:
         result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     except OSError as error:
         raise ToolError(f"cannot run {solver}: {error.strerror}") from error
-    if result.returncode != 0:
+    answer: dict[str, Any] = {}
+    with suppress(ValueError, TypeError):
+        answer = dict(json.loads(result.stdout))
+    if result.returncode != 0 and not answer.get("errors"):
         complaint = result.stderr.decode(errors="replace").strip().removeprefix("a2solve: error: ")
         raise ToolError(complaint or f"a2solve {subcommand} ended with status {result.returncode}")
-    try:
-        answer: dict[str, Any] = json.loads(result.stdout)
-    except ValueError as error:
-        raise ToolError(f"{solver} {subcommand} did not answer in JSON") from error
+    if not answer:
+        raise ToolError(f"{solver} {subcommand} did not answer in JSON")
     return answer
 
 
@@ -73,6 +76,11 @@ def plan(case: Path, machine: str, nodes: int = 1, arguments: Sequence[str] = ()
 def resolve(case: Path, settings: Sequence[str] = ()) -> dict[str, Any]:
     """The case as `a2solve resolve` reads it. `settings` are KEY=VALUE, as for --set."""
     return ask("resolve", case, set_flags(settings))
+
+
+def geometry(case: Path, settings: Sequence[str] = (), solver: Path | None = None) -> dict[str, Any]:
+    """What `a2solve geometry` finds, even of solids that a run would refuse."""
+    return ask("geometry", case, ["--json", *set_flags(settings)], solver)
 
 
 def set_flags(settings: Sequence[str]) -> list[str]:
