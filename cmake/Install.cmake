@@ -11,7 +11,7 @@ install(DIRECTORY docs DESTINATION share/doc/a2solve)
 
 # A command imports a2tools from beside its resolved path, so bin holds only a link to it.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
-foreach(command a2solve-report a2solve-study)
+foreach(command a2solve-preview a2solve-report a2solve-study)
   install(PROGRAMS scripts/${command} DESTINATION ${share})
   file(CREATE_LINK ../${share}/${command} ${PROJECT_BINARY_DIR}/links/${command} SYMBOLIC)
   install(FILES ${PROJECT_BINARY_DIR}/links/${command} DESTINATION bin)

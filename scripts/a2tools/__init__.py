@@ -1,4 +1,4 @@
-"""Reads a2solve runs, writes their initial fields, and makes reports, scaling studies and sweeps."""
+"""Reads a2solve runs, writes their initial fields, and makes previews, reports, scaling studies and sweeps."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

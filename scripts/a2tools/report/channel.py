@@ -28,7 +28,7 @@ LEAST_TURBULENT_SHARE = 0.05
 class Channel:
     """A flow along x between two viscous walls, and periodic along both.
 
-    Convection with no mean flow is none, nor is a rotating flow, whose halves differ and whose stress may be curved.
+    Convection with no mean flow is none, nor is a flow with solids or rotation, whose stress may be curved.
     """
 
     run: Run

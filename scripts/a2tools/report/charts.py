@@ -1,17 +1,29 @@
 """What a run's line charts show, with any references, and how far the run lies from those."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from a2tools.report.channel import Channel
-from a2tools.report.domain import dissipation, is_driven, lines_along_z, models_walls, rms_speed, scalar_labels, scalars
+from a2tools.report.chart import Chart
+from a2tools.report.domain import (
+    dissipation,
+    is_driven,
+    is_pipe,
+    lines_along_z,
+    models_walls,
+    rms_speed,
+    scalar_labels,
+    scalars,
+    solids,
+)
 from a2tools.report.precision import round_off
 from a2tools.report.references import Reference
+from a2tools.report.solids.charts import comparable_columns, load_charts, radial_charts
 from a2tools.report.stages import measured_stages, stages_of
 from a2tools.report.units import UNITS
-from a2tools.run import Run, Table
+from a2tools.run import Run
 from a2tools.solver import ToolError
 
 MOST_INSTANTS = 7
@@ -83,32 +95,6 @@ MD_HISTORY = {
 
 
 @dataclass(frozen=True)
-class Chart:
-    """`curves` gives the legend of each column of `table` that is drawn against column `x`.
-
-    Values that vary by far less than `scale` are drawn as a constant, since the rest is round-off.
-    """
-
-    title: str
-    table: Table
-    x: str
-    x_label: str
-    curves: dict[str, str]
-    references: list[Reference] = field(default_factory=list)
-    has_log_x: bool = False
-    has_log_y: bool = False
-    scale: float = 0
-    shaded_from: float | None = None
-    dividers: tuple[float, ...] = ()
-
-    def shared_curves(self, reference: Reference) -> list[str]:
-        return [name for name in self.curves if name in reference.table] if self.x in reference.table else []
-
-    def against(self, references: list[Reference]) -> "Chart":
-        return replace(self, references=[reference for reference in references if self.shared_curves(reference)])
-
-
-@dataclass(frozen=True)
 class Difference:
     reference: Reference
     column: str
@@ -146,6 +132,8 @@ def check_comparable(run: Run, reference: Reference) -> None:
             offered.get("z_plus", []).extend(BUDGET_WALL_CURVES)
         elif not models_walls(run):
             offered.get("z_plus", []).extend(["production_plus", "dissipation_plus"])
+    for x, names in comparable_columns(run).items() if solids(run) else ():
+        offered.setdefault(x, []).extend(names)
     if run.streamwise:
         offered["x"] = [name for chart in streamwise_charts(run) for name in chart.curves]
     if "r" in run.rdf:
@@ -180,7 +168,8 @@ def profile_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
     for title, curves in outer_curves(run).items():
         scale = scales.get(next(iter(curves)))
         chart = Chart(title, profiles, "z", "z", curves, scale=scale or 0).against(in_outer_units)
-        if chart.references or scale is None or not shows_wall_units:
+        # A pipe's means over planes say little beside its radial profiles.
+        if chart.references or (not run.radial and (scale is None or not shows_wall_units)):
             yield chart
 
     if channel:
@@ -236,7 +225,8 @@ def profile_history_charts(run: Run) -> Iterator[Chart]:
     least = dict.fromkeys("uv", round_off(run, double=1e-10, single=1e-6) * rms_speed(run))
     for name in ["u", "v", *scalars(run)]:
         if abs(series[name]).max() > least.get(name, 0):
-            table = {"z": series["z"]} | {str(row): series[name][row] for row in rows}
+            means = np.where(series.get("solid", 0) == 1, np.nan, series[name])  # A plane with no fluid holds zeros.
+            table = {"z": series["z"]} | {str(row): means[row] for row in rows}
             yield Chart(f"Plane means of {name} in time", table, "z", "z", curves)
 
 
@@ -283,6 +273,7 @@ def result_charts(run: Run, references: list[Reference]) -> list[Chart]:
     if run.method == "md":
         return list(structure_charts(run, references))
     return [
+        *radial_charts(run, references),
         *profile_charts(run, references),
         *(chart.against(references) for chart in streamwise_charts(run)),
         *budget_charts(run, references),
@@ -300,8 +291,11 @@ def flow_histories(run: Run) -> Iterator[Chart]:
             "driving_pressure_gradient": np.where(history["step"] > 0, history["driving_pressure_gradient"], np.nan)
         }
     start = run.averaging_began
+    if "re_tau" in history and is_pipe(run):  # It comes from the force, which means nothing at step 0.
+        history = history | {"re_tau": np.where(history["step"] > 0, history["re_tau"], np.nan)}
+    yield from load_charts(run)
     for name, title in (scalar_labels(run) | FLOW_HISTORY).items():
-        if name in history and (name != "re_tau" or Channel.of(run)):
+        if name in history and (name != "re_tau" or Channel.of(run) or is_pipe(run)):
             scale = rms_speed(run) if name == "bulk_velocity" else 0
             yield Chart(title, history, "time", "Time", {name: "This run"}, scale=scale, shaded_from=start)
     yield from (replace(chart, shaded_from=start) for chart in probe_charts(run))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from a2tools.files import replace_file
+from a2tools.files import PNG_SIGNATURE, check_replaceable, replace_file
 from a2tools.report.charts import check_comparable, history_charts, result_charts
 from a2tools.report.checks import verdict
 from a2tools.report.cost import Pricing
@@ -31,7 +31,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         type=Path,
         action="append",
         default=[],
-        help="a published channel's file, or a CSV with a2solve's column names; may be repeated",
+        help="a published channel's or pipe's file, or a CSV with a2solve's column names; may be repeated",
     )
     add("--machine", metavar="TYPE", help="the A2 machine type to price (default: guessed)")
     add("--spot", action="store_true", help="use Spot prices")
@@ -49,17 +49,6 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def check_replaceable(path: Path, kind: str) -> None:
-    if not path.exists():
-        return
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(200)
-        if start.startswith(b"\x89PNG" if kind == "picture" else b"<!DOCTYPE html>") and MAKER.encode() in start:
-            return
-    raise ToolError(f"{path} exists and is not a report {kind}. Choose another name, or remove it")
-
-
 def make_picture(run: Run, title: str, references: list[Reference]) -> bytes:
     planes = []
     if run.method == "flow":
@@ -75,11 +64,11 @@ def make_picture(run: Run, title: str, references: list[Reference]) -> bytes:
 def report(options: argparse.Namespace) -> None:
     run = Run(options.run)
     page = options.output or run.folder / "report.html"
-    check_replaceable(page, "page")
+    check_replaceable(page, b"<!DOCTYPE html>", MAKER, "report page")
     if options.picture:
         if options.picture.suffix.lower() != ".png" or options.picture.resolve() == page.resolve():
             raise ToolError(f"--picture needs a name of its own that ends in .png, not {options.picture}")
-        check_replaceable(options.picture, "picture")
+        check_replaceable(options.picture, PNG_SIGNATURE, MAKER, "report picture")
     references = read_references(list(dict.fromkeys(options.reference)))
     title = options.title or run.folder.resolve().name
     for reference in references:

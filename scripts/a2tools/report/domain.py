@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from a2tools.report.text import counted
 from a2tools.run import Column, Run, Table
 
 
@@ -54,6 +55,15 @@ def scalars(run: Run) -> dict[str, dict[str, Any]]:
     return dict(run.case.get("scalar", {}))
 
 
+def solids(run: Run) -> dict[str, dict[str, Any]]:
+    """Each solid's table in the case, by name."""
+    return {table["name"]: table for table in run.case.get("solid", [])}
+
+
+def is_pipe(run: Run) -> bool:
+    return "solid" in run.case and run.geometry.pipe is not None
+
+
 def condition_on(run: Run, scalar: str, face: str) -> tuple[str, str]:
     """A scalar's condition on a face that takes one: "value" (Dirichlet) or "flux" (Neumann), and its expression."""
     table = scalars(run)[scalar]
@@ -95,7 +105,7 @@ def is_buoyant(run: Run, along: str = "xyz") -> bool:
 
 
 def has_altered_regime(run: Run) -> bool:
-    """Whether a term such as rotation voids the classical results for channels and convecting layers."""
+    """Whether solids, or a term such as rotation, void the classical results for channels and convecting layers."""
     return "alters_regime" in run.derived
 
 
@@ -109,16 +119,17 @@ def models_walls(run: Run) -> bool:
 
 
 def is_forced(run: Run, along: str = "xyz") -> bool:
-    """Whether a force, a moving wall or an inflow drives the flow along these axes."""
+    """Whether a force, a moving surface or an inflow drives the flow along these axes."""
     return "forcing" in run.case or has_other_drive(run, along)
 
 
 def has_other_drive(run: Run, along: str = "xyz") -> bool:
     """`is_forced`, by anything but isotropic forcing. An expression is never zero."""
     flow, faces = run.case["flow"], boundaries(run, "wall", "inflow").values()
-    # A held flow rate does work only against something: a wall, an inflow or the Coriolis force.
+    # A held flow rate does work only against something: a wall, a solid, an inflow or the Coriolis force.
     has_flow_rate = "bulk_velocity" in flow and "x" in along and (bool(faces) or has_altered_regime(run))
     vectors = [flow["body_force"], *(face.get("velocity", [1, 1, 1]) for face in faces)]  # A precursor has none.
+    vectors += [solid["velocity"] for solid in run.case.get("solid", [])]
     return has_flow_rate or any(vector["xyz".index(axis)] for vector in vectors for axis in along)
 
 
@@ -127,7 +138,9 @@ def is_driven(run: Run) -> bool:
 
 
 def kind_of_flow(run: Run) -> str:
-    if boundaries(run, "inflow"):
+    if is_pipe(run):
+        kind = "Pipe flow"
+    elif boundaries(run, "inflow"):
         kind = "Flow with an inflow"
     elif "forcing" in run.case:
         kind = "Forced isotropic turbulence"
@@ -135,6 +148,8 @@ def kind_of_flow(run: Run) -> str:
         kind = "Flow between free-slip faces" if bounded_axes(run) else "Periodic flow"
     else:
         kind = "Convection between walls" if is_buoyant(run) else "Flow between walls"
+    if solids(run) and not is_pipe(run):
+        kind += f", past {counted(len(solids(run)), 'solid')}"
     return kind + (", wall-modelled LES" if models_walls(run) else ", LES" if "les" in run.case else "")
 
 
@@ -148,15 +163,32 @@ def section_planes(run: Run) -> Table:
     return {name: column.reshape(run.case["domain"]["cells"][2], -1) for name, column in run.sections.items()}
 
 
+def with_gaps(run: Run, profiles: Table) -> Table:
+    """The profiles with NaN in the planes that they leave out for having no fluid, so that no curve crosses those."""
+    if "solid" not in profiles or not run.derived:
+        return profiles
+    faces = run.derived["z_faces"]
+    filled = {name: np.full(len(faces) - 1, np.nan) for name in profiles}
+    for name, column in profiles.items():
+        filled[name][np.searchsorted(faces, profiles["z"]) - 1] = column
+    return filled | {"z": centres(faces)}
+
+
 def lines_along_z(run: Run) -> Table:
     """The profiles of a layered flow. Of any other, the line through the middle of its sections."""
     if is_layered(run):
-        return run.profiles
+        return with_gaps(run, run.profiles)
     planes, axis = section_planes(run), section_axis(run)
     middle = run.case["domain"]["size"]["xy".index(axis)] / 2
-    return {
+    line = {
         name: np.array([np.interp(middle, planes[axis][0], row) for row in plane]) for name, plane in planes.items()
     }
+    if "solid" not in line:
+        return line
+    # A cell with no fluid holds zeros, which would spoil a value taken from beside it.
+    is_spoilt = np.array([np.interp(middle, planes[axis][0], row == 1) > 0 for row in planes["solid"]])
+    masked = {name: column if name == "z" else np.where(is_spoilt, np.nan, column) for name, column in line.items()}
+    return {} if is_spoilt.all() else masked
 
 
 def rms_speed(run: Run) -> float:
@@ -178,6 +210,9 @@ def has_come_to_rest(run: Run) -> bool:
     if is_at_rest(run):
         return True
     energy = run.history["kinetic_energy"]
+    travel = math.sqrt(2 * energy[-1]) * run.history["time"][-1] / min(run.case["domain"]["size"])
+    if "solid" in run.case and travel < 1e-6 and energy[-1] < 0.1 * energy.max():
+        return True  # A force that the pressure balances stirs the fluid beside solids, in the first steps.
     diffusivity = min([run.case["flow"]["viscosity"], *(scalar["diffusivity"] for scalar in scalars(run).values())])
     is_slow = math.sqrt(2 * energy[-1]) * min(run.case["domain"]["size"]) < 1e-3 * diffusivity
     return bool(not is_forced(run) and is_slow and energy[-1] < 1e-2 * energy.max())

@@ -19,13 +19,14 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from a2tools.report.charts import Chart
+from a2tools.report.chart import Chart
 from a2tools.report.slices import Slice
 from a2tools.report.text import printable
 from a2tools.run import Column
 
 COLOURS = ("#1f66c1", "#dd6b20", "#1f9d6b", "#8b5cc7", "#c2416b", "#8a7a1f", "#2aa5bf")
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#e3e7ed"
+SOLID_GREY = "#aab2bd"
 MARKERS = "os^Dv"
 MOST_MARKERS = 32
 LONGEST_LABEL = 44
@@ -133,24 +134,38 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
 
 def box_aspect(plane: Slice) -> float:
     """True to scale, unless that would leave a sliver."""
-    return min(max(plane.height / plane.width, 0.15), 1)
+    width, height = (high - low for low, high in plane.spans)
+    return min(max(height / width, 0.15), 1)
 
 
-def evenly_spaced(lines: Column, centres: Column, length: float, count: int) -> Column:
-    places = (np.arange(count) + 0.5) * length / count
+def evenly_spaced(lines: Column, centres: Column, span: tuple[float, float], count: int) -> Column:
+    places = span[0] + (np.arange(count) + 0.5) * (span[1] - span[0]) / count
     return np.array([np.interp(places, centres, line) for line in lines])
 
 
+def as_image(plane: Slice, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Values in a slice's cells, on the even rows and columns that an image needs. The grid's may be stretched."""
+    across, up = plane.spans
+    columns = min(4 * len(plane.column_centres), IMAGE_COLUMNS) if plane.solid is None else IMAGE_COLUMNS
+    rows = evenly_spaced(values, plane.column_centres, across, columns)
+    return evenly_spaced(rows.T, plane.row_centres, up, IMAGE_ROWS).T
+
+
+def fluid_image(plane: Slice) -> NDArray[np.float64]:
+    """The image of a slice, with NaN in solids. What their cells hold means nothing, so it gets no weight."""
+    if plane.solid is None:
+        return as_image(plane, drawable(plane.values))
+    weights = as_image(plane, plane.is_fluid.astype(float))
+    weights[(weights == 0) | (as_image(plane, plane.solid) >= 0.5)] = np.nan
+    return as_image(plane, np.where(plane.is_fluid, drawable(plane.values), 0)) / weights
+
+
 def draw_slice(figure: Figure, axes: Axes, plane: Slice) -> None:
-    # An image needs even rows and columns, and the grid's may be stretched.
-    rows = evenly_spaced(
-        drawable(plane.values), plane.column_centres, plane.width, min(4 * len(plane.column_centres), IMAGE_COLUMNS)
-    )
     image = axes.imshow(
-        evenly_spaced(rows.T, plane.row_centres, plane.height, IMAGE_ROWS).T,
-        cmap="magma",
+        fluid_image(plane),
+        cmap=matplotlib.colormaps["magma"].with_extremes(bad=SOLID_GREY if plane.solid is not None else "none"),
         origin="lower",
-        extent=(0, plane.width, 0, plane.height),
+        extent=(*plane.spans[0], *plane.spans[1]),
         aspect="auto",
         interpolation="bilinear",
     )
@@ -163,6 +178,18 @@ def svg_of(figure: Figure) -> bytes:
     stream = io.BytesIO()
     figure.savefig(stream, format="svg", dpi=160, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return stream.getvalue()
+
+
+def png_of(figure: Figure, maker: str) -> bytes:
+    drawn, packed = io.BytesIO(), io.BytesIO()
+    figure.savefig(drawn, format="png", dpi=140)
+    notes = PngInfo()
+    notes.add_text("Software", maker)
+    # A palette makes the file a third of the size.
+    Image.open(drawn).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+        packed, "png", pnginfo=notes, optimize=True
+    )
+    return packed.getvalue()
 
 
 def chart_svg(chart: Chart, is_small: bool) -> bytes:
@@ -188,12 +215,4 @@ def overview_png(planes: Sequence[Slice], charts: Sequence[Chart], caption: str,
         for column, chart in enumerate(charts, bool(planes)):
             draw_chart(figure.add_subplot(grid[:, column]), chart)
         figure.supxlabel(printable(caption), fontsize=7.5, color=MUTED)
-        drawn, packed = io.BytesIO(), io.BytesIO()
-        figure.savefig(drawn, format="png", dpi=140)
-    notes = PngInfo()
-    notes.add_text("Software", maker)
-    # A palette makes the file a third of the size.
-    Image.open(drawn).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-        packed, "png", pnginfo=notes, optimize=True
-    )
-    return packed.getvalue()
+        return png_of(figure, maker)

@@ -17,12 +17,16 @@ from a2tools.report.domain import (
     is_unsteady,
     scalar_labels,
     scalars,
+    solids,
 )
 from a2tools.report.forcing import forcing_checks
 from a2tools.report.onset import onset_checks
 from a2tools.report.precision import judge_by_precision, round_off, round_off_checks, single_rows
 from a2tools.report.resolution import resolution_checks
 from a2tools.report.scales import Scales
+from a2tools.report.solids.checks import leak_checks, scaled_loads
+from a2tools.report.solids.regime import is_turbulent_pipe
+from a2tools.report.solids.resolution import solid_resolution_checks
 from a2tools.run import Column, Run, Table
 
 SHORTER_STEP = "Lower time.dt or time.cfl."
@@ -132,9 +136,16 @@ def late_history(run: Run) -> Table:
     return series if late.sum() > 1 else {}
 
 
+def late_loads(run: Run) -> dict[str, tuple[Column, float]]:
+    """The loads on solids over the late rows, each with its scale. In a large box, the energy hardly feels a wake."""
+    late = late_rows(run) & (run.history["step"] > 0)
+    return {name: (values[late], scale) for name, (values, scale) in scaled_loads(run).items() if late.sum() > 1}
+
+
 def has_settled(run: Run) -> bool:
-    late = late_history(run).values()
-    return bool(late) and all(np.ptp(values) <= SETTLING.passes * abs(values).mean() for values in late)
+    late = [(values, abs(values).mean()) for values in late_history(run).values()]
+    late += late_loads(run).values()
+    return bool(late) and all(np.ptp(values) <= SETTLING.passes * scale for values, scale in late)
 
 
 def change_beyond_chance(run: Run, name: str, values: Column) -> float:
@@ -160,26 +171,40 @@ def settling_checks(run: Run) -> Iterator[Check]:
     }
     worst = max(changes, key=changes.__getitem__)
     yield settling_limit(run, worst).judge(changes[worst])
+    if loads := late_loads(run):
+        changes = {name: change_beyond_chance(run, name, values) / scale for name, (values, scale) in loads.items()}
+        worst = max(changes, key=changes.__getitem__)
+        yield settling_limit(run, worst).judge(changes[worst], " of the loads")
+
+
+def pipe_averaging_checks(run: Run) -> Iterator[Check]:
+    if (pipe := run.geometry.pipe) is not None and is_turbulent_pipe(run):
+        span, (_, _, radius) = run.history["time"][-1] - (run.averaging_began or 0), pipe
+        limit = replace(AVERAGING_TIME, meaning="eddy turnovers, R/u_tau")
+        yield limit.judge(span * run.results["friction_velocity"] / radius)
 
 
 def sampling_checks(run: Run) -> Iterator[Check]:
     """Checks the averages of a driven flow that is no channel. Wall turbulence needs them even at a steady energy."""
     scales = Scales.of(run)
     is_turbulent = scales is not None and scales.turbulent_stream is not None and not boundaries(run, "inflow")
+    is_turbulent = is_turbulent or is_turbulent_pipe(run)
     if scales and scales.is_rectilinear and run.case.get("initial", {}).get("preset") == "turbulent-channel":
         yield Check("Regime", Grade.FAIL, "Laminar", advice=DIED_OUT)
     if "samples" not in run.results or ((has_settled(run) or not may_settle(run)) and not is_turbulent):
         return
     if is_averaged(run):
         yield SAMPLES.judge(run.results["samples"])
+        yield from pipe_averaging_checks(run)
     else:
         yield replace(SAMPLES, name="Averages").skip("there are none, and the results are of one instant")
 
 
 def should_settle(run: Run, scalar: str) -> bool:
-    """Whether some face fixes the scalar's value. If none does, its mean follows the source and fluxes for ever."""
+    """Whether a face or a solid fixes the scalar's value. If none does, its mean follows the source and fluxes."""
     faces = boundaries(run, "wall", "free-slip", "inflow", "far-field")
-    return may_settle(run) and any(condition_on(run, scalar, face)[0] == "value" for face in faces)
+    on_solids = any("value" in solid.get("scalar", {}).get(scalar, {}) for solid in solids(run).values())
+    return may_settle(run) and (on_solids or any(condition_on(run, scalar, face)[0] == "value" for face in faces))
 
 
 def scalar_settling_checks(run: Run) -> Iterator[Check]:
@@ -282,11 +307,12 @@ def flow_checks(run: Run) -> Iterator[Check]:
     yield from onset_checks(run)
     is_steady = is_averaged(run) or has_settled(run)
     yield from forcing_checks(run, is_steady)
-    yield from resolution_checks(run, is_steady)
+    yield from (solid_resolution_checks if solids(run) else resolution_checks)(run, is_steady)
     if is_driven(run) or is_at_rest(run):
         yield from scalar_settling_checks(run)
     if not is_driven(run):
         yield from decay_checks(run)
     yield from conservation_checks(run)
+    yield from leak_checks(run)
     yield from stepping_checks(run)
     yield from round_off_checks(run)

@@ -4,10 +4,11 @@ import math
 import re
 
 from a2tools.report.channel import Channel
-from a2tools.report.domain import is_forced, kind_of_flow, rms_speed, scalar_labels
+from a2tools.report.domain import is_forced, is_pipe, kind_of_flow, rms_speed, scalar_labels
 from a2tools.report.precision import describe_precision, round_off
+from a2tools.report.solids.table import headline_labels
 from a2tools.report.stages import measured_stages
-from a2tools.report.text import counted, duration
+from a2tools.report.text import counted, duration, with_error
 from a2tools.report.units import UNITS
 from a2tools.run import Run
 from a2tools.solver import ToolError
@@ -44,18 +45,9 @@ MD_RESULTS = {
 }
 
 
-def with_error(value: float, error: float, least_error: float) -> str:
-    """A value and its error bar, to two digits of the error. One below this share of the value is round-off."""
-    if not least_error * abs(value) < error < math.inf:
-        return f"{value:.4g}"
-    decimals = max(1 - math.floor(math.log10(error)), 0)
-    if decimals > 10:
-        return f"{value:.3g} ± {error:.2g}"
-    return f"{value:.{decimals}f} ± {error:.{decimals}f}"
-
-
 def flow_labels(run: Run) -> dict[str, str]:
-    labels = (CHANNEL_RESULTS if Channel.of(run) else {}) | scalar_labels(run) | FLOW_RESULTS
+    in_wall_units = CHANNEL_RESULTS if Channel.of(run) or is_pipe(run) else {}
+    labels = in_wall_units | headline_labels(run) | scalar_labels(run) | FLOW_RESULTS
     if not is_forced(run):  # It is a ratio to the flow rate, of which there is none.
         del labels["skin_friction"], labels["friction_factor_re"]
     return labels | (ISOTROPIC_RESULTS if "forcing" in run.case or "spectrum" in run.case.get("initial", {}) else {})

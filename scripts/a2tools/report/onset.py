@@ -49,7 +49,7 @@ def onset_checks(run: Run) -> Iterator[Check]:
     if rayleigh <= 0:
         return
     if has_altered_regime(run):
-        yield ONSET.skip("a term such as rotation moves the onset")
+        yield ONSET.skip("solids move the onset" if "solid" in run.case else "a term such as rotation moves the onset")
         return
     if not run.derived:
         yield ONSET.skip("the run has not recorded its critical Rayleigh number, and no a2solve could work it out")

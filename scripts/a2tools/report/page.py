@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import jinja2
 
-from a2tools.report.charts import Chart, differences, history_charts, result_charts
+from a2tools.report.chart import Chart
+from a2tools.report.charts import differences, history_charts, result_charts
 from a2tools.report.checks import Check, completion, verdict
 from a2tools.report.cost import Pricing, cost_rows
 from a2tools.report.domain import is_layered, section_axis
@@ -17,6 +18,9 @@ from a2tools.report.headline import main_results, setup_phrases
 from a2tools.report.md_checks import md_checks
 from a2tools.report.references import Reference
 from a2tools.report.slices import Slice, field_slices, section_slices
+from a2tools.report.solids.drawing import view_svg, with_next
+from a2tools.report.solids.table import abridged_warnings, solid_table
+from a2tools.report.solids.views import views_by_section
 from a2tools.report.text import case_without_folders, counted, duration, printable, without_folders
 from a2tools.run import Run, read_text
 from a2tools.solver import ToolError
@@ -52,6 +56,7 @@ class Gallery:
     heading: str
     images: Sequence[Image] = ()
     caption: str = ""
+    size: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,9 +89,10 @@ def slice_images(planes: list[Slice]) -> list[Image]:
 def origin_of_means(run: Run, axes: list[str]) -> str:
     if not run.summary or run.status == "failed":
         return "Left by an earlier invocation."
+    averaged = "The fluid's means" if "solid" in run.case else "Averaged"
     if samples := run.results.get("samples"):
-        return f"Averaged over {', '.join(axes)} and time. Samples: {samples:,.0f}."
-    return f"Averaged over {' and '.join(axes)}, at the last step."
+        return f"{averaged} over {', '.join(axes)} and time. Samples: {samples:,.0f}."
+    return f"{averaged} over {' and '.join(axes)}, at the last step."
 
 
 def origin_of_sections(run: Run) -> str:
@@ -94,14 +100,23 @@ def origin_of_sections(run: Run) -> str:
 
 
 def origin_of_profiles(run: Run) -> str:
+    if run.radial:
+        return origin_of_means(run, ["x", "rings"])
     if run.sections and not is_layered(run):
         return f"Along z, at the middle of {section_axis(run)}. {origin_of_sections(run)}"
     return origin_of_means(run, ["x", "y"])
 
 
+def geometry_gallery(run: Run) -> Gallery:
+    views = [pair for section in views_by_section(run.geometry) for pair in with_next(section)]
+    images = [Image(f"Grid at {view.title}", view_svg(view, closer)) for view, closer in views]
+    return Gallery("geometry", "Grid and solids", images, "Layers of cells through the first solid.", "small")
+
+
 def flow_galleries(run: Run, profiles: list[Chart]) -> Iterator[Gallery]:
     try:
-        yield Gallery("field", "Field", slice_images(field_slices(run)))
+        caption = "Solids are grey." if "solid" in run.case and run.geometry.cuts else ""
+        yield Gallery("field", "Field", slice_images(field_slices(run)), caption)
     except ToolError as error:
         yield Gallery("field", "Field", caption=without_folders(f"No slice: {error}."))
     if planes := section_slices(run):
@@ -110,6 +125,8 @@ def flow_galleries(run: Run, profiles: list[Chart]) -> Iterator[Gallery]:
         yield Gallery("profiles", "Profiles", chart_images(profiles), origin_of_profiles(run))
     elif is_layered(run) and not run.summary:
         yield Gallery("profiles", "Profiles", caption="None: they are written when the run finishes or stops.")
+    if "solid" in run.case and run.geometry.cuts:
+        yield geometry_gallery(run)
 
 
 def md_galleries(charts: list[Chart]) -> Iterator[Gallery]:
@@ -165,7 +182,8 @@ def make_page(run: Run, title: str, references: list[Reference], pricing: Pricin
         grade=grade,
         verdict=sentence,
         results=main_results(run),
-        warnings=run.warnings,
+        warnings=abridged_warnings(run),
+        solids=solid_table(run),
         galleries=list(md_galleries(results) if run.method == "md" else flow_galleries(run, results)),
         checks=checks,
         changes=change_rows(run),

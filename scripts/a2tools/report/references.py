@@ -11,7 +11,7 @@ import numpy as np
 from a2tools.run import Table, read_text
 from a2tools.solver import ToolError
 
-ABSCISSAS = ("z", "z_plus", "x", "r", "time", "wavenumber")
+ABSCISSAS = ("z", "z_plus", "y_plus", "x", "r", "time", "wavenumber")
 # A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment. Nor is the percent sign of a remark.
 COMMENT_MARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|^[\s\"]*%")
 LARGEST_BYTES = 2**28
@@ -20,7 +20,10 @@ LARGEST_BYTES = 2**28
 MEANS = "y y+ Umean dUmean/dy Wmean dWmean/dy Pmean"
 STRESSES = "y y+ R_uu R_vv R_ww R_uv R_uw R_vw"
 BUDGET = "y y+ dissip produc p-strain p-diff t-diff v-diff bal"
+# The heading of El Khoury and others' pipes.
+PIPE = "(1-r) ((1-r)^+) (Uz^+) (Uz/U_b) (ur_{rms}^+) (ut_{rms}^+) (uz_{rms}^+) (uzur^+) (dUzdr^+)"
 LAYOUTS = (
+    PIPE,
     MEANS,
     STRESSES,
     BUDGET,
@@ -33,11 +36,15 @@ LAYOUTS = (
 )
 LAYOUT_OF_SUFFIX = {".means": MEANS, ".reystress": STRESSES, ".kbal": BUDGET}
 
-# They have y normal to the wall, where a2solve has z: their v is our w.
+# The channels have y normal to the wall, where a2solve has z: their v is our w.
 PUBLISHED_NAMES = {
     "z_plus": ("y+", "y^+"),
-    "u_plus": ("Umean", "U", "U+"),
-    "u_rms_plus": ("R_uu", "u'u'", "u'+"),
+    "y_plus": ("((1-r)^+)",),
+    "u_plus": ("Umean", "U", "U+", "(Uz^+)"),
+    "u_rms_plus": ("R_uu", "u'u'", "u'+", "(uz_{rms}^+)"),
+    "u_r_rms_plus": ("(ur_{rms}^+)",),
+    "u_theta_rms_plus": ("(ut_{rms}^+)",),
+    "u_u_r_plus": ("(uzur^+)",),
     "v_rms_plus": ("R_ww", "w'w'", "w'+"),
     "w_rms_plus": ("R_vv", "v'v'", "v'+"),
     "uw_plus": ("R_uv", "u'v'", "uv'+"),
@@ -102,13 +109,13 @@ def parse_rows(path: Path, lines: list[Line], names: list[str], may_have_gaps: b
     return table
 
 
-def published_channel(path: Path, comments: list[str], lines: list[Line]) -> Table:
-    headings = {" ".join(re.split(r"[\s,;]+", comment.strip(' \t,;"'))) for comment in comments}
+def published_table(path: Path, comments: list[str], lines: list[Line]) -> Table:
+    headings = {" ".join(re.split(r"[\s,;]+", comment.strip(' \t,;"%'))) for comment in comments}
     layout = next((names for names in LAYOUTS if names in headings), LAYOUT_OF_SUFFIX.get(path.suffix.lower()))
     if layout is None:
         raise ToolError(
             f"{path} has no known column names. A reference is a published channel's means, stresses or energy budget, "
-            "or a CSV whose first row has a2solve's column names, such as z_plus,u_plus"
+            "a published pipe's profiles, or a CSV whose first row has a2solve's column names, such as z_plus,u_plus"
         )
     for pattern, content in LOOKALIKES.items():
         if any(re.search(pattern, name) for name in (path.name, stated(comments, "Filename"))):
@@ -146,16 +153,17 @@ def stated(comments: list[str], key: str) -> str:
 
 
 def cited_paper(comments: list[str]) -> str:
-    """The paragraph of a header that names the paper to cite, as Lee and Moser or Hoyas and Jiménez introduce it."""
-    text = "\n".join(comment.strip() for comment in comments)
-    match = re.search(r"(?:cited as the source:|^- Statistics,)\s*((?:.+\n)+)", text, re.MULTILINE)
+    """The paragraph of a header that names the paper to cite, as each group of authors introduces it."""
+    text = "\n".join(comment.strip(" \t\r%") for comment in comments)
+    match = re.search(r"(?:cited as the source:|^- Statistics,|^(?=El Khoury,))\s*((?:.+\n)+)", text, re.MULTILINE)
     return " ".join(match[1].replace("\\'e", "é").split()).rstrip(".,") if match else ""
 
 
 def friction_reynolds_number(comments: list[str]) -> str:
     """The Re_tau that a header states at the end of a line. One within a line may be part of a paper's title."""
-    matches = (re.search(r"Re_(?:tau|\{\\tau\}) *[:=] *([\d.]+)\s*$", comment) for comment in comments)
-    return next((match[1] for match in matches if match), "")
+    matches = (re.search(r"Re_(?:tau|\{\\tau\}) *[:=] *([\d.]+|\d\.\d+E\+\d\d)\s*$", each) for each in comments)
+    number = next((match[1] for match in matches if match), "")
+    return f"{float(number):.5g}" if "E" in number else number
 
 
 def read_reference(path: Path) -> Reference:
@@ -184,7 +192,7 @@ def read_reference(path: Path) -> Reference:
     if has_heading:
         table = named_columns(path, lines, may_have_gaps=delimiter is not None)
     else:
-        table = published_channel(path, comments, lines)
+        table = published_table(path, comments, lines)
 
     authors, re_tau = stated(comments, "Authors?"), friction_reynolds_number(comments)
     credit = [authors, stated(comments, "Reference") or cited_paper(comments), f"Re_tau = {re_tau}" if re_tau else ""]

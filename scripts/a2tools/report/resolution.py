@@ -161,16 +161,20 @@ def direct_checks(scales: Scales) -> Iterator[Check]:
         yield from batchelor_checks(run, limit, smallest.value)
 
 
+def outer_eddies_check(run: Run) -> Check:
+    size = dict(zip("xyz", run.case["domain"]["size"], strict=True))
+    walls = [face[0] for face in boundaries(run, "wall")]
+    half_height = min(size[axis] / walls.count(axis) for axis in walls)
+    return OUTER_EDDIES.judge(half_height / max(cells.max() for cells in widths(run).values() if len(cells) > 1))
+
+
 def velocity_checks(run: Run) -> Iterator[Check]:
     scales, channel = Scales.of(run), Channel.of(run)
     stream = scales.turbulent_stream if scales else None
     if channel and channel.is_turbulent:
         stream = stream or "x"
     if models_walls(run) and boundaries(run, "wall"):
-        size = dict(zip("xyz", run.case["domain"]["size"], strict=True))
-        walls = [face[0] for face in boundaries(run, "wall")]
-        half_height = min(size[axis] / walls.count(axis) for axis in walls)
-        yield OUTER_EDDIES.judge(half_height / max(cells.max() for cells in widths(run).values() if len(cells) > 1))
+        yield outer_eddies_check(run)
     elif stream and wall_units(run):
         yield from wall_turbulence_checks(run, stream)
     elif not scales:
@@ -201,6 +205,13 @@ def nusselt_checks(run: Run, name: str, is_steady: bool) -> Iterator[Check]:
         yield limit.judge(max(gaps), where) if is_steady else limit.skip("it needs a steady flow, or averages", where)
 
 
+def transport_checks(run: Run, name: str, is_steady: bool) -> Iterator[Check]:
+    """The checks of a scalar that need none of its gradients."""
+    yield from nusselt_checks(run, name, is_steady)
+    if f"{name}_overshoot" in run.results:
+        yield (LES_OVERSHOOT if "les" in run.case else OVERSHOOT).judge(run.results[f"{name}_overshoot"], f" of {name}")
+
+
 def scalar_checks(run: Run, is_steady: bool) -> Iterator[Check]:
     scales, is_les = Scales.of(run), "les" in run.case
     for name in scalars(run):
@@ -209,9 +220,7 @@ def scalar_checks(run: Run, is_steady: bool) -> Iterator[Check]:
             yield DECAY.skip(NOT_MEASURED, where)
         elif not is_les:
             yield SMOOTHNESS.judge(scales.roughness_of(name), where)
-        yield from nusselt_checks(run, name, is_steady)
-        if f"{name}_overshoot" in run.results:
-            yield (LES_OVERSHOOT if is_les else OVERSHOOT).judge(run.results[f"{name}_overshoot"], where)
+        yield from transport_checks(run, name, is_steady)
 
 
 def resolution_checks(run: Run, is_steady: bool) -> Iterator[Check]:

@@ -20,8 +20,8 @@ class Scales:
 
     @staticmethod
     def of(run: Run) -> "Scales | None":
-        """A run's scales; None while it is under way, or if the release that wrote it measured no gradients."""
-        return Scales(run) if "dissipation" in run.results and "viscous_dissipation" in run.profiles else None
+        """A run's scales; None if it has no gradients: while under way, beside solids, or from an early release."""
+        return Scales(run) if "dissipation" in run.results and "gradient_x_squared" in run.profiles else None
 
     def mean(self, over_planes: Column) -> float:
         return float(np.average(over_planes, weights=widths(self.run)["z"]))

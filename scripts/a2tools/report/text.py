@@ -1,5 +1,6 @@
 """Spells names and quantities for people."""
 
+import math
 import re
 
 # XML forbids these, and a file name that is not UTF-8 arrives with surrogates.
@@ -42,3 +43,13 @@ def dollars(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def with_error(value: float, error: float, least_error: float) -> str:
+    """A value and its error bar, to two digits of the error. One below this share of the value is round-off."""
+    if not least_error * abs(value) < error < math.inf:
+        return f"{value:.4g}"
+    decimals = max(1 - math.floor(math.log10(error)), 0)
+    if decimals > 10:
+        return f"{value:.3g} ± {error:.2g}"
+    return f"{value:.{decimals}f} ± {error:.{decimals}f}"
