@@ -144,7 +144,8 @@ def test_any_values_read_back_and_get_safe_folders_of_their_own():
     assert all(re.fullmatch(r"a\.b=[A-Za-z0-9._=-]{0,100}", name) for name in names)
     assert parse_sweep("flow.precision=single, double") == ("flow.precision", ["single", "double"])
     with pytest.raises(ToolError, match="give it a parameter"):
-        parse_sweep("stage[0].steps=1,2")
+        parse_sweep("domain.cells[0]=1,2")
+    assert parse_sweep("stage[0].steps=1,2") == ("stage[0].steps", [1, 2])
 
 
 def test_commas_within_an_expression_do_not_part_values():

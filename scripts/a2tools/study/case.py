@@ -1,10 +1,8 @@
 """A case file as a study changes it: grown for weak scaling, and cut short for timing."""
 
 import copy
-import functools
 import hashlib
 import json
-import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -42,16 +40,32 @@ def paths_in(given: Any, resolved: Any, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(given, dict) and isinstance(resolved, dict):
         for name, value in given.items():
             yield from paths_in(value, resolved.get(name), f"{key}.{name}" if key else name)
+    elif isinstance(given, list) and isinstance(resolved, list):
+        for place, entries in enumerate(zip(given, resolved, strict=False)):
+            yield from paths_in(*entries, f"{key}[{place}]")
     elif isinstance(resolved, str) and Path(resolved).is_absolute():
         yield key, resolved
+
+
+def parts_of(key: str) -> list[str | int]:
+    """The names and the places in lists that lead to a key such as solid[0].file."""
+    return [int(place) if place else name for place, name in re.findall(r"\[(\d+)]|([^.[]+)", key)]
+
+
+def is_within(key: str, other: str) -> bool:
+    """Whether a key is the other, or lies in its table or list."""
+    return parts_of(key)[: len(parts_of(other))] == parts_of(other)
 
 
 def with_values(keys: dict[str, Any], values: dict[str, str]) -> dict[str, Any]:
     """A copy of a case's keys, with other values for some dotted ones."""
     keys = copy.deepcopy(keys)
     for key, value in values.items():
-        *sections, name = key.split(".")
-        functools.reduce(operator.getitem, sections, keys)[name] = value
+        *sections, name = parts_of(key)
+        table: Any = keys
+        for section in sections:
+            table = table[section]
+        table[name] = value
     return keys
 
 
@@ -107,6 +121,25 @@ class Case:
             axis in stretch if isinstance(stretch, dict) else axis == "z" and stretch > 0
         )
 
+    def solid_that_varies(self, axis: str) -> str | None:
+        """The first solid that may vary along an axis: a mesh, or an expression that uses that coordinate."""
+        for place, solid in enumerate(self.resolved.get("solid", [])):
+            if "file" in solid or re.search(rf"\b{axis}\b", str(solid["inside"])):
+                return f"solid[{place}] ({solid['name']})"
+        return None
+
+    def axes_along_solids(self, axes: str, wanted: str | None) -> str:
+        """Those of these axes along which no solid varies. A longer box would not repeat one that does."""
+        obstacles = {axis: solid for axis in axes if (solid := self.solid_that_varies(axis))}
+        free = "".join(axis for axis in axes if axis not in obstacles)
+        if blocked := [axis for axis in obstacles if not free or axis in (wanted or "")]:
+            axis, remedy = blocked[0], f"Give --grow some of {free}" if free else "Make a strong study instead"
+            raise ToolError(
+                f"a weak study cannot grow along {axis}: {obstacles[axis]} may vary along it, and would not grow "
+                f"with the box. {remedy}"
+            )
+        return free
+
     def axes_to_grow(self, wanted: str | None) -> str:
         """The axes that a weak study grows along. Growing one with walls or stretching would change the physics."""
         free = "".join(axis for axis in AXES if self.is_periodic(axis) and not self.is_stretched(axis))
@@ -114,6 +147,7 @@ class Case:
             raise ToolError(
                 "a weak study needs an even, periodic axis to grow along, and this case has only stretching or walls"
             )
+        free = self.axes_along_solids(free, wanted)
         if wanted is None and self.is_md:
             return free
         if wanted is None:

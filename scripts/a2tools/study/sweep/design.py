@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from a2tools.solver import ToolError
-from a2tools.study.case import Case, hash_of_file
+from a2tools.study.case import Case, hash_of_file, is_within, parts_of
 from a2tools.study.design import Layout, Point, predict_point
 
 MOST_RUNS = 1000
@@ -68,7 +68,7 @@ def parse_sweep(argument: str) -> tuple[str, list[Any]]:
     """KEY=V1,V2 with TOML values. An expression, or other text without quotes or brackets, needs no quotes."""
     key, _, text = (part.strip() for part in argument.partition("="))
     usage = f"--sweep {printable(argument)}: expected KEY=VALUE,VALUE... such as parameters.Ra=1e6,1e7"
-    if not re.fullmatch(r"[A-Za-z]\w*(\.\w+)*", key, re.ASCII):
+    if not re.fullmatch(r"[A-Za-z]\w*((\[\d{1,5}])?\.\w+)*", key, re.ASCII):
         raise ToolError(f"{usage}. To sweep an entry of a list, give it a parameter")
     try:
         values = toml_value(f"[{text}]")
@@ -87,7 +87,10 @@ def parse_sweep(argument: str) -> tuple[str, list[Any]]:
 
 def folder_name(values: dict[str, Any]) -> str:
     """Such as Pr=7_Ra=1e6. Where that cannot spell the values, a hash tells them apart."""
-    parts = {key.removeprefix("parameters."): label_of(value) for key, value in sorted(values.items())}
+    parts = {
+        ".".join(map(str, parts_of(key))).removeprefix("parameters."): label_of(value)
+        for key, value in sorted(values.items())
+    }
     name = "_".join(f"{key}={label}" for key, label in parts.items())
     if len(name) <= 100 and all(re.fullmatch("[A-Za-z0-9.-]+", label) for label in parts.values()):
         return name
@@ -106,8 +109,9 @@ class SweepPoint(Point):
     def number(self, key: str) -> float | None:
         """A key's value as the solver has evaluated it, if that is one number."""
         value: Any = {"parameters": self.case.parameters, **self.case.resolved}
-        for part in key.split("."):
-            value = value.get(part) if isinstance(value, dict) else None
+        for part in parts_of(key):
+            entries: Any = dict(enumerate(value)) if isinstance(value, list) else value
+            value = entries.get(part) if isinstance(entries, dict) else None
         numbers = (each for each in (value, self.values[key]) if type(each) in (int, float))
         return next(numbers, None)
 
@@ -141,7 +145,7 @@ class Sweep:
         inputs = {
             key: hash_of_file(path)
             for key, path in case.given_paths().items()
-            if path in case.input_files and not any(f"{key}.".startswith(f"{swept}.") for swept in self.keys)
+            if path in case.input_files and not any(is_within(key, swept) for swept in self.keys)
         }
         return {"kind": "sweep", "keys": sorted(self.keys), "input files": inputs}
 
@@ -152,7 +156,7 @@ def make_points(
     """A point for each combination of values. If the solver refuses any, the sweep is refused."""
     keys, lists = zip(*map(parse_sweep, sweeps), strict=True)
     for place, key in enumerate(keys):
-        if any(f"{key}.".startswith(f"{other}.") for other in (*keys[:place], *keys[place + 1 :])):
+        if any(is_within(key, other) for other in (*keys[:place], *keys[place + 1 :])):
             raise ToolError(f"{key} is swept twice. Give all its values in one --sweep")
         if any(setting.partition("=")[0].strip() == key for setting in settings):
             raise ToolError(f"{key} is both set and swept. Give one or the other")

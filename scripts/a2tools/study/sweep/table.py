@@ -10,6 +10,8 @@ from a2tools.study.folder import Outcome
 from a2tools.study.sweep.design import Sweep, SweepPoint, label_of, printable
 from a2tools.study.text import aligned, shown
 
+MOST_PLOTTED_SOLIDS = 2
+
 
 @dataclass(frozen=True)
 class SweepRow:
@@ -43,10 +45,19 @@ class SweepRow:
         }
 
 
+def owner_of(result: str, solids: set[str]) -> str | None:
+    """The solid whose name begins a result's. Names may have underscores, so the longest counts."""
+    prefixes = (result[:end] for end in range(len(result) - 1, 0, -1) if result[end] == "_")
+    return next((prefix for prefix in prefixes if prefix in solids), None)
+
+
 def results_to_plot(rows: Sequence[SweepRow], wanted: Sequence[str]) -> list[str]:
-    """The results that are `wanted`, or else all that describe the physics."""
+    """The results that are `wanted`, or else all that describe the physics, but only the first few solids'."""
     names = list(dict.fromkeys(name for row in rows for name in row.results))
     plain = [name for name in names if not name.endswith(("_error", "_std", "samples", "list_builds"))]
+    solids = [solid["name"] for row in rows[:1] for solid in row.point.case.resolved.get("solid", [])]
+    every, left_out = set(solids), set(solids[MOST_PLOTTED_SOLIDS:])
+    plain = [name for name in plain if owner_of(name, every) not in left_out]
     if names and (unknown := [name for name in wanted if name not in names]):
         raise ToolError(f"--plot: no run has the result {printable(unknown[0])}. They have {', '.join(plain)}")
     return list(dict.fromkeys(wanted)) if wanted and names else plain
