@@ -190,6 +190,53 @@ def fed_channel(run):
     assert run.state["x_low_w"][...].std() > 0.01
 
 
+@shrunken("domain.cells=[1, 24, 24]", "time.end=15")
+def laminar_pipe(run):
+    # The error is of second order: dr^2 / 4 = 0.002.
+    np.testing.assert_allclose(run.radial["u"], 1 - run.radial["r"] ** 2, atol=0.004)
+    assert run.results["pipe_force_x"] == pytest.approx(0.4 * math.pi, rel=0.005)
+
+
+@shrunken("domain.cells=[32, 1, 32]", "time.end=10")
+def turning_cylinders(run):
+    torque = 4 * math.pi * 0.025 * 0.25 / 0.75
+    assert (run.results["inner_torque_y"], run.results["outer_torque_y"]) == pytest.approx((torque, -torque), rel=0.01)
+
+
+@shrunken("domain.cells=[96, 1, 84]", "time.end=40")
+def cylinder_40(run):
+    # The published values span 4%, and 9.5 cells across add to that.
+    assert 2 * run.results["cylinder_force_x"] == pytest.approx(1.53, rel=0.05)
+    assert abs(run.results["cylinder_force_z"]) < 1e-6
+
+
+@shrunken("domain.cells=[144, 1, 96]", "time.end=100", "statistics.start=50")
+def cylinder_100(run):
+    assert run.results["cylinder_strouhal"] == pytest.approx(0.165, rel=0.05)
+    assert 2 * run.results["cylinder_force_x"] == pytest.approx(1.34, rel=0.07)
+
+
+@shrunken("domain.cells=[48, 32, 32]", "time.end=8")
+def sphere(run):
+    # With 9 cells across, the error is four times the full grid's 2%.
+    assert run.results["sphere_force_x"] * 8 / math.pi == pytest.approx(1.087, rel=0.1)
+
+
+@shrunken("domain.cells=[32, 40, 40]", "time.end=60", "statistics.start=30")
+def turbulent_pipe(run):
+    assert run.results["skin_friction"] > 2 * 16 / 5300  # Twice the laminar friction.
+    assert run.radial["u_u_r_plus"].max() > 0.4
+
+
+@shrunken("domain.cells=[48, 8, 32]", "time.end=60", "statistics.start=30")
+def periodic_hill(run):
+    # The case's Reynolds number rests on a bulk velocity of 1 above the crest. The flow separates behind that.
+    x, z, u = (run.sections[name].reshape(32, 48) for name in "xzu")
+    fluid = np.diff(run.derived["z_faces"]) * (1 - run.sections["solid"].reshape(32, 48)[:, 0])
+    assert u[:, 0] @ fluid == pytest.approx(2.035, rel=0.02)
+    assert u[(abs(x - 2.5) < 0.5) & (z < 0.3)].mean() < -0.05
+
+
 @shrunken("system.cells=[5, 5, 5]", "time.steps=1600")
 def lj_melt(run):
     assert np.ptp(run.history["total_energy"]) < 0.02 * run.history["kinetic_energy"].mean()

@@ -18,7 +18,10 @@ import tomli_w
 
 from tests.harness.launch import MPI_SESSIONS
 from tests.tools.conftest import MPI_SETTINGS, ROOT
-from tests.tools.every_key import CASES, CHAINS, FLOWS, SETTINGS, changed, key_of, keys_in
+from tests.tools.every_key import CASES, SETTINGS, changed, key_of, keys_in
+from tests.tools.keys_of_flows import FLOWS
+from tests.tools.keys_of_systems import CHAINS
+from tests.tools.solids.shapes import box_stl
 
 FINISHED, REFUSED, STOPPED = 0, 2, 75
 
@@ -117,6 +120,8 @@ def root(solver, tmp_path_factory):
     folder = tmp_path_factory.mktemp("keys")
     (folder / "chains.data").write_text(CHAINS)
     (folder / "other.data").write_text(CHAINS.replace("2 340 1.1", "2 300 1.1"))
+    (folder / "box.stl").write_text(box_stl(1.5, 1, 0.8))
+    (folder / "other.stl").write_text(box_stl(1.6, 1, 0.8))
     for name, case in CASES.items():
         result = solve(solver, folder / name, case)
         assert result.returncode == FINISHED, result.stderr

@@ -1,0 +1,1 @@
+"""Tests of the Python tools on cases with solids."""
