@@ -4,7 +4,7 @@ import argparse
 import resource
 from pathlib import Path
 
-from tests.benchmarks import atoms, flows, gpu_costs, limits, md_gpu_costs, molecules, network, output, unsteady
+from tests.benchmarks import atoms, flows, gpu_costs, limits, md_gpu_costs, molecules, network, output, solids, unsteady
 from tests.benchmarks.setup import Setup
 from tests.harness.launch import SOLVER
 
@@ -13,6 +13,8 @@ PARTS = {
     "stretching": flows.cost_of_stretching,
     "bandwidth": flows.share_of_bandwidth,
     "unsteady": unsteady.costs,
+    "solids": solids.costs,
+    "mesh": solids.set_up,
     "atoms": atoms.against_peers,
     "water": molecules.against_peers,
     "output": output.costs,

@@ -2,9 +2,9 @@
 // in proportion to dt, so the leak goes as dt squared. It matters where a thin wall holds a large, changing pressure.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
-#include <algorithm>
 #include "kernels/device/combine.hpp"
 #include "kernels/flow/grid/slab.hpp"
 

@@ -92,12 +92,15 @@ struct ScalarCell {
 
 /// What a link carries from a point in the fluid into a solid.
 struct LinkFlux {
-  StoredValue own, beyond, on_surface;  ///< The field at the point, at the next one, and at the link's end.
+  StoredValue own, beyond, behind;  ///< The field at the point, at the next one, and at the one before.
+  StoredValue on_surface;           ///< Its value at the link's end.
+  StoredValue rigid;                ///< What the point would have if it moved with the solid.
   StoredValue pressure;
   std::array<WeightedValue, 2> carrier;  ///< Their sum is the velocity along the link's axis, at its middle.
   double area;                           ///< With the sign of the link's direction.
-  double conductance;                    ///< The diffusivity times the area, over the link's length.
-  double unlinked_conductance;           ///< The same, over the distance to the next point.
+  /// The diffusive flux for a unit excess over the surface's value, at the point and at the one before.
+  double conductance, conductance_behind;
+  double unlinked_conductance;  ///< The diffusivity times the area, over the distance to the next point.
   Xyz place;
   int axis;
 };

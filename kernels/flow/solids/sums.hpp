@@ -62,7 +62,7 @@ struct LinkSums {
   double area;  ///< That on which the pressure acts, with its moment.
   Xyz moment_of_area;
   Xyz on_surface;  ///< For the links along each axis: the signed area times the value on the surface.
-  double shear;    ///< The sum of the diffusive fluxes' magnitudes.
+  double shear;    ///< The sum of the diffusive fluxes' magnitudes, less those of a rigid rotation.
   /// The diffusivity times the integral of the square gradient along the links, less what it would be without them.
   double excess_dissipation;
 
@@ -97,12 +97,13 @@ struct SumLinks {
     const double on_surface = link.on_surface.in(arrays);
     const double speed = SumTerms<Real>{arrays, &link.carrier[0]}(0) + SumTerms<Real>{arrays, &link.carrier[1]}(0);
     const double carried = (own + beyond) / 2 - (is_scalar ? on_surface : 0);
-    const double diffusive = link.conductance * (own - on_surface);
+    const double diffusive =
+        link.conductance * (own - on_surface) + link.conductance_behind * (link.behind.in(arrays)-on_surface);
     const double flux = diffusive + link.area * (speed * carried + link.pressure.in(arrays));
     const double under_pressure = link.pressure.is_zero() ? 0 : link.area;
     sums.flux += flux;
     sums.area += under_pressure;
-    sums.shear += std::fabs(diffusive);
+    sums.shear += std::fabs(diffusive - link.conductance * (link.rigid.in(arrays)-on_surface));
     sums.excess_dissipation +=
         diffusive * (own - on_surface) - link.unlinked_conductance * (own - beyond) * (own - beyond);
     A2_UNROLLED

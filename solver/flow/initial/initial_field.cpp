@@ -60,6 +60,22 @@ VolumeMeans velocity_means(const comm::Communicator& ranks, const Grid& grid, co
   return volume_means(ranks, grid, fields.pressure.box, plane_source(fields.velocity));
 }
 
+/// The same, with nothing in the cells that are mostly solid.
+VolumeMeans velocity_means_in_fluid(const comm::Communicator& ranks, const FlowCase& flow, const FlowSolver& solver) {
+  const DistributedFields& fields = solver.fields();
+  if (flow.solids.empty()) return velocity_means(ranks, flow.grid, fields);
+  const io::DistributedArray solid =
+      solver.fluid().solid_array(Bins::of_slab(flow.grid, solver.subdomain(), single_cells), fields.pressure);
+  return volume_means(ranks, flow.grid, fields.pressure.box, [&](Index k) {
+    const std::vector<double> shares = plane_source({&solid, 1})(k).front();
+    std::vector<std::vector<double>> planes = plane_source(fields.velocity)(k);
+    for (std::vector<double>& plane : planes) {
+      for (std::size_t n = 0; n < plane.size(); ++n) plane[n] *= shares[n] < 0.5 ? 1 : 0;
+    }
+    return planes;
+  });
+}
+
 /// The rms of noise that decorrelates copies of a turbulent field within a few turnover times. It adds a quarter of a
 /// percent to the variance.
 double noise_to_decorrelate_copies(const comm::Communicator& ranks, const FlowCase& flow,
@@ -262,12 +278,11 @@ StartNotes start_flow(const comm::Communicator& ranks, const FlowCase& flow, Flo
   }
   add_noise(ranks, flow, noise, fields, notes);
 
-  const VolumeMeans given = flow.initial.velocity ? velocity_means(ranks, flow.grid, fields) : VolumeMeans{};
+  const VolumeMeans given = flow.initial.velocity ? velocity_means_in_fluid(ranks, flow, solver) : VolumeMeans{};
   solver.start(notes.has_outflows);
   if (given.of_square == 0) return notes;
-  const VolumeMeans kept = velocity_means(ranks, flow.grid, fields);
-  const double porosity = flow.solids.empty() ? 1 : solver.solids().porosity();
-  if (kept.of_square < porosity * given.of_square / 2) {
+  const VolumeMeans kept = velocity_means_in_fluid(ranks, flow, solver);
+  if (kept.of_square < given.of_square / 2) {
     notes.warnings.push_back(fmt::format(
         "the velocity of [initial] starts with only {:.2g}% of its kinetic energy. The rest had divergence, "
         "or disagreed with the boundaries or flow.bulk_velocity, and was projected away.",

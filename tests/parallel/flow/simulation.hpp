@@ -17,6 +17,7 @@ class Simulation {
   Simulation(comm::ParallelContext& context, std::string_view text, Simulation& earlier,
              const std::vector<std::string>& overrides = {});
 
+  const flow::FlowModel& model() const { return flow_; }
   const flow::Grid& grid() const { return flow_.grid; }
   flow::FlowSolver& solver() { return solver_; }
 

@@ -1,6 +1,9 @@
 // What a flow conserves beside solids, and what they must not change.
 #include <fmt/core.h>
 
+#include <map>
+
+#include "kernels/flow/solids/geometry/list_builder.hpp"
 #include "tests/parallel/solids/measures.hpp"
 #include "tests/support/numbers.hpp"
 
@@ -88,7 +91,7 @@ solid = [{ inside = "abs(x - 1.5) < 0.035 && z > 0.2" }, { inside = "x < 0.5 && 
       const std::vector<double> u = orifice.transported(0);
       double through_plate = 0;
       for (Index k = 6; k < 30; ++k) through_plate += u[k * 120 + 45] / 30;
-      if (tenth > 1) worst = std::max(worst, std::abs(through_plate) / rate);  // The start has no pressure yet.
+      worst = std::max(worst, std::abs(through_plate) / rate);
       for (const Index column : {0, 30, 45, 80}) EXPECT_NEAR(flow_rate_at(orifice, column), rate, 1e-12);
     }
     fmt::print("largest leak {:.1e} of the flow rate\n", worst);
@@ -117,17 +120,37 @@ solid = [{}])",
   }
 }
 
+/// The sum of a scalar times each cell's capacity, which for a thin cut cell is more than its volume.
+double heat_in(Simulation& flow, int scalar) {
+  const auto [x, z] = flow.grid().whole();
+  const flow::ImmersedGrid grid(flow.model(), {x, {0, flow.grid().y.cells()}, z});
+  const flow::HostLists lists = flow.solver().visit(
+      [&](const auto& backend) { return build_lists(grid, backend.slab(), backend.slab().velocity.strides); });
+  std::map<flow::GridPoint, double> capacities;
+  for (const flow::ScalarCell& cell : lists.scalar_cells.items)
+    capacities[{cell.i, cell.j, cell.k}] = cell.inv_capacity > 0 ? 1 / cell.inv_capacity : 0;
+
+  const std::vector<double> values = flow.transported(flow::first_scalar + scalar);
+  auto value = values.begin();
+  double heat = 0;
+  grid.for_each_cell([&](const flow::GridPoint& cell) {
+    const double capacity =
+        capacities.try_emplace(cell, grid.is_solid(flow::centre_lattice, cell) ? 0 : 1).first->second;
+    heat += *value++ * capacity * grid.volume(flow::centre_lattice, cell);
+  });
+  return heat;
+}
+
 TEST_F(SolidBalances, AUniformScalarStaysSoAndInsulatedSolidsKeepTheHeatIn) {
   for (const char* variant : {"time.implicit_z=false", "time.implicit_z=true"}) {
     with_context({}, [&](comm::ParallelContext& context) {
       Simulation mixing(context, bodies,
                         {"flow.bulk_velocity=1", "scalar.A={diffusivity=0.05, initial=300}",
                          "scalar.B={diffusivity=0.05, initial=\"x > 1\"}", variant});
-      const double mean = mixing.profiles().mean_of_scalar(1);
+      const double heat = heat_in(mixing, 1);
       mixing.run_to(20);
       EXPECT_LT(largest_error(mixing, 3, [](double, double, double) { return 300; }), 1e-10);
-      // Thin cut cells hold a little more than their volume would, which is 1% of the fluid on so coarse a grid.
-      EXPECT_NEAR(mixing.profiles().mean_of_scalar(1), mean, 0.002);
+      EXPECT_NEAR(heat_in(mixing, 1) / heat, 1, 1e-4);  // Cut cells trade exactness here for the line above.
     });
   }
 }
@@ -151,6 +174,26 @@ solid = [{{ inside = "abs(z - 1) > 0.75 + 0.1 * {}", scalar.T.value = 0 }}])",
     });
   }
   EXPECT_EQ(std::ranges::min(steps), std::ranges::max(steps));
+}
+
+// Some of these radii leave a cell one open face, whose point all but touches the surface.
+TEST_F(SolidBalances, ASurfaceNextToAPointLeavesTheLoadsAlone) {
+  for (const double radius : {0.206, 0.3041}) {
+    std::vector<flow::SolidLoad> loads;
+    for (const double change : {0.0, -0.005}) {
+      with_context({}, [&](comm::ParallelContext& context) {
+        Simulation array(context, fmt::format(R"(
+domain = {{ size = [1, 1, 1], cells = [10, 1, 10] }}
+flow = {{ viscosity = 0.1, body_force = [1, 0, 0] }}
+solid = [{{ inside = "(x - 0.5)^2 + (z - 0.5)^2 < {}^2" }}])",
+                                              radius + change));
+        array.run_to(12);
+        loads.push_back(array.analysis().solid_loads[0]);
+        EXPECT_NEAR(loads.back().force[0] / array.analysis().fluid.volume, 1, 1e-6) << radius;
+      });
+    }
+    EXPECT_NEAR(loads[0].wall_stress / loads[1].wall_stress, 1, 0.1) << radius;
+  }
 }
 
 TEST_F(SolidBalances, ABodyAcrossPeriodicFacesFeelsWhatOneInTheMiddleDoes) {

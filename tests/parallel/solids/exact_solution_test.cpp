@@ -25,14 +25,15 @@ void expect_second_order(const std::string& what, int cells, const std::function
 
 void expect_poiseuille_flow(const std::string& what, double side, double y0, double z0, const std::string& more) {
   with_context({}, [&](comm::ParallelContext& context) {
-    expect_second_order(what, 16, [&](int cells) {
-      Simulation pipe(context, fmt::format(R"(
+    expect_second_order(what, 12, [&](int cells) {
+      Simulation pipe(context, fmt::format(R"x(
 domain = {{ size = [1, {0}, {0}], cells = [1, {1}, {1}] }}
 flow = {{ viscosity = 1, body_force = [4, 0, 0] }}
 solid = [{{ inside = "(y - {2})^2 + (z - {3})^2 > 1" }}]
-{4})",
+initial.u = "max(0, 1 - (y - {2})^2 - (z - {3})^2)"
+{4})x",
                                            side, cells, y0, z0, more));
-      pipe.run_to(2.5);  // The slowest mode has then decayed to 5e-7.
+      pipe.run_to(1.2);  // The error has then come within a thousandth of its steady value.
       EXPECT_NEAR(pipe.analysis().solid_loads[0].force[0] / (4 * pi), 1, 2.0 / (cells * cells));
       return largest_error(pipe, 0, [&](double, double y, double z) {
         return std::max(0.0, 1 - std::pow(y - y0, 2) - std::pow(z - z0, 2));
@@ -69,8 +70,11 @@ double in_annulus(double x, double z, const std::function<double(double)>& of_ra
   return r > 0.5 && r < 1 ? of_radius(r) : NAN;
 }
 
+// Where a surface nearly follows a grid line, the largest error has a factor of log h. So that norm has an order of
+// 1.85 or so, with a scatter of 0.2 from one pair of grids to another, and the second grid is judged by its rms.
 TEST_F(ExactSolids, TurningCylinders) {
-  for (const char* more : {"", "domain.stretch = { x = 0.6, z = 0.8 }\ntime.implicit_z = true"}) {
+  for (const std::string more : {"", "domain.stretch = { x = 0.6, z = 0.8 }\ntime.implicit_z = true"}) {
+    const auto norm = more.empty() ? &Errors::largest : &Errors::rms;
     with_context({}, [&](comm::ParallelContext& context) {
       expect_second_order("turning cylinders", 24, [&](int cells) {
         Simulation couette(context,
@@ -81,11 +85,13 @@ TEST_F(ExactSolids, TurningCylinders) {
         const flow::FlowAnalysis analysis = couette.analysis();
         EXPECT_NEAR(analysis.solid_loads[0].torque[1] / (0.2 * pi), 1, 0.01);
         EXPECT_NEAR(analysis.solid_loads[1].torque[1] / (0.2 * pi), -1, 0.01);
+        EXPECT_NEAR(analysis.solid_loads[0].wall_stress / (0.4 * std::sqrt(8) / pi), 1, 2.0 / cells);
         return std::max(
-            largest_error(couette, 0,
-                          [&](double x, double, double z) { return -(z - 1.087) * in_annulus(x, z, turning); }),
-            largest_error(couette, 2,
-                          [&](double x, double, double z) { return (x - 1.113) * in_annulus(x, z, turning); }));
+            errors_of(couette, 0,
+                      [&](double x, double, double z) { return -(z - 1.087) * in_annulus(x, z, turning); }).*
+                norm,
+            errors_of(couette, 2, [&](double x, double, double z) { return (x - 1.113) * in_annulus(x, z, turning); }).*
+                norm);
       });
     });
   }

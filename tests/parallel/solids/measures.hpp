@@ -7,18 +7,34 @@
 
 namespace a2::test {
 
-/// The largest error of a transported field, where `exact` has a value that is not NaN.
-inline double largest_error(Simulation& flow, int field, const std::function<double(double, double, double)>& exact) {
+struct Errors {
+  double largest, rms;
+};
+
+/// Those of a transported field, where `exact` has a value that is not NaN.
+inline Errors errors_of(Simulation& flow, int field, const std::function<double(double, double, double)>& exact) {
   const flow::Lattice points = flow::lattice_of(flow.grid(), field, flow.grid().whole());
   const std::vector<double> values = flow.transported(field);
   double largest = -HUGE_VAL;
+  double squares = 0;
+  double count = 0;
   auto value = values.begin();
   for (const double z : points[2]) {
     for (const double y : points[1]) {
-      for (const double x : points[0]) largest = std::fmax(largest, std::abs(*value++ - exact(x, y, z)));
+      for (const double x : points[0]) {
+        const double error = *value++ - exact(x, y, z);
+        if (std::isnan(error)) continue;
+        largest = std::max(largest, std::abs(error));
+        squares += error * error;
+        ++count;
+      }
     }
   }
-  return std::abs(largest);  // Infinite if no point counts.
+  return {std::abs(largest), std::sqrt(squares / count)};  // Neither is finite if no point counts.
+}
+
+inline double largest_error(Simulation& flow, int field, const std::function<double(double, double, double)>& exact) {
+  return errors_of(flow, field, exact).largest;
 }
 
 /// The volume flux through the faces of u in one column.

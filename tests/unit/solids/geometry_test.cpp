@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
-
 #include <set>
 
 #include "base/errors.hpp"
@@ -85,6 +84,20 @@ TEST_F(SolidGeometry, ABoxOnTheGridsFacesIsExactHoweverItIsWritten) {
                 1e-12);
   for (const std::string& bytes : {binary_stl(box), text_stl(box), text_stl(box, "\r\n"), text_stl(box, " \n\n")})
     EXPECT_NEAR(volume_of(mesh_from(bytes)), 0.75, 1e-12);
+}
+
+TEST_F(SolidGeometry, ABoxIsExactOnFacesThatHaveRoundOff) {
+  const std::string box = mesh_from(text_stl(box_mesh({0.5, 0.5, 0.5}, {1.5, 1.5, 1})));
+  for (const int cells : {12, 20, 28}) {
+    const std::string domain =
+        fmt::format("domain = {{ size = [2, 2, 2], cells = [{0}, {0}, {0}] }}\nflow.viscosity = 1\n", cells);
+    EXPECT_NEAR(describe(box, domain).tables.at("solid.a.volume")[0], 0.5, 1e-12) << cells;
+  }
+}
+
+TEST_F(SolidGeometry, NoRoundBodyIsThinWhereALineOnlyGrazesIt) {
+  for (const double radius : Dice(2).reals(20, 0.1, 0.2))
+    EXPECT_EQ(describe(fmt::format("inside = \"(x - 1)^2 + (z - 1)^2 < {}^2\"", radius)).warnings.size(), 0) << radius;
 }
 
 TEST_F(SolidGeometry, AMeshIsScaledThenTurnedThenMoved) {

@@ -5,6 +5,8 @@
 
 #include <numbers>
 
+#include "tests/support/numbers.hpp"
+
 namespace a2::test {
 namespace {
 
@@ -25,6 +27,12 @@ TEST(Shedding, APeriodicForceHasItsFrequencyWhateverItsMeanPhaseAndRipples) {
     EXPECT_NEAR(found->frequency, 0.165, 3 * found->error);
     EXPECT_LT(found->error, 1e-3);
   }
+}
+
+TEST(Shedding, BroadbandNoiseHasNoFrequency) {
+  Dice dice(1);
+  double force = 0;
+  EXPECT_FALSE(estimate_of(100, [&](double) { return force = 0.9 * force + dice.reals(1, -1, 1)[0]; }));
 }
 
 TEST(Shedding, NoFrequencyComesOfAShortRecordOrOneThatSettles) {

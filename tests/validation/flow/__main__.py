@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.harness.launch import SOLVER
 from tests.validation.figures import print_figures
-from tests.validation.flow import convection, ducts, isotropic, laminar, starts, turbulent, unsteady
+from tests.validation.flow import convection, ducts, isotropic, laminar, solids, starts, turbulent, unsteady
 from tests.validation.flow.bench import Bench
 
 BENCHMARKS = {
@@ -32,6 +32,20 @@ BENCHMARKS = {
     "isotropic": isotropic.forced,
     "grid-turbulence": isotropic.grid_turbulence,
     "heated-channel": isotropic.heated_channel,
+    "laminar-pipe": solids.laminar_pipe,
+    "turning-cylinders": solids.turning_cylinders,
+    "cylinder-40": solids.cylinder_40,
+    "cylinder-100": solids.cylinder_100,
+    "sphere": solids.sphere,
+    "turbulent-pipe": solids.turbulent_pipe,
+    "periodic-hill": solids.periodic_hill,
+}
+# The published tables that some of them need.
+TABLES = {
+    "cavity": ["ghia1982_u.csv", "ghia1982_v.csv"],
+    "grid-turbulence": [isotropic.MEASURED_SPECTRA],
+    "cylinder-40": [solids.CYLINDER_PRESSURE],
+    "turbulent-pipe": [solids.PIPE_PROFILE],
 }
 
 
@@ -46,12 +60,10 @@ def parse() -> argparse.Namespace:
     arguments.names = arguments.names or list(BENCHMARKS)
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"{unknown[0]} is not one of {', '.join(BENCHMARKS)}")
-    has_tables = arguments.reference and all((arguments.reference / f"ghia1982_{name}.csv").is_file() for name in "uv")
-    if "cavity" in arguments.names and not has_tables:
-        parser.error("the cavity needs --reference, a folder with ghia1982_u.csv and ghia1982_v.csv")
-    has_spectra = arguments.reference and (arguments.reference / isotropic.MEASURED_SPECTRA).is_file()
-    if "grid-turbulence" in arguments.names and not has_spectra:
-        parser.error(f"grid turbulence needs --reference, a folder with {isotropic.MEASURED_SPECTRA}")
+    for name in arguments.names:
+        tables = TABLES.get(name, [])
+        if not all(arguments.reference and (arguments.reference / table).is_file() for table in tables):
+            parser.error(f"{name} needs --reference, a folder with {' and '.join(tables)}")
     return arguments
 
 

@@ -213,7 +213,7 @@ void ImmersedGrid::claim_if_touching(int lattice, const GridPoint& point) {
 std::optional<SurfaceLink> ImmersedGrid::first_crossing(const Xyz& from, Direction towards, double length) const {
   std::optional<SurfaceLink> nearest;
   for (const auto& [solid, shift, bounds] : images_) {
-    if (!boxes_overlap(bounds, BoundingBox::about(from, moved({}, {towards.axis, 1}, length)))) continue;
+    if (!boxes_overlap(bounds, BoundingBox::about(from, moved({}, {towards.axis, 1}, 2 * length)))) continue;
     const Xyz start = minus(from, shift);
     std::optional<Crossing> found =
         model_.solids[solid].shape->first_crossing(start, towards.axis, towards.sign * length);

@@ -187,6 +187,23 @@ class ListBuilder {
     if (component == 0 && !target.is_zero()) lists_.solids_in_mean.push_back({target, -share_of_mean(0, point)});
   }
 
+  /// The weights of a point's and of the previous point's excess over a surface's value, in the slope there.
+  struct SurfaceSlope {
+    double own, behind;
+  };
+
+  /// A point that is very near a surface shares the slope with the one behind it. Continuity may dictate its velocity,
+  /// and that value's error over so short a distance would be a great stress.
+  SurfaceSlope slope_along(int field, const GridPoint& point, Direction towards, const SurfaceLink& link) const {
+    const Direction back = towards.opposite();
+    if (field >= first_scalar) return {1 / link.distance, 0};
+    const double step = grid_.step(field, point, back);
+    const double shortest = std::min(step, grid_.step(field, point, towards)) / 8;
+    if (link.distance >= shortest || !grid_.exists(field, point + back) || grid_.link(field, point, back) != nullptr)
+      return {1 / link.distance, 0};
+    return {1 / shortest, (1 - link.distance / shortest) / (link.distance + step)};
+  }
+
   /// The prediction has diffused towards the next point. A link shortens that distance, and replaces the value there by
   /// the surface's. Implicit diffusion along z leaves out the next point by itself.
   void add_links(int component, const GridPoint& point, Index n) {
@@ -198,14 +215,17 @@ class ListBuilder {
       if (link == nullptr) continue;
       const GridPoint next = point + towards;
       const StoredValue on_surface = given(component, link->end);
+      const SurfaceSlope slope = slope_along(component, point, towards, *link);
       const double per_length = model_.physics.viscosity / grid_.extent(component, point, towards.axis);
       const double unlinked =
           model_.implicit_z && towards.axis == 2 ? 0 : per_length / grid_.step(component, point, towards);
-      pulls.push_back({on_surface, per_length / link->distance - unlinked});
+      pulls.push_back({on_surface, per_length * slope.own - unlinked});
       rate += pulls.back().weight;
       const bool is_at_rest =
           grid_.exists(component, next) && grid_.is_solid(component, next) && target_of(component, next).is_zero();
       append(lagged, {{on_surface, 1}, {is_at_rest ? StoredValue() : field_at(component, next), -1}}, unlinked);
+      append(lagged, {{on_surface, 1}, {field_at(component, point + towards.opposite()), -1}},
+             per_length * slope.behind);
       add_momentum_flux(component, point, towards, *link, on_surface);
     }
     for (WeightedValue& pull : pulls) pull.weight = rate > 0 ? pull.weight / rate : 0;
@@ -224,7 +244,10 @@ class ListBuilder {
     flux.own = field_at(field, point);
     flux.beyond = field_at(field, next);
     flux.area = towards.sign * area;
-    flux.conductance = per_length / link.distance;
+    const SurfaceSlope slope = slope_along(field, point, towards, link);
+    flux.conductance = per_length * slope.own;
+    flux.conductance_behind = per_length * slope.behind;
+    if (slope.behind > 0) flux.behind = field_at(field, point + towards.opposite());
     flux.unlinked_conductance = per_length / grid_.step(lattice, point, towards) / (is_own_alone ? 1 : 2);
     flux.place = link.end.place;
     flux.axis = towards.axis;
@@ -235,6 +258,8 @@ class ListBuilder {
                          StoredValue on_surface) {
     LinkFlux flux = flux_along(component, point, towards, link);
     flux.on_surface = on_surface;
+    const double reach = 1 / slope_along(component, point, towards, link).own;
+    flux.rigid = given(component, {link.end.solid, moved(link.end.place, towards, -reach)});
     if (towards.axis == component) {
       flux.carrier = {{{flux.own, 0.5}, {flux.beyond, 0.5}}};
       flux.pressure = value_in(kept_pressure, towards.sign > 0 ? point : point + towards);

@@ -1,5 +1,6 @@
 #include "kernels/flow/solids/geometry/survey.hpp"
 
+#include <numeric>
 #include "kernels/flow/solids/geometry/cut_cells.hpp"
 
 namespace a2::flow {
@@ -9,8 +10,9 @@ void add_scaled_place(Xyz& sum, double weight, const Xyz& place) {
   for (int axis = 0; axis < 3; ++axis) sum[axis] += weight * place[axis];
 }
 
-/// Whether the line of a link is back in the fluid within a cell. A solid that a periodic face cuts, as it does the
-/// wall of a pipe that fills the box, parts only fluid from its own image, and does not count.
+/// Whether the line of a link is back in the fluid within a cell, through a surface that faces the other way. A solid
+/// that a periodic face cuts, as it does the wall of a pipe that fills the box, parts only fluid from its own image,
+/// and does not count.
 bool is_thin(const ImmersedGrid& grid, const GridPoint& cell, Direction towards, const SurfaceLink& link) {
   const Axis& axis = grid.model().grid.axis(towards.axis);
   double thickness = -link.distance;
@@ -25,7 +27,8 @@ bool is_thin(const ImmersedGrid& grid, const GridPoint& cell, Direction towards,
     const SurfaceLink* const back = grid.link(centre_lattice, point, towards.opposite());
     const double width =
         std::min(grid.extent(centre_lattice, cell, towards.axis), grid.extent(centre_lattice, point, towards.axis));
-    return back != nullptr && thickness - back->distance < (1 - 10 * ImmersedGrid::tolerance) * width;
+    if (back == nullptr || thickness - back->distance >= (1 - 10 * ImmersedGrid::tolerance) * width) return false;
+    return std::inner_product(link.normal.begin(), link.normal.end(), back->normal.begin(), 0.0) < -0.1;
   }
   return false;
 }

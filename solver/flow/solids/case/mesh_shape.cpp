@@ -61,8 +61,9 @@ class MeshShape final : public SolidShape {
     return is_known_in(BoundingBox::about(place, tolerance));
   }
 
+  /// The segment is a little longer, so that round-off cannot hide a facet between it and the next.
   std::optional<Crossing> first_crossing(const Xyz& from, int axis, double length) const override {
-    const std::vector<io::MeshIndex::Hit> hits = index_.hits(from, axis, from[axis] + length);
+    const std::vector<io::MeshIndex::Hit> hits = index_.hits(from, axis, from[axis] + length * (1 + 1e-9));
     if (hits.empty()) return std::nullopt;
     const io::MeshIndex::Hit& first = length > 0 ? hits.front() : hits.back();
     return Crossing{std::abs(first.position - from[axis]), first.normal};

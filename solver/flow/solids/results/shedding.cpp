@@ -29,11 +29,13 @@ void PeriodCounter::add(double time, double value) {
 
 auto PeriodCounter::estimate() const -> std::optional<Estimate> {
   constexpr double fewest_samples_in_a_period = 6;
+  constexpr double greatest_scatter = 0.2;  // Broadband noise has 0.4 or more, and a turbulent wake about 0.1.
   const double periods = rises_ - rises_to_find_level;
   if (periods < 3 || samples_timed_ < fewest_samples_in_a_period * periods) return std::nullopt;
   const double period = (last_rise_ - first_rise_) / periods;
   if (time_ - last_rise_ > 3 * period) return std::nullopt;
   const double variance = std::max(0.0, sum_of_squared_periods_ / periods - period * period);
+  if (std::sqrt(variance) > greatest_scatter * period) return std::nullopt;
   return Estimate{1 / period, std::sqrt(variance / (periods - 1)) / (period * period)};
 }
 

@@ -18,7 +18,8 @@ class PeriodCounter {
 
   double mean() const { return mean_; }
   double rms() const { return samples_ > 0 ? std::sqrt(sum_of_squares_ / samples_) : 0; }
-  /// There is none for fewer than three periods, for too few samples in each, or if the oscillation has died away.
+  /// There is none for fewer than three periods, for too few samples in each, or if they are irregular or have died
+  /// away.
   std::optional<Estimate> estimate() const;
 
  private:
