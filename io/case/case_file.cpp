@@ -188,7 +188,7 @@ std::vector<std::string> CaseFile::text_list(const std::string& key) {
 std::vector<std::string> CaseFile::tables_in(const std::string& key) {
   std::vector<std::string> entries;
   const toml::node* node = document_->find(key);
-  if (node == nullptr) return entries;
+  if (node == nullptr || (node->is_array() && node->as_array()->empty())) return entries;
   if (!node->is_array_of_tables()) {
     complain(key, fmt::format("must be a list of tables, each written [[{}]] or {{ ... }}", key));
     return entries;

@@ -16,6 +16,21 @@ using Facets = std::vector<Kernel::Triangle_3>;
 
 Kernel::Point_3 point_at(const Xyz& place) { return {place[0], place[1], place[2]}; }
 
+/// Traits for a tree's traversal. A box, or a segment along an axis, meets a node just if their boxes overlap. That
+/// test is exact too, and several times quicker than the general one.
+struct Search {
+  CGAL::Bbox_3 box;
+  bool wants_all;
+  std::vector<Facets::const_iterator> met{};
+
+  bool go_further() const { return wants_all || met.empty(); }
+  bool do_intersect(const auto& /*query*/, const auto& node) const { return CGAL::do_overlap(box, node.bbox()); }
+  void intersection(const auto& query, const auto& primitive) {
+    const Kernel::Triangle_3& facet = *primitive.id();
+    if (CGAL::do_overlap(box, facet.bbox()) && CGAL::do_intersect(query, facet)) met.push_back(primitive.id());
+  }
+};
+
 }  // namespace
 
 struct MeshIndex::Tree {
@@ -37,11 +52,12 @@ std::vector<MeshIndex::Hit> MeshIndex::hits(const Xyz& from, int axis, double en
   if (end == from[axis]) return {};
   Xyz to = from;
   to[axis] = end;
-  std::vector<Facets::const_iterator> met;
-  tree_->boxes.all_intersected_primitives(Kernel::Segment_3(point_at(from), point_at(to)), std::back_inserter(met));
+  const Kernel::Segment_3 segment(point_at(from), point_at(to));
+  Search search{segment.bbox(), /*wants_all=*/true};
+  tree_->boxes.traversal(segment, search);
 
   std::vector<Hit> found;
-  for (const Facets::const_iterator& facet : met) {
+  for (const Facets::const_iterator& facet : search.met) {
     const auto seen_along_axis = [&](int n) {
       return Kernel::Point_2(facet->vertex(n)[(axis + 1) % 3], facet->vertex(n)[(axis + 2) % 3]);
     };
@@ -60,7 +76,9 @@ std::vector<MeshIndex::Hit> MeshIndex::hits(const Xyz& from, int axis, double en
 }
 
 bool MeshIndex::meets_box(const Xyz& low, const Xyz& high) const {
-  return tree_->boxes.do_intersect(CGAL::Bbox_3(low[0], low[1], low[2], high[0], high[1], high[2]));
+  Search search{point_at(low).bbox() + point_at(high).bbox(), /*wants_all=*/false};
+  tree_->boxes.traversal(search.box, search);
+  return !search.met.empty();
 }
 
 }  // namespace a2::io

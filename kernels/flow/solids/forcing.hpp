@@ -83,7 +83,7 @@ struct ForceVelocity {
   Index items() const { return lists.point_count + lists.run_count * lanes_of_a_run; }
 
   A2_FORMULA double operator()(Index item) const {
-    if (item < lists.point_count) return force_point(item);
+    if (item < lists.point_count) return force_point(guess.in_plane(slab, stage, lists.points[item].k), item);
     const Index run = (item - lists.point_count) / lanes_of_a_run;
     const auto lane = static_cast<int>((item - lists.point_count) % lanes_of_a_run);
     const auto [i, j, k, count] = lists.runs[run];
@@ -94,10 +94,11 @@ struct ForceVelocity {
     return share_of_mean(cell) * (hold_at_rest(guess.in_plane(slab, stage, k), cell) - before);
   }
 
-  A2_FORMULA double force_point(Index n) const {
+  A2_FORMULA double force_point(const Correction<Real>& correction, Index n) const {
     const auto [i, j, k, component] = lists.points[n];
     const Cell cell = slab.cell(i, j, k);
-    const Real projected = guess(slab, guess.in_plane(slab, stage, k), cell)[component];
+    const auto guessed = [&] { return guess(slab, correction, cell); };  // Each branch loads only what it needs.
+    const Real projected = component == 0 ? guessed().u : (component == 1 ? guessed().v : guessed().w);
     const Real rate = lists.rates[n];
     const Real target = lists.targets[n];
     const Real stage_dt = (stage.gamma + stage.zeta) * slab.controls->next.dt;

@@ -172,9 +172,8 @@ template <class Real>
 void ImmersedSolids<Real>::force_plane(RkStage stage, int k) const {
   device_.phases().enter("solids");
   const ForceVelocity<Real> force{slab_, lists_, kept_guess(stage), stage};
-  for (Index n = point_starts_[k]; n < point_starts_[k + 1]; ++n) force.force_point(n);
-
   const Correction<Real> correction = force.guess.in_plane(slab_, stage, k);
+  for (Index n = point_starts_[k]; n < point_starts_[k + 1]; ++n) force.force_point(correction, n);
   for (Index n = run_starts_[k]; n < run_starts_[k + 1]; ++n) {
     const SolidRun run = lists_.runs[n];
     const Cell first = slab_.cell(run.i, run.j, k);

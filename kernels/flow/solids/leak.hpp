@@ -60,6 +60,7 @@ struct SumLineOfFaces {
 
 /// A functor for each section of the whole grid, which adds up the slab's lines in it.
 struct SumSection {
+  const Controls* controls;
   const SectionFlux* lines;
   Range own;  ///< The slab's sections.
   Index stride_of_sections, stride_of_lines, lines_in_each;
@@ -67,7 +68,8 @@ struct SumSection {
 
   A2_FORMULA void operator()(Index section) const {
     SectionFlux sum{};
-    for (Index n = 0; n < lines_in_each && own.contains(section); ++n)
+    const Index count = measures_leak(*controls) && own.contains(section) ? lines_in_each : 0;
+    for (Index n = 0; n < count; ++n)
       sum.add(1, lines[(section - own.begin) * stride_of_sections + n * stride_of_lines]);
     sections[section] = sum;
   }

@@ -55,9 +55,10 @@ void LeakMeter<Real>::measure() {
   for_each_in(device_, {slab_.nx, static_cast<int>(own.rows_of_lines), 1},
               SumLineOfFaces<Real>{slab_, is_held, own.axis, own.lines.data()});
   for_each(device_, own.sections.size(),
-           own.axis == 0
-               ? SumSection{own.lines.data(), own_sections_, 1, slab_.nx, own.rows_of_lines, own.sections.data()}
-               : SumSection{own.lines.data(), own_sections_, slab_.nx, 1, slab_.nx, own.sections.data()});
+           own.axis == 0 ? SumSection{slab_.controls, own.lines.data(), own_sections_, 1, slab_.nx, own.rows_of_lines,
+                                      own.sections.data()}
+                         : SumSection{slab_.controls, own.lines.data(), own_sections_, slab_.nx, 1, slab_.nx,
+                                      own.sections.data()});
   sum_sections_.run();
   reduce(device_, own.sections.size(), LargestSectionFlux{own.sections.data()}, own.largest.data());
   for_each(device_, 1, NoteLeak{slab_.controls, own.largest.data()});
