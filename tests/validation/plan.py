@@ -55,6 +55,14 @@ def heated_duct(cells: list[int], gpus: int, nodes: int) -> Trial:
     return trial
 
 
+def heated_sphere(cells: list[int], gpus: int, nodes: int) -> Trial:
+    trial = channel(cells, gpus, nodes)
+    trial.name = f"Channel, {'x'.join(map(str, cells))}, with a heated sphere"
+    sphere = {"inside": "(x - 3)^2 + (y - 2)^2 + (z - 1)^2 < 0.8", "scalar": {"heat": {"value": 1}}}
+    trial.settings |= {"scalar.heat.diffusivity": 1e-3, "solid": [sphere], "flow.frame_velocity": 0}
+    return trial
+
+
 def atoms(case: str, cells: int, gpus: int, nodes: int, steps: tuple[int, int]) -> Trial:
     settings: dict[str, object] = {"system.cells": [cells] * 3, "output": {}, "statistics.start": 1e9}
     return Trial(f"{case}, {4 * cells**3:,} atoms", CASES / f"{case}.toml", settings, gpus, nodes, steps)
@@ -75,6 +83,7 @@ QUICK = [
     channel([48, 48, 40], 2, 3).cut_in("x"),
     heated_duct([32, 24, 40], 2, 2).cut_in("z"),
     heated_duct([32, 24, 40], 2, 2).cut_in("x").in_single_precision(),
+    heated_sphere([32, 24, 24], 2, 2).cut_in("z"),
     atoms("lj-melt", 10, 2, 2, (60, 90)),
     water(864, 2, 2),
 ]

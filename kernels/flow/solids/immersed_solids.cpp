@@ -93,7 +93,7 @@ template <class Real>
 void ImmersedSolids<Real>::count_memory(MemoryTally& tally, const FlowModel& model, const Subdomain& part) {
   if (model.solids.empty()) return;
   // For each crossing of a line of centres, as measured on spheres. Most of it is in each field's `LinkFlux`.
-  const double bytes_of_a_crossing = 640 + 430.0 * static_cast<double>(model.scalars.size());
+  const double bytes_of_a_crossing = 680 + 850.0 * static_cast<double>(model.scalars.size());
   const double bytes_of_a_cell = model.solid_shares.surface * bytes_of_a_crossing +
                                  model.solid_shares.inside * 2 * sizeof(SolidRun) / lanes_of_a_run;
   const double cells = static_cast<double>(part.x.size() * model.grid.y.cells()) * static_cast<double>(part.z.size());

@@ -55,9 +55,12 @@ def where_it_turns_forward(x: Array, u: Array) -> float:
 
 
 def pressure_on_cylinder(state: dict[str, Array], degrees: Array) -> Array:
-    """From a quadratic that fits the 16 nearest cells in the fluid, relative to the pressure at the inflow."""
+    """From a quadratic that fits the 16 nearest cells in the fluid.
+
+    It is relative to the stream abreast of the cylinder, since the drag raises the pressure upstream in a closed box.
+    """
     x, z = np.meshgrid(centres(state["x_faces"]) - 30, centres(state["z_faces"]) - 35)
-    pressure = state["p"][:, 0] - state["p"][len(z) // 2, 0, 0]
+    pressure = state["p"][:, 0] - np.interp(0, x[0], state["p"][0, 0])
     in_fluid = np.hypot(x, z) > 0.5
     values = []
     for angle in np.radians(degrees):
