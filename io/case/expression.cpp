@@ -23,6 +23,19 @@ void define_functions(mu::Parser& parser) {
   parser.DefineOprt("%", floored_remainder<double>, mu::prMUL_DIV);
 }
 
+/// muParser would take a < b < c to compare c with the 0 or 1 of a < b.
+void refuse_chained_comparisons(std::string_view text) {
+  std::vector<bool> has_compared{false};  // In each open parenthesis, since the last operator of lower precedence.
+  for (const char next : text) {
+    if (next == '(') has_compared.push_back(false);
+    if (next == ')' && has_compared.size() > 1) has_compared.pop_back();
+    if (std::string_view("&|?:,").find(next) != std::string_view::npos) has_compared.back() = false;
+    if (next != '<' && next != '>') continue;
+    if (has_compared.back()) throw std::invalid_argument("comparisons do not chain; write a < b && b < c");
+    has_compared.back() = true;
+  }
+}
+
 /// Compiles, and returns the value with any variables as they stand.
 double compile(mu::Parser& parser, const std::string& text) {
   for (std::size_t at = text.find('='); at != std::string::npos; at = text.find('=', at + 2)) {
@@ -30,6 +43,7 @@ double compile(mu::Parser& parser, const std::string& text) {
         text[at + 1] == '=' || (at > 0 && std::string_view("<>!").find(text[at - 1]) != std::string::npos);
     if (!compares) throw std::invalid_argument("= would assign; a comparison is written ==");
   }
+  refuse_chained_comparisons(text);
   try {
     parser.DefineConst("pi", std::numbers::pi);
     parser.DefineConst("e", std::numbers::e);

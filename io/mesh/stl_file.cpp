@@ -4,13 +4,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
 #include <cmath>
-#include <fstream>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "io/files/files.hpp"
 
 namespace a2::io {
 namespace {
@@ -101,11 +103,16 @@ void refuse_unpaired(const Path& path, const TriangleMesh& mesh, std::vector<Unp
 }  // namespace
 
 TriangleMesh read_stl(const Path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!std::filesystem::is_regular_file(path) || !file) throw InputError("cannot read " + path.string());
+  if (!std::filesystem::is_regular_file(path)) throw InputError("cannot read " + path.string());
   if (static_cast<double>(std::filesystem::file_size(path)) > most_bytes_of_stl)
     throw InputError(fmt::format("{} is over the limit of {}", path.string(), format_bytes(most_bytes_of_stl)));
 
+  std::string bytes = read_file(path);
+  if (bytes.find('\0') == std::string::npos) {  // Text may have a byte order mark, or capitals.
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+    std::ranges::transform(bytes, bytes.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  }
+  std::istringstream file(std::move(bytes));
   TriangleMesh mesh;
   if (!CGAL::IO::read_STL(file, mesh.vertices, mesh.triangles) || mesh.triangles.empty())
     throw InputError(path.string() + " is not an STL file with triangles, or it is cut short");
@@ -117,6 +124,17 @@ TriangleMesh read_stl(const Path& path) {
     if (const std::vector<UnpairedEdge> left = unpaired_edges(mesh); !left.empty()) refuse_unpaired(path, mesh, left);
   }
   return mesh;
+}
+
+std::vector<std::size_t> shells_of_triangles(const TriangleMesh& mesh) {
+  boost::disjoint_sets_with_storage<> sets(mesh.vertices.size());
+  for (const auto& [a, b, c] : mesh.triangles) {
+    sets.union_set(a, b);
+    sets.union_set(a, c);
+  }
+  std::vector<std::size_t> shells;
+  for (const auto& [a, b, c] : mesh.triangles) shells.push_back(sets.find_set(a));
+  return shells;
 }
 
 }  // namespace a2::io

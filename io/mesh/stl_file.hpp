@@ -19,4 +19,7 @@ inline constexpr double most_bytes_of_stl = 4e9;
 /// Throws `InputError` if the file cannot be read, or its triangles do not enclose a volume.
 TriangleMesh read_stl(const Path& path);
 
+/// For each triangle, a number that it shares with those that are connected to it.
+std::vector<std::size_t> shells_of_triangles(const TriangleMesh& mesh);
+
 }  // namespace a2::io

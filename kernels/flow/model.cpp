@@ -12,13 +12,12 @@ bool FlowModel::has_changing_solids() const {
 }
 
 double FlowModel::open_area(int axis, int side) const {
-  const std::vector<bool>& is_blocked = blocked[axis][side];
-  if (is_blocked.empty()) return grid.area_across(axis);
+  const std::vector<double>& shares = openings[axis][side];
+  if (shares.empty()) return grid.area_across(axis);
   const Axis& a = grid.axis(axis == 0 ? 1 : 0);
   const Axis& b = grid.axis(axis == 2 ? 1 : 2);
   long double area = 0;
-  for (Index n = 0; n < std::ssize(is_blocked); ++n)
-    area += is_blocked[n] ? 0 : a.width(n % a.cells()) * b.width(n / a.cells());
+  for (Index n = 0; n < std::ssize(shares); ++n) area += shares[n] * a.width(n % a.cells()) * b.width(n / a.cells());
   return static_cast<double>(area);
 }
 

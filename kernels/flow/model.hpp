@@ -68,8 +68,9 @@ struct FlowModel {
   std::vector<SolidModel> solids{};
   SolidShares solid_shares{};
   std::optional<Pipe> pipe{};  ///< What the solids make, if it is one.
-  /// For each open face that a solid covers in part: which of its cells, with the first of its two axes fastest.
-  PerFace<std::vector<bool>> blocked{};
+  /// For each open face that a solid covers in part: the factor on each cell's normal velocity, with the first of its
+  /// two axes fastest. It is 0 where the cell is blocked. On an inflow, the others make up the fluid's true area.
+  PerFace<std::vector<double>> openings{};
   // NOLINTEND(readability-redundant-member-init)
   bool implicit_z = false;
   bool single_precision = false;

@@ -26,6 +26,8 @@ DISSIPATION = "SquareGradientsAt"  # The kernel, which has a budget of its own.
 SINGLE = {"flow.precision": "single"}
 DUCT = {"boundary.y": "wall", "initial": {"u": "1.5 * z * (2 - z)", "v": "0.1 * sin(x) * sin(y) * sin(pi * z)"}}
 LES_WITH_A_SCALAR = {"les.model": "vreman", "scalar.T": {"diffusivity": 5e-4, "initial": "z"}}
+SPHERE = {"solid": [{"inside": "(x - 3)^2 + (y - 1.5)^2 + (z - 1)^2 < 0.5"}], "flow.frame_velocity": 0}
+PIPE = {"solid": [{"inside": "(y / 1.55 - 1.01)^2 + (z - 1)^2 > 0.96"}]}  # It has 2.5 times the shipped one's surface.
 
 # Each flow's changes to the channel, and its budget in modelled ns per cell per step.
 MODELLED_FLOWS: dict[str, tuple[Mapping[str, object], float]] = {
@@ -33,6 +35,8 @@ MODELLED_FLOWS: dict[str, tuple[Mapping[str, object], float]] = {
     "channel in single precision": (SINGLE, 0.23),
     "duct": (DUCT, 0.5),
     "duct stretched in y": (DUCT | {"domain.stretch": {"y": 1.5, "z": 1.5}}, 0.6),
+    "channel with a sphere": (SPHERE, 0.45),
+    "channel with a pipe": (PIPE, 0.54),
     "channel with LES and a scalar": (LES_WITH_A_SCALAR, 0.75),
 }
 

@@ -29,17 +29,18 @@ Buffer<Real> allocate_values(Allocator& allocator, const FlowModel& model, const
   return {allocator, "a boundary's values", (is_stored[a] ? cells[a] : 1) * (is_stored[b] ? cells[b] : 1)};
 }
 
-/// Adds the addresses of a slab's normal velocities on an open face, where solids block it.
+/// Adds a slab's normal velocities on an open face, where solids change them.
 template <class Real>
-void add_blocked_points(const FlowModel& model, const Subdomain& part, int axis, int side, const Patch<Real>& normal,
-                        std::vector<Real*>& addresses) {
-  const std::vector<bool>& is_blocked = model.blocked[axis][side];
+void add_openings(const FlowModel& model, const Subdomain& part, int axis, int side, const Patch<Real>& normal,
+                  std::vector<Opening<Real>>& openings) {
+  const std::vector<double>& factors = model.openings[axis][side];
   const Range along_a = model.grid.cells_along(part, other_axes[axis][0]);
   const Range along_b = model.grid.cells_along(part, other_axes[axis][1]);
   const Index row = model.grid.axis(other_axes[axis][0]).cells();
-  for (int b = 0; b < normal.count_b && !is_blocked.empty(); ++b) {
+  for (int b = 0; b < normal.count_b && !factors.empty(); ++b) {
     for (int a = 0; a < normal.count_a; ++a) {
-      if (is_blocked[(along_b.begin + b) * row + along_a.begin + a]) addresses.push_back(&normal.value(a, b));
+      const double factor = factors[(along_b.begin + b) * row + along_a.begin + a];
+      if (factor != 1) openings.push_back({&normal.value(a, b), static_cast<Real>(factor)});
     }
   }
 }
@@ -62,7 +63,8 @@ Boundaries<Real>::Boundaries(Device& device, const FlowModel& model, const Subdo
       change_at_cut_(allocate_change_at_cut<Real>(device, model.grid, part)) {
   PatchesByGroup groups;
   std::vector<OutflowFace<Real>> outflow_faces;
-  std::vector<Real*> blocked;
+  std::vector<Opening<Real>> steady;
+  std::vector<Opening<Real>> changing;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2 && !model.grid.axis(axis).periodic(); ++side) {
       const Face& face = model.faces[axis][side];
@@ -71,7 +73,8 @@ Boundaries<Real>::Boundaries(Device& device, const FlowModel& model, const Subdo
       if (is_reached) patches_on_[axis][side] = add_face(model, fields, axis, side, groups);
       const std::vector<Patch<Real>>& patches = patches_on_[axis][side];
       if (!face.is_open()) continue;
-      if (is_reached) add_blocked_points(model, part, axis, side, patches[axis], blocked);
+      const bool changes = face.velocity[axis].in_time || (model.precursor && axis == 0 && side == 0);
+      if (is_reached) add_openings(model, part, axis, side, patches[axis], changes ? changing : steady);
       const bool is_outflow = face.type == FaceType::outflow;
       if (is_reached && face.type != FaceType::inflow) outflow_faces.push_back(add_outflow(model, patches, axis, side));
       for (int field = 0; field < (is_outflow ? model.transported_fields() : first_scalar); ++field) {
@@ -82,8 +85,12 @@ Boundaries<Real>::Boundaries(Device& device, const FlowModel& model, const Subdo
   }
   outflow_faces_ = Buffer<OutflowFace<Real>>(device, "the outflows", outflow_faces);
   for (int n = 0; n < Group::count; ++n) patches_[n] = Buffer<Patch<Real>>(device, "the boundaries", groups[n]);
-  blocked_ = Buffer<Real*>(device, "the boundaries", blocked);
-  close_blocked_points();
+  of_changing_inflows_ = Buffer<Opening<Real>>(device, "the boundaries", changing);
+  const Buffer<Opening<Real>> once(device, "the boundaries", steady);
+  apply(once);
+  device.wait();
+  std::erase_if(steady, [](const Opening<Real>& opening) { return opening.factor != 0; });
+  blocked_ = Buffer<Opening<Real>>(device, "the boundaries", steady);
 }
 
 template <class Real>
@@ -245,7 +252,7 @@ void Boundaries<Real>::convect_out(RkStage stage) const {
                                         face.outwards_over_width, face.opens_onto_ambient, slab_.controls,
                                         face.is_far_field ? bare_projection : stage, slab_.displacement});
   }
-  close_blocked_points();
+  apply(blocked_);
 }
 
 template <class Real>
@@ -258,12 +265,12 @@ void Boundaries<Real>::balance() const {
   device_.phases().enter("outflow");
   for_each(device_, outflow_points_,
            BalanceOutflow<Real>{outflow_faces_.data(), slab_.controls, steady_inflow_, outflow_area_});
-  close_blocked_points();
+  apply(blocked_);
 }
 
 template <class Real>
-void Boundaries<Real>::close_blocked_points() const {
-  for_each(device_, blocked_.size(), ZeroValues<Real>{blocked_.data()});
+void Boundaries<Real>::apply(const Buffer<Opening<Real>>& openings) const {
+  for_each(device_, openings.size(), ApplyOpenings<Real>{openings.data()});
 }
 
 template class Boundaries<float>;

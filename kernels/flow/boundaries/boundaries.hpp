@@ -46,8 +46,8 @@ class Boundaries {
   /// How the prediction changes the velocity through the low cut, as [plane][row].
   const Real* predicted_change_at_cut() const { return change_at_cut_.data(); }
 
-  /// Zeroes the normal velocity where solids block the open faces. The outflows' own methods do so too.
-  void close_blocked_points() const;
+  /// Fits the inflows that change in time to the solids that cover them. Call it once after each refresh of them.
+  void narrow_changing_inflows() const { apply(of_changing_inflows_); }
 
   /// Advances the values on the outflows by one stage of the convective condition. A far field takes the normal
   /// velocity of the faces inside it.
@@ -67,6 +67,8 @@ class Boundaries {
   const std::vector<Patch<Real>>& patches_on(int axis, int side) const { return patches_on_[axis][side]; }
 
  private:
+  void apply(const Buffer<Opening<Real>>& openings) const;
+
   enum class Layer : std::uint8_t { on_face, ghost_cells };
   enum class Faces : std::uint8_t { both_x, both_y, z_low, z_high };
 
@@ -115,7 +117,7 @@ class Boundaries {
   Buffer<OutflowFace<Real>> outflow_faces_;
   Index outflow_points_ = 0;
   Buffer<Real> change_at_cut_;
-  Buffer<Real*> blocked_;
+  Buffer<Opening<Real>> blocked_, of_changing_inflows_;
 };
 
 }  // namespace a2::flow

@@ -47,12 +47,22 @@ struct FillGhosts {
   }
 };
 
-/// A functor for each of some boundary values, which zeroes it.
+/// A normal velocity on an open face, with its factor from `FlowModel::openings`.
 template <class Real>
-struct ZeroValues {
-  Real* const* addresses;
+struct Opening {
+  Real* value;
+  Real factor;
+};
 
-  A2_FORMULA void operator()(Index n) const { *addresses[n] = 0; }
+/// A functor for each of some openings.
+template <class Real>
+struct ApplyOpenings {
+  const Opening<Real>* openings;
+
+  A2_FORMULA void operator()(Index n) const {
+    const auto [value, factor] = openings[n];
+    *value = factor == 0 ? 0 : factor * *value;
+  }
 };
 
 /// A functor for each point of each patch of an outflow. It advances dq/dt + U dq/dn = 0 (after Orlanski, J. Comput.

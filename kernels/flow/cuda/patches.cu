@@ -9,7 +9,7 @@ namespace a2 {
 template void for_each_on_gpu(Device&, Index, const InBox<flow::FillGhosts<float>>&);
 template void for_each_on_gpu(Device&, Index, const InBox<flow::ConvectiveOutflow<float>>&);
 template void for_each_on_gpu(Device&, Index, const flow::BalanceOutflow<float>&);
-template void for_each_on_gpu(Device&, Index, const flow::ZeroValues<float>&);
+template void for_each_on_gpu(Device&, Index, const flow::ApplyOpenings<float>&);
 template void reduce_on_gpu(Device&, Index, const flow::SumOutflow<float>&, double*);
 template void reduce_on_gpu(Device&, Index, const flow::SumOverVolume<float>&, double*);
 template void reduce_on_gpu(Device&, Index, const flow::SumOverOpenFaces<float>&, double*);
@@ -22,7 +22,7 @@ template void for_each_on_gpu(Device&, Index, const InBox<flow::UnpackColumn<flo
 template void for_each_on_gpu(Device&, Index, const InBox<flow::FillGhosts<double>>&);
 template void for_each_on_gpu(Device&, Index, const InBox<flow::ConvectiveOutflow<double>>&);
 template void for_each_on_gpu(Device&, Index, const flow::BalanceOutflow<double>&);
-template void for_each_on_gpu(Device&, Index, const flow::ZeroValues<double>&);
+template void for_each_on_gpu(Device&, Index, const flow::ApplyOpenings<double>&);
 template void reduce_on_gpu(Device&, Index, const flow::SumOutflow<double>&, double*);
 template void reduce_on_gpu(Device&, Index, const flow::SumOverVolume<double>&, double*);
 template void reduce_on_gpu(Device&, Index, const flow::SumOverOpenFaces<double>&, double*);

@@ -26,6 +26,10 @@ struct PredictCutScalars {
       predicted = targets[n];
       return;
     }
+    if (own.inv_capacity == 0) {
+      predicted = value_in_solid(own, scalar.now.around(cell));
+      return;
+    }
     double gain = gains[n] + own.fluid * scalar.source.around(cell)();
     A2_UNROLLED
     for (int face = 0; face < 6; ++face) gain += gain_through(n, scalar, cell, {face / 2, face % 2});
@@ -37,11 +41,22 @@ struct PredictCutScalars {
     const double damping = (stage.gamma + stage.zeta) * dt * own.rate * own.inv_capacity;
     predicted = static_cast<Real>(explicit_part + (targets[n] - explicit_part) * damping / (1 + damping));
     tendencies[n] = tendency;
-    if (own.inv_capacity > 0)
-      inertia.set(slab, first_scalar + own.scalar, cell, static_cast<Real>((1 + damping) / own.inv_capacity));
+    inertia.set(slab, first_scalar + own.scalar, cell, static_cast<Real>((1 + damping) / own.inv_capacity));
   }
 
  private:
+  A2_FORMULA static Real value_in_solid(const ScalarCell& own, const Stencil<Real>& s) {
+    Real sum = 0;
+    Real count = 0;
+    A2_UNROLLED
+    for (int face = 0; face < 6; ++face) {
+      if ((own.copied_sides >> face & 1U) == 0) continue;
+      sum += Side{face / 2, face % 2}.beyond(s);
+      ++count;
+    }
+    return count > 0 ? sum / count : relaxed_in_solid(s);
+  }
+
   /// Advection takes the form u . grad s, so that a uniform scalar stays so whatever the cut faces' errors.
   A2_FORMULA double gain_through(Index n, const Scalar<Real>& scalar, const Cell& cell, Side face) const {
     const int number = 2 * face.axis + face.side;

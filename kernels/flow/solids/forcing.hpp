@@ -61,13 +61,20 @@ struct SolidLists {
   const ForcedPoint* points;
   const Real *rates, *targets, *lagged;
   const SolidRun* runs;
-  const int* run_scalars;  ///< [run][scalar]: where `given` has the value that is held, or -1 to keep the present one.
+  const int* run_scalars;  ///< [run][scalar]: where `given` has the value that is held, or -1 if there is none.
   const Real* given;
   const SurfaceCell* cells;
   const Real* sources;
   Index point_count, run_count, cell_count;
   Inertia<Real> inertia;
 };
+
+/// A scalar's next value inside a solid that gives its flux. It tends to the fluid's nearby, since probes, pictures and
+/// other grids interpolate across the surface.
+template <class Real>
+A2_FORMULA Real relaxed_in_solid(const Stencil<Real>& s) {
+  return (s(-1, 0, 0) + s(1, 0, 0) + s(0, -1, 0) + s(0, 1, 0) + s(0, 0, -1) + s(0, 0, 1) + 2 * s()) / 8;
+}
 
 /// A functor for each point, and then for each lane of each run. It returns what it adds to the mean of u.
 template <class Real>
@@ -126,7 +133,8 @@ struct ForceVelocity {
   A2_FORMULA void hold_scalars(Index run, const Cell& cell) const {
     for (int n = 0; n < slab.scalar_count; ++n) {
       const int held = lists.run_scalars[run * slab.scalar_count + n];
-      slab.scalars[n].predicted.around(cell)() = held < 0 ? slab.scalars[n].now.around(cell)() : lists.given[held];
+      slab.scalars[n].predicted.around(cell)() =
+          held < 0 ? relaxed_in_solid<Real>(slab.scalars[n].now.around(cell)) : lists.given[held];
     }
   }
 

@@ -181,7 +181,8 @@ void ImmersedSolids<Real>::force_plane(RkStage stage, int k) const {
     A2_INDEPENDENT
     for (int i = run.i; i < run.i + run.count; ++i) force.hold_at_rest(correction, cell_at(i));
     if (run.i == 0) force.hold_at_rest(correction, first);  // The row may wrap around.
-    for (int i = run.i; i < run.i + run.count && slab_.scalar_count > 0; ++i) force.hold_scalars(n, cell_at(i));
+    for (int i = run.i; i < run.i + run.count && slab_.scalar_count > 0; ++i)
+      force.hold_scalars(n, slab_.cell(i, run.j, k));
   }
   predict_cut_scalars(stage, {k, k + 1});
 }

@@ -84,6 +84,7 @@ struct ScalarCell {
   bool is_held = false;               ///< Whether its centre is in a solid that gives the scalar's value.
   std::uint8_t linked_sides = 0;      ///< A bit for each side on which such a solid comes before the next centre.
   std::uint8_t solid_sides = 0;       ///< A bit for each face whose middle is in a solid with a given flux.
+  std::uint8_t copied_sides = 0;      ///< Inside such a solid, a bit for each neighbour with fluid.
   double rate = 0;                    ///< That of the diffusion along those links.
   std::array<double, 6> apertures{};  ///< The shares of its faces that are not in a solid with a given flux.
   double fluid = 0;                   ///< The same share of its volume.
@@ -94,7 +95,7 @@ struct ScalarCell {
 struct LinkFlux {
   StoredValue own, beyond, behind;  ///< The field at the point, at the next one, and at the one before.
   StoredValue on_surface;           ///< Its value at the link's end.
-  StoredValue rigid;                ///< What the point would have if it moved with the solid.
+  StoredValue of_given;  ///< The part of the diffusive flux on the true surface that follows from given values.
   StoredValue pressure;
   std::array<WeightedValue, 2> carrier;  ///< Their sum is the velocity along the link's axis, at its middle.
   double area;                           ///< With the sign of the link's direction.
@@ -102,7 +103,6 @@ struct LinkFlux {
   double conductance, conductance_behind;
   double unlinked_conductance;  ///< The diffusivity times the area, over the distance to the next point.
   Xyz place;
-  int axis;
 };
 
 /// Some consecutive `LinkFlux`es of one field into one solid.

@@ -12,7 +12,8 @@ struct ChangingValue {
   Index slot;  ///< In `SolidArray::given_values`.
   Xyz place;
   StackProgram program;
-  int fault;  ///< The `StabilityRates::fault` of a value that is not finite.
+  int fault;             ///< The `StabilityRates::fault` of a value that is not finite.
+  bool is_rate = false;  ///< Whether the slot is for its derivative in time.
 };
 
 /// A functor for each of those, which evaluates it at the end of a stage.
@@ -25,7 +26,13 @@ struct RefreshGiven {
 
   A2_FORMULA void operator()(Index n) const {
     const ChangingValue& own = changing[n];
-    const auto value = static_cast<Real>(own.program(own.place, controls->time_after(stage)));
+    const double time = controls->time_after(stage);
+    double exact = own.program(own.place, time);
+    if (own.is_rate) {
+      const double lag = (stage.is_bare_projection() ? controls->clock.dt : controls->next.dt) / 100;
+      exact = lag > 0 ? (exact - own.program(own.place, time - lag)) / lag : 0;
+    }
+    const auto value = static_cast<Real>(exact);
     if (!std::isfinite(value)) controls->clock.rates.fault = own.fault;
     given[own.slot] = value;
   }
@@ -61,8 +68,7 @@ struct LinkSums {
   Xyz moment;
   double area;  ///< That on which the pressure acts, with its moment.
   Xyz moment_of_area;
-  Xyz on_surface;  ///< For the links along each axis: the signed area times the value on the surface.
-  double shear;    ///< The sum of the diffusive fluxes' magnitudes, less those of a rigid rotation.
+  double shear;  ///< The sum of the diffusive fluxes' magnitudes.
   /// The diffusivity times the integral of the square gradient along the links, less what it would be without them.
   double excess_dissipation;
 
@@ -99,18 +105,18 @@ struct SumLinks {
     const double carried = (own + beyond) / 2 - (is_scalar ? on_surface : 0);
     const double diffusive =
         link.conductance * (own - on_surface) + link.conductance_behind * (link.behind.in(arrays)-on_surface);
-    const double flux = diffusive + link.area * (speed * carried + link.pressure.in(arrays));
+    const double on_true_surface = diffusive + link.of_given.in(arrays);
+    const double flux = on_true_surface + link.area * (speed * carried + link.pressure.in(arrays));
     const double under_pressure = link.pressure.is_zero() ? 0 : link.area;
     sums.flux += flux;
     sums.area += under_pressure;
-    sums.shear += std::fabs(diffusive - link.conductance * (link.rigid.in(arrays)-on_surface));
+    sums.shear += std::fabs(on_true_surface);
     sums.excess_dissipation +=
         diffusive * (own - on_surface) - link.unlinked_conductance * (own - beyond) * (own - beyond);
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis) {
       sums.moment[axis] += link.place[axis] * flux;
       sums.moment_of_area[axis] += link.place[axis] * under_pressure;
-      sums.on_surface[axis] += axis == link.axis ? link.area * on_surface : 0;
     }
   }
 };

@@ -3,6 +3,7 @@
 
 #include "kernels/device/combine.hpp"
 #include "kernels/flow/grid/slab.hpp"
+#include "kernels/flow/statistics/in_fluid.hpp"
 
 namespace a2::flow {
 
@@ -19,11 +20,13 @@ struct DeparturesFrom {
   double value;
   Field<Real> field;
   int nx, nz;
+  FluidField fluid;  ///< Null without solids.
 
   A2_FORMULA Departures operator()(Index n) const {
     const int column = static_cast<int>(n);
     Departures farthest{};
     for (int k = 0; k < nz; ++k) {
+      if (fluid.values != nullptr && fluid.at(column % nx, column / nx, k).fluid() == 0) continue;
       const double departure = field.at(column % nx, column / nx, k) - value;
       farthest = {combine(how, farthest.below, -departure), combine(how, farthest.above, departure)};
     }

@@ -101,12 +101,12 @@ void add_inflow(const FlowModel& model, int axis, int side, int instant, VolumeF
   const auto width = [&](int along, std::size_t n) {
     return along == axis ? 1 : grid.axis(along).width(static_cast<Index>(n));
   };
-  const std::vector<bool>& is_blocked = model.blocked[axis][side];
+  const std::vector<double>& openings = model.openings[axis][side];
   for (std::size_t k = 0, n = 0; k < lattice[2].size(); ++k) {
     for (std::size_t j = 0; j < lattice[1].size(); ++j) {
       for (std::size_t i = 0; i < lattice[0].size(); ++i, ++n) {
-        if (!is_blocked.empty() && is_blocked[n]) continue;
         const double through =
+            (openings.empty() ? 1 : openings[n]) *
             model.faces[axis][side].velocity[axis].sample({lattice[0][i], lattice[1][j], lattice[2][k]}, instant) *
             width(0, i) * width(1, j) * width(2, k);
         flux.net += side == 0 ? through : -through;

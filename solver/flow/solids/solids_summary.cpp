@@ -146,11 +146,11 @@ void SolidsSummary::judge(const FlowCase& flow, std::size_t solid) {
 
   const double across = survey.speed > 0 ? survey.normal_speed / survey.speed : 0;
   const std::string crosses = fmt::format("{}: {:.0f}% of its velocity crosses its surface", name, 100 * across);
-  if (across > 0.15) {
+  if (across > 0.15 || std::abs(survey.blowing) > 0.02 * survey.speed) {
     description_.errors.push_back(
         crosses + ". A solid stays in place, so it can only slide along itself or spin about an axis of symmetry");
   } else if (across > 0.02) {
-    description_.warnings.push_back(crosses + ", and acts there as blowing or suction.");
+    description_.warnings.push_back(crosses + ", and acts there as blowing and suction that cancel.");
   }
 }
 

@@ -48,13 +48,14 @@ ScalarBounds::ByScalar ScalarBounds::measure(const Sample& now, const ByScalar& 
   // Departures must be from a value between the extremes, such as the mean of the plane with the most fluid.
   const std::vector<double> shares = fluid_shares(flow_, now);
   const auto plane = std::ranges::max_element(shares) - shares.begin();
+  const FluidField fluid = flow_.solids.empty() ? FluidField{} : solver_.fluid().field();
   std::vector<double> means(flow_.scalars.size());
   for (Index n = 0; n < departures_.size(); ++n) {
     means[n] = scalar_table(flow_.scalars[n]).rows(now)[plane].value;
     solver_.visit([&]<class Real>(const FlowBackend<Real>& backend) {
       const SlabCells& slab = backend.slab();
       reduce(context_.device(), Index{slab.nx} * slab.ny,
-             DeparturesFrom<Real>{means[n], backend.scalars()[n].now, slab.nx, slab.nz}, departures_.data() + n);
+             DeparturesFrom<Real>{means[n], backend.scalars()[n].now, slab.nx, slab.nz, fluid}, departures_.data() + n);
     });
   }
   const auto of_ranks =

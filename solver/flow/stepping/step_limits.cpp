@@ -72,7 +72,9 @@ StepLimits step_limits(const FlowCase& flow) {
                                   oscillation_over_cfl * cfl / rates.frequency, longest_unsteady_dt(flow)});
 
   // Crank-Nicolson never damps what is stiff, so the steps start short enough to resolve it, and grow as it dies away.
-  const double first_dt = std::min(explicit_diffusion_dt(flow, 3), std::cbrt(cfl / rates.jerk));
+  double first_dt = std::min(explicit_diffusion_dt(flow, 3), std::cbrt(cfl / rates.jerk));
+  // A force drives fluid through solids until there is a pressure to hold it, which takes some steps however short.
+  if (!flow.solids.empty() && rates.acceleration > 0) first_dt = std::min(first_dt, max_dt) / 1000;
 
   return {.fixed_dt = flow.stepping.fixed_dt,
           .cfl = cfl,

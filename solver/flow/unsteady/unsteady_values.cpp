@@ -57,7 +57,7 @@ template <class Real>
 void UnsteadyValues<Real>::refresh_boundaries(RkStage stage) const {
   refresh(on_faces_, stage);
   feed_inflow(stage);
-  boundaries_.close_blocked_points();
+  boundaries_.narrow_changing_inflows();
 }
 
 template <class Real>

@@ -38,7 +38,12 @@ std::string random_case(Dice& dice) {
   } while (set_up.count(flow::FaceType::outflow) > 1);
   set_up.cells = {dice.between(13, 20), dice.between(8, 10), dice.between(15, 17)};
   if (dice.between(0, 2) == 0) set_up.draw_maps(dice);
-  return set_up.text() + random_solid(dice, set_up) + random_solid(dice, set_up);
+  while (true) {
+    std::string text = set_up.text() + random_solid(dice, set_up) + random_solid(dice, set_up);
+    io::CaseFile file("case.toml", text);
+    flow::read_flow_case(file, 1);
+    if (file.is_sound()) return text;  // Otherwise a solid slides through an open face.
+  }
 }
 
 /// The fields, and then what the solids feel.

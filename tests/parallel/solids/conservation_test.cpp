@@ -99,6 +99,40 @@ solid = [{ inside = "abs(x - 1.5) < 0.035 && z > 0.2" }, { inside = "x < 0.5 && 
   });
 }
 
+TEST_F(SolidBalances, AnInflowFillsTheTrueWidthOfASlot) {
+  for (const double half_width : {0.14, 0.141, 0.15}) {
+    for (const char* speed : {"1", "1 + t"}) {
+      with_context({}, [&](comm::ParallelContext& context) {
+        Simulation jet(context, fmt::format(R"x(
+domain = {{ size = [2, 1, 1], cells = [16, 1, 32] }}
+boundary = {{ x_low = {{ type = "inflow", velocity = ["{}", 0, 0] }}, x_high = "outflow", z = "wall" }}
+flow.viscosity = 0.05
+time.end = 1
+solid = [{{ inside = "x < 0.5 && abs(z - 0.5) > {}" }}])x",
+                                            speed, half_width));
+        jet.take_steps(5);
+        const double now = speed[1] == 0 ? 1 : 1 + jet.solver().clock().time;
+        EXPECT_NEAR(flow_rate_at(jet, 12), 2 * half_width * now, 1e-9);
+      });
+    }
+  }
+}
+
+TEST_F(SolidBalances, GravityLeavesAFluidAtRestFromTheStart) {
+  with_context({}, [&](comm::ParallelContext& context) {
+    Simulation still(context, R"(
+domain = { size = [2, 1, 2], cells = [32, 1, 32] }
+boundary.z = "wall"
+flow = { viscosity = 0.01, body_force = [0, 0, -10] }
+solid = [{ inside = "(x - 1)^2 + (z - 1)^2 < 0.2" }]
+)");
+    for (int tens = 0; tens < 10; ++tens) {
+      still.take_steps(10);
+      EXPECT_LT(still.profiles().kinetic_energy(), 1e-8);
+    }
+  });
+}
+
 TEST_F(SolidBalances, AWheelOnTheGroundAndASurfaceThatStretchesLeaveTheFluidSolenoidal) {
   for (
       const char* solid :

@@ -127,6 +127,50 @@ time = {{ end = 2, dt = {}, implicit_z = {} }})x",
   }
 }
 
+TEST_F(ExactSolids, LoadsOnAStokesLayersSurfaceDoNotDependOnWhereItLiesInACell) {
+  for (const double surface : {0.2578, 0.2579, 0.25}) {  // On either side of a centre, and on a face.
+    with_context({}, [&](comm::ParallelContext& context) {
+      Simulation layer(context, fmt::format(R"x(
+parameters.wave = "exp(-10 * (z - {0})) * cos(10 * (z - {0}))"
+domain = {{ size = [1, 1, 1.5], cells = [1, 1, 96] }}
+boundary.z = "free-slip"
+solid = [{{ inside = "z < {0}", velocity = ["cos(2*t)", 0, 0], scalar.T.value = "cos(2*t)" }}]
+flow.viscosity = 0.01
+initial.u = "wave"
+scalar.T = {{ diffusivity = 0.01, initial = "wave" }}
+time = {{ end = 4, dt = 0.002 }})x",
+                                            surface));
+      for (const double time : {2.4, 3.1}) {
+        layer.run_to(time);
+        const double phase = 2 * layer.solver().clock().time;
+        const double flux = 0.1 * (std::cos(phase) - std::sin(phase));
+        EXPECT_NEAR(layer.analysis().solid_loads[0].force[0], -flux, 0.002) << surface;
+        EXPECT_NEAR(layer.analysis().solid_fluxes[0][0], flux, 0.002) << surface;
+      }
+    });
+  }
+}
+
+TEST_F(ExactSolids, AFluidThatMovesAsARigidBodyStressesNoPartOfASurface) {
+  with_context({}, [&](comm::ParallelContext& context) {
+    Simulation turning(context, R"(
+parameters = { X = "x - 1.113", Z = "z - 1.087" }
+domain = { size = [2.2, 1, 2.2], cells = [40, 1, 40] }
+flow.viscosity = 10
+solid = [{ inside = "X^2 + Z^2 < 0.25 && X < 0", velocity = ["-Z", 0, "X"] },
+         { inside = "X^2 + Z^2 < 0.25", velocity = ["-Z", 0, "X"] },
+         { inside = "X^2 + Z^2 > 1", velocity = ["-Z", 0, "X"] }]
+)");
+    turning.run_to(0.03);
+    EXPECT_NEAR(turning.analysis().solid_loads[0].force[2], 0, 0.01);  // The gradient alone would give -10.
+  });
+  with_context({}, [&](comm::ParallelContext& context) {
+    Simulation road(context, slab_under_free_slip(20, "velocity = [1, 0, 0]", "flow.viscosity = 1\ninitial.u = 1"));
+    road.run_to(1);
+    for (const double load : as_doubles(road.analysis().solid_loads[0])) EXPECT_NEAR(load, 0, 1e-12);
+  });
+}
+
 TEST_F(ExactSolids, CouetteFlowAndItsStressAreExactAtAHeldFlowRate) {
   with_context({}, [&](comm::ParallelContext& context) {
     Simulation couette(context, R"(

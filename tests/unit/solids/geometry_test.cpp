@@ -82,7 +82,10 @@ TEST_F(SolidGeometry, ABoxOnTheGridsFacesIsExactHoweverItIsWritten) {
   for (const char* less : {"<", "<="})
     EXPECT_NEAR(volume_of(fmt::format("inside = \"abs(x - 0.75) {0} 0.25 && abs(y - 0.625) {0} 0.375\"", less)), 0.75,
                 1e-12);
-  for (const std::string& bytes : {binary_stl(box), text_stl(box), text_stl(box, "\r\n"), text_stl(box, " \n\n")})
+  std::string in_capitals = text_stl(box);
+  for (char& letter : in_capitals) letter = static_cast<char>(std::toupper(letter));
+  for (const std::string& bytes : {binary_stl(box), text_stl(box), text_stl(box, "\r\n"), text_stl(box, " \n\n"),
+                                   "\xEF\xBB\xBF" + text_stl(box), in_capitals})
     EXPECT_NEAR(volume_of(mesh_from(bytes)), 0.75, 1e-12);
 }
 
@@ -116,6 +119,13 @@ TEST_F(SolidGeometry, ShellsThatOverlapMakeTheirUnionAndOneThatFacesInwardsACavi
   const io::TriangleMesh inwards = box_mesh({1, 0.5, 0.5}, {0.5, 1, 1});
   EXPECT_NEAR(volume_of(mesh_from(binary_stl(joined(outer, inwards)))), 0.875, 1e-12);
   EXPECT_NEAR(volume_of(mesh_from(binary_stl(inwards))), 0.125, 1e-12);
+}
+
+TEST_F(SolidGeometry, EachBodyOfAPackingWrapsButAPartOfALargerModelIsCutOff) {
+  const io::TriangleMesh pair =
+      joined(box_mesh({-0.25, 0, 0.5}, {0.25, 0.5, 1}), box_mesh({1.75, 1, 0.5}, {2.25, 1.5, 1}));
+  EXPECT_NEAR(volume_of(mesh_from(binary_stl(pair))), 0.25, 1e-12);
+  EXPECT_NEAR(volume_of(mesh_from(binary_stl(joined(pair, box_mesh({3, 1, 1}, {3.5, 1.5, 1.5}))))), 0.125, 1e-12);
 }
 
 TEST_F(SolidGeometry, APipeIsRecognisedAndItsWallDoesNotWrap) {
@@ -165,6 +175,14 @@ TEST_F(SolidGeometry, WhatTheGridCannotHoldIsRefusedByName) {
   EXPECT_THAT(refusal("inside = \"x^2 + z^2 - 1\""), HasSubstr("solid[0].inside: must be a condition"));
   EXPECT_THAT(refusal("inside = \"(x - 1)^2 + (z - 1)^2 < 0.25\"\nvelocity = [1, 0, 0]"),
               HasSubstr("crosses its surface"));
+  EXPECT_THAT(refusal("inside = \"(x - 1)^2 + (z - 1)^2 < 0.25\"\nvelocity = [\"1 - z + (x - 1) / 10\", 0, \"x - 1 + "
+                      "(z - 1) / 10\"]"),
+              HasSubstr("crosses its surface"));
+  EXPECT_THAT(refusal("inside = \"z < 0.3\"\nvelocity = [1, 0, 0]", stream),
+              HasSubstr("would carry fluid through boundary.x_low"));
+  for (const char* chain : {"0.6 < x < 1.4 && z < 0.5", "z < 0.5 && 0.6 <= (x + 1) <= 1.4"})
+    EXPECT_THAT(refusal(fmt::format("inside = \"{}\"", chain)), HasSubstr("comparisons do not chain"));
+  EXPECT_EQ(refusal("inside = \"(x < 1) == (z < 1) && z > (x > 1 ? 0.2 : 0.4)\""), "");
 }
 
 TEST_F(SolidGeometry, AFinThatLiesBetweenTheGridsPointsGetsAWarning) {

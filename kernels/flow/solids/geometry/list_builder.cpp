@@ -59,19 +59,42 @@ class ListBuilder {
     if (function.varies_along == std::array<bool, 3>{}) {
       if (const auto [known, is_new] = uniform_slots_.try_emplace(&function, slot); !is_new) return known->second;
     }
+    if (function.in_time) lists_.changing.push_back(changing_value(*function.in_time, place));
     lists_.given.push_back(function.at(place));
-    if (const auto& in_time = function.in_time) {
-      const StackProgram program{in_time->program.data(), static_cast<int>(in_time->program.size())};
-      lists_.changing.push_back({slot, place, program, in_time->number});
-    }
     return slot;
   }
 
+  const SpatialFunction& function_on(int solid, int field) const {
+    return field < first_scalar ? model_.solids[solid].velocity[field]
+                                : model_.scalars[field - first_scalar].on_solids[solid].given;
+  }
+
   StoredValue given(int field, const PlaceOnSolid& at) {
-    const SpatialFunction& function = field < first_scalar
-                                          ? model_.solids[at.solid].velocity[field]
-                                          : model_.scalars[field - first_scalar].on_solids[at.solid].given;
-    return {given_values, slot_of(function, at.place)};
+    return {given_values, slot_of(function_on(at.solid, field), at.place)};
+  }
+
+  StoredValue rate_of_given(int field, const PlaceOnSolid& at) {
+    const SpatialFunction& function = function_on(at.solid, field);
+    if (!function.in_time) return {};
+    lists_.changing.push_back(changing_value(*function.in_time, at.place));
+    lists_.changing.back().is_rate = true;
+    lists_.given.push_back(0);
+    return {given_values, lists_.changing.back().slot};
+  }
+
+  /// It is for the next slot.
+  ChangingValue changing_value(const TimeDependence& in_time, const Xyz& place) const {
+    return {std::ssize(lists_.given),
+            place,
+            {in_time.program.data(), static_cast<int>(in_time.program.size())},
+            in_time.number};
+  }
+
+  StoredValue sum_of_given(const Row& row) {
+    const StoredValue sum(given_values, std::ssize(lists_.given));
+    if (!lists_.of_given.add(sum, row)) return {};
+    lists_.given.push_back(0);
+    return sum;
   }
 
   /// The velocity of a solid point. Only the points near the surface move, since the fluid reads no others.
@@ -234,12 +257,48 @@ class ListBuilder {
     lists_.of_velocity.add({lagged_forces, n}, lagged);
   }
 
-  LinkFlux flux_along(int field, const GridPoint& point, Direction towards, const SurfaceLink& link) const {
+  /// What the fluid between a point's control volume and the surface passes on to that: its steady force or source,
+  /// less its rate of change. The links along all three axes cover that sliver, and share it by the normal's direction.
+  Row gain_of_sliver(int field, const GridPoint& point, Direction towards, const SurfaceLink& link, double area) {
+    const int lattice = std::min(field, centre_lattice);
+    const int axis = towards.axis;
+    const double width = lattice == axis ? grid_.step(lattice, point, towards) : grid_.extent(lattice, point, axis);
+    const double volume = area * (link.distance - width / 2) * link.normal[axis] * link.normal[axis];
+    Row gain{{rate_of_given(field, link.end), -volume}};
+    if (field < first_scalar && !model_.varying_force) return gain;
+    const SpatialFunction& source =
+        field < first_scalar ? (*model_.varying_force)[field] : model_.scalars[field - first_scalar].source;
+    if (!source.in_time) gain.push_back({{given_values, slot_of(source, grid_.position(lattice, point))}, volume});
+    return gain;
+  }
+
+  /// The part of the rate of strain that a link's slope leaves out: d(u_axis)/d(x_component). Less the divergence,
+  /// which is zero in the fluid, its sum over the links has derivatives along the surface alone. So the solid's own
+  /// velocity gives it.
+  Row transposed_gradient(int component, const GridPoint& point, int axis, const PlaceOnSolid& at) {
+    Row gradient;
+    const auto add_derivative = [&](int of, int along, double factor) {
+      if (!function_on(at.solid, of).varies_along[along] || model_.grid.axis(along).is_flat()) return;
+      const double width = grid_.extent(component, point, along);
+      for (const int sign : {-1, 1})
+        gradient.push_back({given(of, {at.solid, moved(at.place, {along, sign}, width / 2)}), sign * factor / width});
+    };
+    if (axis != component) add_derivative(axis, component, 1);
+    for (int other = 0; other < 3 && axis == component; ++other) {
+      if (other != axis) add_derivative(other, other, -1);
+    }
+    return gradient;
+  }
+
+  LinkFlux flux_along(int field, const GridPoint& point, Direction towards, const SurfaceLink& link) {
     const int lattice = std::min(field, centre_lattice);
     const GridPoint next = point + towards;
     const double area = grid_.volume(lattice, point) / grid_.extent(lattice, point, towards.axis);
     const bool is_own_alone = grid_.exists(lattice, next) && grid_.is_solid(lattice, next);
     const double per_length = model_.diffusivity(field) * area;
+    Row of_given = gain_of_sliver(field, point, towards, link, area);
+    if (field < first_scalar)
+      append(of_given, transposed_gradient(field, point, towards.axis, link.end), -towards.sign * per_length);
     LinkFlux flux{};
     flux.own = field_at(field, point);
     flux.beyond = field_at(field, next);
@@ -250,7 +309,7 @@ class ListBuilder {
     if (slope.behind > 0) flux.behind = field_at(field, point + towards.opposite());
     flux.unlinked_conductance = per_length / grid_.step(lattice, point, towards) / (is_own_alone ? 1 : 2);
     flux.place = link.end.place;
-    flux.axis = towards.axis;
+    flux.of_given = sum_of_given(of_given);
     return flux;
   }
 
@@ -258,8 +317,6 @@ class ListBuilder {
                          StoredValue on_surface) {
     LinkFlux flux = flux_along(component, point, towards, link);
     flux.on_surface = on_surface;
-    const double reach = 1 / slope_along(component, point, towards, link).own;
-    flux.rigid = given(component, {link.end.solid, moved(link.end.place, towards, -reach)});
     if (towards.axis == component) {
       flux.carrier = {{{flux.own, 0.5}, {flux.beyond, 0.5}}};
       flux.pressure = value_in(kept_pressure, towards.sign > 0 ? point : point + towards);
@@ -316,6 +373,9 @@ class ListBuilder {
     lists_.of_given.add({scalar_targets, n}, pulls);
     set_capacity(own, cell, geometry.outside_insulation(cell_fraction(grid_, cell)).fluid, slides);
     add_given_flux(geometry, field, cell, n);
+    for (const Direction side : directions) {
+      if (own.inv_capacity == 0 && geometry.has_fluid(cell + side)) own.copied_sides |= 1U << side.number();
+    }
     lists_.scalar_cells.items.push_back(own);
   }
 

@@ -35,6 +35,12 @@ class ScalarGeometry {
     return outside_insulation(face_fraction(grid_, side.axis, face_of(cell, side)));
   }
 
+  /// Whether a cell takes part in the scalar's equation.
+  bool has_fluid(const GridPoint& cell) const {
+    return grid_.exists(centre_lattice, cell) && !is_held(cell) &&
+           std::ranges::any_of(directions, [&](Direction side) { return face(cell, side).fluid > 0; });
+  }
+
  private:
   const ImmersedGrid& grid_;
   const ScalarModel& scalar_;

@@ -52,6 +52,7 @@ void add_motion(const ImmersedGrid& grid, const GridPoint& cell, const SurfaceLi
     }
     survey.speed += std::sqrt(squared) * area;
     survey.normal_speed += std::abs(along_normal) * area;
+    survey.blowing += along_normal * area;
     survey.cfl_rate = std::max(survey.cfl_rate, cfl_rate);
   }
 }
@@ -104,7 +105,7 @@ void add_volume(const ImmersedGrid& grid, const GridPoint& cell, std::vector<Sol
 void SolidSurvey::add(const SolidSurvey& other) {
   for (const auto sum :
        {&SolidSurvey::centres_inside, &SolidSurvey::volume, &SolidSurvey::area, &SolidSurvey::thin_area,
-        &SolidSurvey::spacing_by_area, &SolidSurvey::speed, &SolidSurvey::normal_speed})
+        &SolidSurvey::spacing_by_area, &SolidSurvey::speed, &SolidSurvey::normal_speed, &SolidSurvey::blowing})
     this->*sum += other.*sum;
   add_scaled_place(moment, 1, other.moment);
   add_scaled_place(excess_fluid, 1, other.excess_fluid);

@@ -17,6 +17,7 @@ struct SolidSurvey {
   double spacing_by_area = 0;  ///< The integral over the area of the grid's spacing along the normal.
   double speed = 0;            ///< The integral over the area, summed over some times, of the surface's speed.
   double normal_speed = 0;     ///< The same of the component along the normal.
+  double blowing = 0;          ///< The same, with its sign.
   Xyz excess_fluid{};          ///< The fluid's volume, less that of the control volumes of each component in it.
   std::array<Xyz, 3> moment_of_excess{};
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <numbers>
+#include <ranges>
 
 #include "base/errors.hpp"
 #include "io/mesh/mesh_index.hpp"
@@ -30,6 +32,20 @@ BoundingBox bounds_of(const io::TriangleMesh& mesh) {
   BoundingBox box{mesh.vertices.front(), mesh.vertices.front()};
   for (const Xyz& vertex : mesh.vertices) box.widen_to({vertex, vertex});
   return box;
+}
+
+/// The bounds of each connected part.
+std::vector<BoundingBox> bounds_of_shells(const io::TriangleMesh& mesh) {
+  const std::vector<std::size_t> shells = io::shells_of_triangles(mesh);
+  std::map<std::size_t, BoundingBox> of_shell;
+  for (std::size_t n = 0; n < shells.size(); ++n) {
+    for (const int corner : mesh.triangles[n]) {
+      const BoundingBox vertex{mesh.vertices[corner], mesh.vertices[corner]};
+      of_shell.try_emplace(shells[n], vertex).first->second.widen_to(vertex);
+    }
+  }
+  const auto boxes = std::views::values(of_shell);
+  return {boxes.begin(), boxes.end()};
 }
 
 class MeshShape final : public SolidShape {
@@ -92,6 +108,7 @@ bool is_prism(const io::TriangleMesh& mesh, int axis, double length) {
 void shape_from_mesh(io::TriangleMesh mesh, const MeshPlacement& placement, const Grid& grid, SolidModel& solid) {
   for (Xyz& vertex : mesh.vertices) vertex = placed(vertex, placement);
   const auto [low, high] = bounds_of(mesh);
+  const std::vector<BoundingBox> shells = bounds_of_shells(mesh);
   for (int axis = 0; axis < 3; ++axis) {
     const Axis& along = grid.axis(axis);
     const double length = along.length();
@@ -102,7 +119,12 @@ void shape_from_mesh(io::TriangleMesh mesh, const MeshPlacement& placement, cons
     }
     solid.varies_along[axis] = !along.is_flat() && !is_prism(mesh, axis, length);
     const double tolerance = round_off_of_stl * length;
-    if (!along.periodic() || along.is_flat() || high[axis] - low[axis] > length + tolerance) continue;
+    const auto belongs_to_box = [&](const BoundingBox& shell) {
+      return shell.high[axis] - shell.low[axis] <= length + tolerance && shell.low[axis] <= length &&
+             shell.high[axis] >= 0;
+    };
+    const bool fits = high[axis] - low[axis] <= length + tolerance || std::ranges::all_of(shells, belongs_to_box);
+    if (!along.periodic() || along.is_flat() || !fits) continue;
     std::vector<double> shifts;
     if (low[axis] < tolerance) shifts.push_back(length);
     if (high[axis] > length - tolerance) shifts.push_back(-length);

@@ -7,12 +7,12 @@
 
 #include "base/errors.hpp"
 #include "io/files/files.hpp"
-#include "kernels/flow/solids/geometry/cut_cells.hpp"
 #include "kernels/flow/terms/isotropic_forcing.hpp"
 #include "solver/flow/case/boundary_case.hpp"
 #include "solver/flow/case/scalar_case.hpp"
 #include "solver/flow/solids/case/expression_shape.hpp"
 #include "solver/flow/solids/case/mesh_shape.hpp"
+#include "solver/flow/solids/case/open_faces.hpp"
 #include "solver/flow/solids/case/pipe.hpp"
 
 namespace a2::flow {
@@ -123,21 +123,6 @@ SolidShares estimate_shares(const FlowModel& model) {
   return shares;
 }
 
-void block_open_face(io::CaseFile& file, FlowModel& model, int axis, int side) {
-  CellRanges layer{};
-  for (int n = 0; n < 3; ++n) layer[n] = {0, model.grid.axis(n).cells()};
-  layer[axis] = {side * (layer[axis].end - 1), side * (layer[axis].end - 1) + 1};
-  const ImmersedGrid grid(model, layer);
-  std::vector<bool> is_blocked;
-  grid.for_each_cell([&](const GridPoint& cell) {
-    is_blocked.push_back(!is_open_face(grid, axis, face_of(cell, {axis, 2 * side - 1})));
-  });
-  const auto count = std::ranges::count(is_blocked, true);
-  if (count == std::ssize(is_blocked))
-    file.complain(key_of_face(file, "boundary", axis, side), "is sealed off: solids cover all of it");
-  if (count > 0) model.blocked[axis][side] = std::move(is_blocked);
-}
-
 std::vector<double> checksum_as_numbers(const SolidModel& solid) {
   const auto half = [&](int n) {
     return static_cast<double>(std::stoul(solid.checksum.substr(8UL * n, 8), nullptr, 16));
@@ -163,7 +148,7 @@ void read_solids(io::CaseFile& file, FlowModel& model) {
 
   model.solid_shares = estimate_shares(model);
   for (int face = 0; face < 6; ++face) {
-    if (model.faces[face / 2][face % 2].is_open()) block_open_face(file, model, face / 2, face % 2);
+    if (model.faces[face / 2][face % 2].is_open()) cover_open_face(file, model, face / 2, face % 2);
   }
   model.pipe = find_pipe(model);
   for (SolidModel& solid : model.solids) {

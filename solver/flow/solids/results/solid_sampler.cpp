@@ -45,9 +45,8 @@ void SolidSampler::add_moments(Sample& sample, double divergence) const {
   for (const ScalarModel& scalar : flow_.scalars) make_intrinsic(scalar_table(scalar).name);
 }
 
-/// The links give the stress nu grad u, on the staggered grid's steps. The transposed gradient adds only a torque,
-/// which follows from the surface's velocity. The uniform forces act on the fluid between those steps and the true
-/// surface.
+/// The links give the stress on the staggered grid's steps. The uniform forces act on the fluid between those and the
+/// true surface.
 SolidLoad SolidSampler::load_on(std::size_t solid, std::span<const LinkSums> sums, double mean_pressure) const {
   const SolidSurvey& survey = solver_.solids()[solid];
   const Xyz centre = flow_.solids[solid].centre.value_or(survey.centroid());
@@ -59,8 +58,7 @@ SolidLoad SolidSampler::load_on(std::size_t solid, std::span<const LinkSums> sum
     Xyz moment{};
     for (int axis = 0; axis < 3; ++axis) {
       moment[axis] = own.moment[axis] - mean_pressure * own.moment_of_area[axis] +
-                     pushed * survey.moment_of_excess[component][axis] - centre[axis] * load.force[component] +
-                     flow_.physics.viscosity * own.on_surface[axis];
+                     pushed * survey.moment_of_excess[component][axis] - centre[axis] * load.force[component];
     }
     add_cross(load.torque, moment, component);
   }
