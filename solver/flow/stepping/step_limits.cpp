@@ -54,6 +54,8 @@ double longest_unsteady_dt(const FlowModel& model) {
 
 double viscous_dt(const FlowModel& model) { return explicit_diffusion_dt(model, model.implicit_z ? 2 : 3); }
 
+double forcing_dt(const FlowModel& model) { return 1 / std::sqrt(rates_of_terms(model).acceleration); }
+
 double oscillation_dt(const FlowModel& model) { return rk3_advective_limit / rates_of_terms(model).frequency; }
 
 double oscillation_loss_per_period(const FlowModel& model, double dt) {

@@ -9,6 +9,9 @@ namespace a2::flow {
 /// The longest stable step for explicit diffusion alone; infinite if there is none.
 double viscous_dt(const FlowModel& model);
 
+/// The step in which the forces add a speed of one cell a step. It is infinite without any.
+double forcing_dt(const FlowModel& model);
+
 /// The longest stable step for the oscillations that the case's terms bring about; infinite if there are none.
 double oscillation_dt(const FlowModel& model);
 

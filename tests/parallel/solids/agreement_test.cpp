@@ -38,8 +38,10 @@ std::string random_case(Dice& dice) {
   } while (set_up.count(flow::FaceType::outflow) > 1);
   set_up.cells = {dice.between(13, 20), dice.between(8, 10), dice.between(15, 17)};
   if (dice.between(0, 2) == 0) set_up.draw_maps(dice);
+  std::string empty = set_up.text();
+  empty.insert(empty.find("implicit_z"), "dt = 0.01\n");  // Under a force, adaptive steps begin too short to show much.
   while (true) {
-    std::string text = set_up.text() + random_solid(dice, set_up) + random_solid(dice, set_up);
+    std::string text = empty + random_solid(dice, set_up) + random_solid(dice, set_up);
     io::CaseFile file("case.toml", text);
     flow::read_flow_case(file, 1);
     if (file.is_sound()) return text;  // Otherwise a solid slides through an open face.

@@ -2,13 +2,12 @@
 
 #include <map>
 
+#include "kernels/flow/solids/geometry/given_slots.hpp"
 #include "kernels/flow/solids/geometry/scalar_cells.hpp"
 #include "kernels/flow/solids/geometry/survey.hpp"
 
 namespace a2::flow {
 namespace {
-
-using Row = std::vector<WeightedValue>;
 
 void append(Row& row, const Row& more, double factor) {
   for (const auto& [value, weight] : more) row.push_back({value, weight * factor});
@@ -53,54 +52,10 @@ class ListBuilder {
   }
   StoredValue field_at(int field, const GridPoint& point) const { return value_in(first_field + field, point); }
 
-  int slot_of(const SpatialFunction& function, const Xyz& place) {
-    if (function.is_zero()) return 0;
-    const auto slot = static_cast<int>(lists_.given.size());
-    if (function.varies_along == std::array<bool, 3>{}) {
-      if (const auto [known, is_new] = uniform_slots_.try_emplace(&function, slot); !is_new) return known->second;
-    }
-    if (function.in_time) lists_.changing.push_back(changing_value(*function.in_time, place));
-    lists_.given.push_back(function.at(place));
-    return slot;
-  }
-
-  const SpatialFunction& function_on(int solid, int field) const {
-    return field < first_scalar ? model_.solids[solid].velocity[field]
-                                : model_.scalars[field - first_scalar].on_solids[solid].given;
-  }
-
-  StoredValue given(int field, const PlaceOnSolid& at) {
-    return {given_values, slot_of(function_on(at.solid, field), at.place)};
-  }
-
-  StoredValue rate_of_given(int field, const PlaceOnSolid& at) {
-    const SpatialFunction& function = function_on(at.solid, field);
-    if (!function.in_time) return {};
-    lists_.changing.push_back(changing_value(*function.in_time, at.place));
-    lists_.changing.back().is_rate = true;
-    lists_.given.push_back(0);
-    return {given_values, lists_.changing.back().slot};
-  }
-
-  /// It is for the next slot.
-  ChangingValue changing_value(const TimeDependence& in_time, const Xyz& place) const {
-    return {std::ssize(lists_.given),
-            place,
-            {in_time.program.data(), static_cast<int>(in_time.program.size())},
-            in_time.number};
-  }
-
-  StoredValue sum_of_given(const Row& row) {
-    const StoredValue sum(given_values, std::ssize(lists_.given));
-    if (!lists_.of_given.add(sum, row)) return {};
-    lists_.given.push_back(0);
-    return sum;
-  }
-
   /// The velocity of a solid point. Only the points near the surface move, since the fluid reads no others.
   StoredValue target_of(int component, const GridPoint& point) {
     if (!grid_.is_near_surface(point) || grid_.is_on_boundary(component, point)) return {};
-    return given(component, grid_.in_solid(component, point));
+    return given_.on_solid(component, grid_.in_solid(component, point));
   }
 
   bool has_links(int lattice, const GridPoint& point) const {
@@ -111,7 +66,7 @@ class ListBuilder {
     Row row;
     for (const FluxTerm& term : cut_flux(grid_, side.axis, face_of(cell, side))) {
       row.push_back({field_at(term.component, term.point), term.weight});
-      row.push_back({given(term.component, term.on_solid), -term.weight});
+      row.push_back({given_.on_solid(term.component, term.on_solid), -term.weight});
     }
     return row;
   }
@@ -162,7 +117,7 @@ class ListBuilder {
     for (const ScalarModel& scalar : model_.scalars) {
       const ScalarCondition& condition = scalar.on_solids[centre.solid];
       const bool has_one_value = !condition.is_flux && !condition.given.varies_along[0];  // No fluid reads it.
-      lists_.run_scalars.push_back(has_one_value ? slot_of(condition.given, centre.place) : -1);
+      lists_.run_scalars.push_back(has_one_value ? given_.slot_of(condition.given, centre.place) : -1);
     }
   }
 
@@ -193,7 +148,8 @@ class ListBuilder {
     const std::optional<PlaceOnSolid> centre = solid_in_cell(grid_, cell);
     if (!centre || model_.solids[centre->solid].velocity[0].is_zero()) return;
     const double excess = excess_fluid(grid_, cell, cell_fraction(grid_, cell).fluid, 0);
-    if (excess != 0) lists_.solids_in_mean.push_back({given(0, *centre), excess * share_of_mean(centre_lattice, cell)});
+    if (excess != 0)
+      lists_.solids_in_mean.push_back({given_.on_solid(0, *centre), excess * share_of_mean(centre_lattice, cell)});
   }
 
   void add_point(int component, const GridPoint& point) {
@@ -237,7 +193,7 @@ class ListBuilder {
       const SurfaceLink* const link = grid_.link(component, point, towards);
       if (link == nullptr) continue;
       const GridPoint next = point + towards;
-      const StoredValue on_surface = given(component, link->end);
+      const StoredValue on_surface = given_.on_solid(component, link->end);
       const SurfaceSlope slope = slope_along(component, point, towards, *link);
       const double per_length = model_.physics.viscosity / grid_.extent(component, point, towards.axis);
       const double unlinked =
@@ -257,48 +213,15 @@ class ListBuilder {
     lists_.of_velocity.add({lagged_forces, n}, lagged);
   }
 
-  /// What the fluid between a point's control volume and the surface passes on to that: its steady force or source,
-  /// less its rate of change. The links along all three axes cover that sliver, and share it by the normal's direction.
-  Row gain_of_sliver(int field, const GridPoint& point, Direction towards, const SurfaceLink& link, double area) {
-    const int lattice = std::min(field, centre_lattice);
-    const int axis = towards.axis;
-    const double width = lattice == axis ? grid_.step(lattice, point, towards) : grid_.extent(lattice, point, axis);
-    const double volume = area * (link.distance - width / 2) * link.normal[axis] * link.normal[axis];
-    Row gain{{rate_of_given(field, link.end), -volume}};
-    if (field < first_scalar && !model_.varying_force) return gain;
-    const SpatialFunction& source =
-        field < first_scalar ? (*model_.varying_force)[field] : model_.scalars[field - first_scalar].source;
-    if (!source.in_time) gain.push_back({{given_values, slot_of(source, grid_.position(lattice, point))}, volume});
-    return gain;
-  }
-
-  /// The part of the rate of strain that a link's slope leaves out: d(u_axis)/d(x_component). Less the divergence,
-  /// which is zero in the fluid, its sum over the links has derivatives along the surface alone. So the solid's own
-  /// velocity gives it.
-  Row transposed_gradient(int component, const GridPoint& point, int axis, const PlaceOnSolid& at) {
-    Row gradient;
-    const auto add_derivative = [&](int of, int along, double factor) {
-      if (!function_on(at.solid, of).varies_along[along] || model_.grid.axis(along).is_flat()) return;
-      const double width = grid_.extent(component, point, along);
-      for (const int sign : {-1, 1})
-        gradient.push_back({given(of, {at.solid, moved(at.place, {along, sign}, width / 2)}), sign * factor / width});
-    };
-    if (axis != component) add_derivative(axis, component, 1);
-    for (int other = 0; other < 3 && axis == component; ++other) {
-      if (other != axis) add_derivative(other, other, -1);
-    }
-    return gradient;
-  }
-
   LinkFlux flux_along(int field, const GridPoint& point, Direction towards, const SurfaceLink& link) {
     const int lattice = std::min(field, centre_lattice);
     const GridPoint next = point + towards;
     const double area = grid_.volume(lattice, point) / grid_.extent(lattice, point, towards.axis);
     const bool is_own_alone = grid_.exists(lattice, next) && grid_.is_solid(lattice, next);
     const double per_length = model_.diffusivity(field) * area;
-    Row of_given = gain_of_sliver(field, point, towards, link, area);
+    Row of_given = given_.gain_of_sliver(field, point, towards, link, area);
     if (field < first_scalar)
-      append(of_given, transposed_gradient(field, point, towards.axis, link.end), -towards.sign * per_length);
+      append(of_given, given_.transposed_gradient(field, point, towards.axis, link.end), -towards.sign * per_length);
     LinkFlux flux{};
     flux.own = field_at(field, point);
     flux.beyond = field_at(field, next);
@@ -309,7 +232,7 @@ class ListBuilder {
     if (slope.behind > 0) flux.behind = field_at(field, point + towards.opposite());
     flux.unlinked_conductance = per_length / grid_.step(lattice, point, towards) / (is_own_alone ? 1 : 2);
     flux.place = link.end.place;
-    flux.of_given = sum_of_given(of_given);
+    flux.of_given = given_.sum_of(of_given);
     return flux;
   }
 
@@ -337,7 +260,7 @@ class ListBuilder {
     const auto [i, j, k] = in_slab(cell);
     ScalarCell own{.i = i, .j = j, .k = k, .scalar = which, .is_held = geometry.is_held(cell)};
     if (own.is_held) {
-      lists_.of_given.add({scalar_targets, n}, Row{{given(field, grid_.in_solid(centre_lattice, cell)), 1}});
+      lists_.of_given.add({scalar_targets, n}, Row{{given_.on_solid(field, grid_.in_solid(centre_lattice, cell)), 1}});
       return lists_.scalar_cells.items.push_back(own);
     }
 
@@ -351,7 +274,7 @@ class ListBuilder {
       Row flux = cut_flux_through(cell, side);
       if (face.middle && face.fluid > 0) {
         const bool is_solid = grid_.is_solid(side.axis, face_of(cell, side));
-        flux.push_back({given(side.axis, *face.middle), face.fluid - (is_solid ? 0 : 1)});
+        flux.push_back({given_.on_solid(side.axis, *face.middle), face.fluid - (is_solid ? 0 : 1)});
         if (grid_.is_on_boundary(side.axis, face_of(cell, side))) flux.clear();
         own.solid_sides |= is_solid ? 1U << side.number() : 0;
         slides = slides || model_.solids[face.middle->solid].moves();
@@ -361,7 +284,7 @@ class ListBuilder {
       const SurfaceLink* const link = geometry.link(cell, side);
       if (link == nullptr) continue;
       LinkFlux heat = flux_along(field, cell, side, *link);
-      heat.on_surface = given(field, link->end);
+      heat.on_surface = given_.on_solid(field, link->end);
       if (face.fluid > 0) heat.carrier = {{{field_at(side.axis, face_of(cell, side)), 1}, {face_flux, 1}}};
       links_[{link->end.solid, field}].push_back(heat);
       pulls.push_back({heat.on_surface, heat.conductance / grid_.volume(centre_lattice, cell)});
@@ -412,7 +335,7 @@ class ListBuilder {
     const double area_over_volume = std::hypot(normal[0], normal[1], normal[2]);
     if (!place || area_over_volume == 0) return;
     LinkFlux heat{};
-    heat.on_surface = given(field, *place);
+    heat.on_surface = given_.on_solid(field, *place);
     heat.conductance = area_over_volume * grid_.volume(centre_lattice, cell);
     if (lists_.of_given.add({scalar_gains, n}, Row{{heat.on_surface, area_over_volume}}))
       links_[{place->solid, field}].push_back(heat);
@@ -435,8 +358,8 @@ class ListBuilder {
   SlabCells slab_;
   Strides strides_;
   HostLists lists_;
+  GivenSlots given_{grid_, lists_};
   int solid_of_run_ = 0;
-  std::map<const SpatialFunction*, int> uniform_slots_;
   std::map<std::pair<int, int>, std::vector<LinkFlux>> links_;  ///< By solid and field.
 };
 

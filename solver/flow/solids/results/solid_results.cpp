@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 #include "solver/flow/solids/leak_meter.hpp"
+#include "solver/flow/stepping/step_limits.hpp"
 
 namespace a2::flow {
 
@@ -34,8 +35,11 @@ void add_solid_loads(const FlowModel& flow, std::vector<Result>& results) {
     }
   }
   if (flow.solids.empty()) return;
-  results.push_back({"solid_leak", [](const FlowAnalysis& analysis) {
-                       const double speed = std::sqrt(2 * analysis.profiles.kinetic_energy());
+  // A fluid that a pressure holds at rest has only round-off for its speed.
+  const double falling = flow.grid.z.length() / std::sqrt(flow.grid.z.cells()) / forcing_dt(flow);
+  const double at_rest = (flow.single_precision ? 1e-4 : 1e-9) * falling;
+  results.push_back({"solid_leak", [at_rest](const FlowAnalysis& analysis) {
+                       const double speed = std::max(at_rest, std::sqrt(2 * analysis.profiles.kinetic_energy()));
                        return speed > 0 ? analysis.fluid.leak / speed : 0;
                      }});
   if (axis_of_stream(flow))
