@@ -21,7 +21,7 @@ Kernel::Point_3 point_at(const Xyz& place) { return {place[0], place[1], place[2
 struct Search {
   CGAL::Bbox_3 box;
   bool wants_all;
-  std::vector<Facets::const_iterator> met{};
+  std::vector<Facets::const_iterator> met;
 
   bool go_further() const { return wants_all || met.empty(); }
   bool do_intersect(const auto& /*query*/, const auto& node) const { return CGAL::do_overlap(box, node.bbox()); }
@@ -53,7 +53,7 @@ std::vector<MeshIndex::Hit> MeshIndex::hits(const Xyz& from, int axis, double en
   Xyz to = from;
   to[axis] = end;
   const Kernel::Segment_3 segment(point_at(from), point_at(to));
-  Search search{segment.bbox(), /*wants_all=*/true};
+  Search search{segment.bbox(), /*wants_all=*/true, {}};
   tree_->boxes.traversal(segment, search);
 
   std::vector<Hit> found;
@@ -76,7 +76,7 @@ std::vector<MeshIndex::Hit> MeshIndex::hits(const Xyz& from, int axis, double en
 }
 
 bool MeshIndex::meets_box(const Xyz& low, const Xyz& high) const {
-  Search search{point_at(low).bbox() + point_at(high).bbox(), /*wants_all=*/false};
+  Search search{point_at(low).bbox() + point_at(high).bbox(), /*wants_all=*/false, {}};
   tree_->boxes.traversal(search.box, search);
   return !search.met.empty();
 }

@@ -133,6 +133,7 @@ std::vector<std::size_t> shells_of_triangles(const TriangleMesh& mesh) {
     sets.union_set(a, c);
   }
   std::vector<std::size_t> shells;
+  shells.reserve(mesh.triangles.size());
   for (const auto& [a, b, c] : mesh.triangles) shells.push_back(sets.find_set(a));
   return shells;
 }

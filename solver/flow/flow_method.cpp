@@ -214,9 +214,10 @@ class FlowMethod final : public method::Method {
   std::vector<method::BannerLine> banner() const override {
     std::vector<method::BannerLine> banner = flow_banner(flow_, solver_.decomposition());
     constexpr std::size_t most_lines_of_solids = 8;
-    for (std::size_t n = 0; has_solids() && n < std::min(geometry().lines.size(), most_lines_of_solids + 1); ++n)
+    for (std::size_t n = 0; has_solids() && n < std::min(geometry().lines.size(), most_lines_of_solids + 1); ++n) {
       banner.push_back(
           {n == 0 ? "solids" : "", n < most_lines_of_solids ? geometry().lines[n] : "and more, in geometry.json"});
+    }
     add_unsteady_lines(flow_, banner);
     banner.push_back(statistics_.banner_line());
     banner.push_back({"pressure", solver_.pressure_solver()});

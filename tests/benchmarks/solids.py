@@ -12,7 +12,10 @@ from tests.harness.meshes import write_unit_sphere
 
 IN_DOUBLE: dict[str, object] = {"flow.precision": "double"}
 SPHERE = IN_DOUBLE | {"solid": [{"inside": "(x - 5)^2 + (y - 1)^2 + (z - 1)^2 < 0.25"}], "flow.frame_velocity": 0}
-HEATED: dict[str, object] = {"scalar.T": {"diffusivity": 5e-4}, "solid": [{"inside": "r2 > 1", "scalar": {"T": {"value": 1}}}]}
+HEATED: dict[str, object] = {
+    "scalar.T": {"diffusivity": 5e-4},
+    "solid": [{"inside": "r2 > 1", "scalar": {"T": {"value": 1}}}],
+}
 
 # Each flow's case, and its changes to that.
 FLOWS: dict[str, tuple[str, dict[str, object]]] = {

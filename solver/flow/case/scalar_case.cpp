@@ -26,9 +26,10 @@ ScalarCondition read_condition(io::CaseFile& file, const std::string& key, const
                                                        : "an outflow carries scalars out, and takes no condition");
   }
   ScalarCondition condition = read_value_or_flux(file, key, diffusivity, face.is_open());
-  if (!condition.is_flux && face.type == FaceType::wall && model.models_walls())
+  if (!condition.is_flux && face.type == FaceType::wall && model.models_walls()) {
     file.complain(key + ".value",
                   "les.wall_model models the stress alone, so the flux would be far too low. Give a flux");
+  }
   return condition;
 }
 

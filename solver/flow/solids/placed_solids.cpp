@@ -20,9 +20,10 @@ PlacedSolids::PlacedSolids(const comm::Communicator& ranks, const FlowCase& flow
   summary_.emplace(flow, surveys, std::move(whole));
   if (const std::vector<std::string>& errors = summary_->description().errors; !errors.empty())
     throw InputError(fmt::format("{}", fmt::join(errors, "\n")));
-  for (int axis = 0; axis < 3; ++axis)
+  for (int axis = 0; axis < 3; ++axis) {
     summary_->add_picture(axis,
                           ranks.all_gather_v<SolidStrip>(strips_in_layer(*grid_, axis, summary_->layer_to_draw(axis))));
+  }
 }
 
 io::GeometryFile describe_geometry(const FlowCase& flow) {

@@ -8,9 +8,10 @@ SolidStepping<Real>::SolidStepping(comm::ParallelContext& context, const FlowMod
                                    const Decomposition& decomposition, const FlowBackend<Real>& backend)
     : context_(context), slab_(backend.slab()), solids_(*backend.solids()) {
   if (model.has_moving_solids()) sum_imbalance_.emplace(context, solids_.imbalance(), Combine::sum);
-  if (!model.implicit_z)
+  if (!model.implicit_z) {
     pressure_halos_.emplace(context, model.grid, decomposition, backend, std::vector{slab_.pressure},
                             GhostsOf::pressure);
+  }
 }
 
 template <class Real>

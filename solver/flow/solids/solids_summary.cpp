@@ -135,9 +135,10 @@ void SolidsSummary::judge(const FlowCase& flow, std::size_t solid) {
         " misses the grid: no point of it lies inside. It is outside the domain, inside an earlier solid, or "
         "thinner than a cell");
   }
-  if (survey.centres_inside == 0 || thin > 2.0 / 3)
+  if (survey.centres_inside == 0 || thin > 2.0 / 3) {
     return description_.errors.push_back(
         name + " is thinner than a cell, so fluid would pass through it. Refine the grid there, or thicken it");
+  }
   if (thin > 0.05) {
     description_.warnings.push_back(
         fmt::format("{} is thinner than a cell behind {:.0f}% of its surface, and fluid may pass through there.", name,
@@ -155,7 +156,10 @@ void SolidsSummary::judge(const FlowCase& flow, std::size_t solid) {
 }
 
 void SolidsSummary::judge_regions(const FlowCase& flow, const std::vector<FluidRegion>& regions) {
-  if (regions.empty()) return description_.errors.push_back("solid: the solids leave no room for fluid to move");
+  if (regions.empty()) {
+    description_.errors.emplace_back("solid: the solids leave no room for fluid to move");
+    return;
+  }
   std::vector<FluidRegion> open;
   std::ranges::copy_if(regions, std::back_inserter(open),
                        [](const FluidRegion& region) { return region.has_inflow || region.has_outflow; });
@@ -169,9 +173,10 @@ void SolidsSummary::judge_regions(const FlowCase& flow, const std::vector<FluidR
                                  "whose flow is balanced as a whole. Join the two, or fill one"),
         place_of_region(flow.grid, is_sealed ? *sealed : open.back())));
   }
-  if (flow.physics.holds_bulk_velocity && std::ranges::none_of(regions, &FluidRegion::passes_along_x))
+  if (flow.physics.holds_bulk_velocity && std::ranges::none_of(regions, &FluidRegion::passes_along_x)) {
     description_.errors.emplace_back(
         "flow.bulk_velocity: the solids have sealed off every way through the box along x");
+  }
   if (regions.size() > 1 && 100 * regions[1].cells > regions[0].cells && description_.errors.empty()) {
     description_.warnings.push_back(
         fmt::format("the solids divide the fluid into {} regions, such as the one at {}. Averages count them all.",

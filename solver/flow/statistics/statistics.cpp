@@ -236,9 +236,10 @@ io::Row Statistics::write(const Path& folder, io::AsyncWriter& writer) {
   if (!wanted_.over.x && wanted_.over.y && !walls_along_stream(flow_).empty())
     write_on_root("streamwise", streamwise_table(flow_, means(), local_means_->sections(weight)));
 
-  if (flow_.pipe && wanted_.over.x && !wanted_.over.y)
+  if (flow_.pipe && wanted_.over.x && !wanted_.over.y) {
     write_on_root("radial",
                   radial_table(flow_, local_means_->sections(weight), pipe_friction_velocity(flow_, analysis)));
+  }
   io::Row results;
   for (const auto& [name, value] : evaluate(results_, analysis)) {
     if (name == "driving_pressure_gradient" && value == 0) continue;  // No step of this release has measured it.
@@ -249,9 +250,10 @@ io::Row Statistics::write(const Path& folder, io::AsyncWriter& writer) {
   if (analysis.budget && analysis.budget->peak_source() > 0)
     results.push_back({"budget_residual", analysis.budget->largest_residual() / analysis.budget->peak_source()});
   if (!flow_.solids.empty()) results.push_back({"fluid_volume", solver_.solids().fluid_volume()});
-  if (!flow_.solids.empty() && has_samples)
+  if (!flow_.solids.empty() && has_samples) {
     std::ranges::copy(shedding_.results(solver_.solids(), analysis.profiles.bulk_velocity()),
                       std::back_inserter(results));
+  }
   std::ranges::copy(bounds_.results(now(Detail::history)), std::back_inserter(results));
   if (flow_.single_precision) round_off_ = round_off_shares(flow_, analysis, solver_.clock());
   std::ranges::copy(round_off_, std::back_inserter(results));

@@ -166,9 +166,10 @@ void Stepper<Real>::count_memory(MemoryTally& tally, const FlowModel& model, con
   Halos<Real>::count_memory(tally, model, decomposition, model.transported_fields() + (model.implicit_z ? 1 : 0),
                             GhostsOf::state);
   if (model.outflows() > 1) OutflowSplit<Real>::count_memory(tally, model.grid);
-  if (model.implicit_z)
+  if (model.implicit_z) {
     (model.solids.empty() ? ImplicitDiffusion<Real>::count_memory : ColumnDiffusion<Real>::count_memory)(tally, model,
                                                                                                          decomposition);
+  }
   if (!model.solids.empty() && !model.implicit_z)
     Halos<Real>::count_memory(tally, model, decomposition, 1, GhostsOf::pressure);
   if (axis_of_stream(model)) LeakMeter<Real>::count_memory(tally, model, decomposition.subdomain_of(0));

@@ -39,9 +39,10 @@ TEST_F(SolidBalances, TheSteadyForcesOnSolidsBalanceTheForceOnTheFluid) {
       driven.run_to(30);
       const flow::FlowAnalysis analysis = driven.analysis();
       double worst = 0;
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         worst =
             std::max(worst, std::abs(total_force(analysis, axis) / analysis.fluid.volume - Xyz{1, -0.5, 0.25}[axis]));
+      }
       fmt::print("{}: imbalance {:.1e}, leak {:.1e}\n", variant, worst, analysis.fluid.leak);
       EXPECT_LT(worst, 1e-7) << variant;
     });

@@ -79,9 +79,10 @@ TEST_F(SolidGeometry, ASphereHasItsVolumeAreaAndCentreWhereverItLies) {
 
 TEST_F(SolidGeometry, ABoxOnTheGridsFacesIsExactHoweverItIsWritten) {
   const io::TriangleMesh box = box_mesh({0.5, 0.25, 0}, {1, 1, 2});
-  for (const char* less : {"<", "<="})
+  for (const char* less : {"<", "<="}) {
     EXPECT_NEAR(volume_of(fmt::format("inside = \"abs(x - 0.75) {0} 0.25 && abs(y - 0.625) {0} 0.375\"", less)), 0.75,
                 1e-12);
+  }
   std::string in_capitals = text_stl(box);
   for (char& letter : in_capitals) letter = static_cast<char>(std::toupper(letter));
   for (const std::string& bytes : {binary_stl(box), text_stl(box), text_stl(box, "\r\n"), text_stl(box, " \n\n"),

@@ -346,9 +346,10 @@ class ListBuilder {
     for (auto& [of, links] : links_) {
       const Index first = std::ssize(lists_.links);
       lists_.links.insert(lists_.links.end(), links.begin(), links.end());
-      for (Index begin = first; begin < std::ssize(lists_.links); begin += links_in_a_group)
+      for (Index begin = first; begin < std::ssize(lists_.links); begin += links_in_a_group) {
         lists_.groups.push_back(
             {of.first, of.second, {begin, std::min(begin + links_in_a_group, std::ssize(lists_.links))}});
+      }
       links = {};
     }
   }

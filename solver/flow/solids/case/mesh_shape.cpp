@@ -67,9 +67,10 @@ class MeshShape final : public SolidShape {
     for (const io::MeshIndex::Hit& hit : hits) windings.push_back(windings.back() + hit.turn);
 
     std::vector<bool> is_inside(x.size());
-    for (std::size_t n = 0; n < x.size(); ++n)
+    for (std::size_t n = 0; n < x.size(); ++n) {
       is_inside[n] =
           windings[std::ranges::upper_bound(hits, x[n], {}, &io::MeshIndex::Hit::position) - hits.begin()] != 0;
+    }
     return is_inside;
   }
 

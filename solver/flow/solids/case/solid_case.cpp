@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "io/files/files.hpp"
+#include "kernels/flow/solids/geometry/immersed_grid.hpp"
 #include "kernels/flow/terms/isotropic_forcing.hpp"
 #include "solver/flow/case/boundary_case.hpp"
 #include "solver/flow/case/scalar_case.hpp"
