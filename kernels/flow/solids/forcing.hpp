@@ -97,7 +97,7 @@ struct ForceVelocity {
     if (lane >= count) return 0;
     const Cell cell = slab.cell(i + lane, j, k);
     const Real before = slab.physics.holds_bulk_velocity ? slab.predicted[0].around(cell)() : 0;
-    hold_scalars(run, cell);
+    for (int n = 0; n < slab.scalar_count; ++n) hold_scalar(run, n, cell);
     return share_of_mean(cell) * (hold_at_rest(guess.in_plane(slab, stage, k), cell) - before);
   }
 
@@ -130,12 +130,10 @@ struct ForceVelocity {
     return -u;
   }
 
-  A2_FORMULA void hold_scalars(Index run, const Cell& cell) const {
-    for (int n = 0; n < slab.scalar_count; ++n) {
-      const int held = lists.run_scalars[run * slab.scalar_count + n];
-      slab.scalars[n].predicted.around(cell)() =
-          held < 0 ? relaxed_in_solid<Real>(slab.scalars[n].now.around(cell)) : lists.given[held];
-    }
+  A2_FORMULA void hold_scalar(Index run, int n, const Cell& cell) const {
+    const int held = lists.run_scalars[run * slab.scalar_count + n];
+    const Scalar<Real>& scalar = slab.scalars[n];
+    scalar.predicted.around(cell)() = held < 0 ? relaxed_in_solid<Real>(scalar.now.around(cell)) : lists.given[held];
   }
 
  private:

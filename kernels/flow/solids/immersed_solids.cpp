@@ -181,8 +181,11 @@ void ImmersedSolids<Real>::force_plane(RkStage stage, int k) const {
     A2_INDEPENDENT
     for (int i = run.i; i < run.i + run.count; ++i) force.hold_at_rest(correction, cell_at(i));
     if (run.i == 0) force.hold_at_rest(correction, first);  // The row may wrap around.
-    for (int i = run.i; i < run.i + run.count && slab_.scalar_count > 0; ++i)
-      force.hold_scalars(n, slab_.cell(i, run.j, k));
+    for (int scalar = 0; scalar < slab_.scalar_count; ++scalar) {
+      A2_INDEPENDENT
+      for (int i = run.i + 1; i < run.i + run.count - 1; ++i) force.hold_scalar(n, scalar, cell_at(i));
+      for (const int end : {run.i, run.i + run.count - 1}) force.hold_scalar(n, scalar, slab_.cell(end, run.j, k));
+    }
   }
   predict_cut_scalars(stage, {k, k + 1});
 }
