@@ -37,6 +37,7 @@ const std::map<std::string_view, TermInCase> term_in_case{
     {"buoyancy", {"scalar.heat.buoyancy=[0.2, 0.3, 1]", {passive_scalar}}},
     {"implicit diffusion", {"time.implicit_z=true"}},
     {"the Coriolis force", {"flow.rotation=[0.3, -0.5, 0.4]"}},
+    {"solids", {R"(solid=[{inside="(x - 3)^2 + (z - 1)^2 < 0.5"}])"}},
     {"isotropic forcing",
      {"forcing={power=0.5, wavenumbers=[1, 2.4]}", {R"(boundary.z="periodic")", "domain.stretch=0"}}},
 };

@@ -26,7 +26,7 @@ std::string random_expression(Dice& dice, int depth) {
              "(" + a + ")";
     case 2: return fmt::format("{}({}, {})", one_of({"mod", "atan2", "min", "max", "sum", "avg"}), a, b);
     case 3: return fmt::format("{}({}, t, {})", one_of({"min", "max", "sum", "avg"}), a, b);
-    case 4: return fmt::format("({} > 0.5 ? {} : {})", a, b, random_expression(dice, depth - 1));
+    case 4: return fmt::format("(({}) > 0.5 ? {} : {})", a, b, random_expression(dice, depth - 1));
     default:
       return fmt::format("({}) {} ({})", a,
                          one_of({"+", "-", "*", "/", "^", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||"}), b);
