@@ -4,7 +4,19 @@ import argparse
 import resource
 from pathlib import Path
 
-from tests.benchmarks import atoms, flows, gpu_costs, limits, md_gpu_costs, molecules, network, output, solids, unsteady
+from tests.benchmarks import (
+    atoms,
+    flows,
+    gpu_costs,
+    large,
+    limits,
+    md_gpu_costs,
+    molecules,
+    network,
+    output,
+    solids,
+    unsteady,
+)
 from tests.benchmarks.setup import Setup
 from tests.harness.launch import SOLVER
 
@@ -21,7 +33,10 @@ PARTS = {
     "sizes": limits.sizes,
     "start-up": limits.start_up,
     "nodes": network.nodes,
+    "large-flows": large.flows,
+    "large-atoms": large.atoms,
 }
+FOR_GPUS = {"large-flows", "large-atoms"}  # A CPU runs these only when they are named.
 
 
 def parse() -> argparse.Namespace:
@@ -52,7 +67,7 @@ def main() -> None:
     _, largest_stack = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (largest_stack, largest_stack))
 
-    for part in arguments.parts or PARTS:
+    for part in arguments.parts or [part for part in PARTS if setup.device == "gpu" or part not in FOR_GPUS]:
         print(f"\n{part}\n")
         for number, row in enumerate(PARTS[part](setup)):
             print(
