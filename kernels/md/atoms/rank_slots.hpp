@@ -1,7 +1,7 @@
 // The places of items in an outbox that is ordered by rank, found in two passes: one counts, and one takes.
 #pragma once
 
-#include "kernels/device/atomic.hpp"
+#include "kernels/device/shared_counters.hpp"
 
 namespace a2::md {
 
@@ -9,11 +9,11 @@ struct RankSlots {
   Index* counts;         ///< Taking counts back down, so these are zero for their next use.
   const Index* offsets;  ///< The scan of the counts, which comes between the passes.
 
-  A2_FORMULA void count(int rank, Index items = 1) const { atomic_add(counts + rank, items); }
+  A2_FORMULA void count(int rank, int items = 1) const { add_to_shared_counter(counts, rank, items); }
 
   /// The first of so many places in a row.
-  A2_FORMULA Index take(int rank, Index items = 1) const {
-    return offsets[rank] + atomic_add(counts + rank, -items) - items;
+  A2_FORMULA Index take(int rank, int items = 1) const {
+    return offsets[rank] + add_to_shared_counter(counts, rank, -items) - items;
   }
 };
 
