@@ -7,14 +7,10 @@
 
 namespace a2::flow {
 
-template void for_each_cell_on_gpu<DiffuseUpwards<float>>(Device&, const Slab<float>&, Cells,
-                                                          const DiffusionSweep<float>&);
-template void for_each_cell_on_gpu<DiffuseDownwards<float>>(Device&, const Slab<float>&, Cells,
-                                                            const DiffusionSweep<float>&);
-template void for_each_cell_on_gpu<DiffuseUpwards<double>>(Device&, const Slab<double>&, Cells,
-                                                           const DiffusionSweep<double>&);
-template void for_each_cell_on_gpu<DiffuseDownwards<double>>(Device&, const Slab<double>&, Cells,
-                                                             const DiffusionSweep<double>&);
+template void sweep_fields_on_gpu(Device&, const Slab<float>&, const FieldSweeps<DiffuseUpwards<float>>&);
+template void sweep_fields_on_gpu(Device&, const Slab<float>&, const FieldSweeps<DiffuseDownwards<float>>&);
+template void sweep_fields_on_gpu(Device&, const Slab<double>&, const FieldSweeps<DiffuseUpwards<double>>&);
+template void sweep_fields_on_gpu(Device&, const Slab<double>&, const FieldSweeps<DiffuseDownwards<double>>&);
 
 }  // namespace a2::flow
 

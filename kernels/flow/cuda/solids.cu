@@ -8,14 +8,10 @@
 
 namespace a2::flow {
 
-template void for_each_cell_on_gpu<EliminateColumns<float>>(Device&, const Slab<float>&, Cells,
-                                                            const ColumnSweep<float>&);
-template void for_each_cell_on_gpu<SubstituteColumns<float>>(Device&, const Slab<float>&, Cells,
-                                                             const ColumnSweep<float>&);
-template void for_each_cell_on_gpu<EliminateColumns<double>>(Device&, const Slab<double>&, Cells,
-                                                             const ColumnSweep<double>&);
-template void for_each_cell_on_gpu<SubstituteColumns<double>>(Device&, const Slab<double>&, Cells,
-                                                              const ColumnSweep<double>&);
+template void sweep_fields_on_gpu(Device&, const Slab<float>&, const FieldSweeps<EliminateColumns<float>>&);
+template void sweep_fields_on_gpu(Device&, const Slab<float>&, const FieldSweeps<SubstituteColumns<float>>&);
+template void sweep_fields_on_gpu(Device&, const Slab<double>&, const FieldSweeps<EliminateColumns<double>>&);
+template void sweep_fields_on_gpu(Device&, const Slab<double>&, const FieldSweeps<SubstituteColumns<double>>&);
 
 }  // namespace a2::flow
 

@@ -2,6 +2,8 @@
 // returns a result, and `store` then writes that.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "base/build.hpp"
@@ -46,6 +48,14 @@ enum class Cells : std::uint8_t {
   interior,
 };
 
+template <class Formula, class Real>
+void for_each_cell_on_cpu(const Slab<Real>& slab, const typename Formula::Inputs& inputs) {
+  for (int n = 0; n < slab.nz; ++n) {
+    const int k = Formula::order == PlaneOrder::downwards ? slab.nz - 1 - n : n;
+    apply_to_plane(slab, Formula(slab, inputs, k), k);
+  }
+}
+
 /// The GPU's side of `for_each_cell`, defined in cuda/march.cuh. cuda/formulas.cu instantiates it for each formula.
 template <class Formula, class Real>
 void for_each_cell_on_gpu(Device& device, const Slab<Real>& slab, Cells cells, const typename Formula::Inputs& inputs);
@@ -56,10 +66,35 @@ void for_each_cell(Device& device, const Slab<Real>& slab, Cells cells, const ty
   if constexpr (with_cuda) {
     if (device.is_gpu()) return for_each_cell_on_gpu<Formula>(device, slab, cells, inputs);
   }
-  for (int n = 0; n < slab.nz && cells != Cells::interior; ++n) {
-    const int k = Formula::order == PlaneOrder::downwards ? slab.nz - 1 - n : n;
-    apply_to_plane(slab, Formula(slab, inputs, k), k);
+  if (cells != Cells::interior) for_each_cell_on_cpu<Formula>(slab, inputs);
+}
+
+/// A formula's inputs for the fields that share a launch: enough for the velocity and a scalar.
+template <class Formula>
+struct FieldSweeps {
+  static constexpr int most = 4;
+  std::array<typename Formula::Inputs, most> inputs;
+  int count;
+};
+
+template <class Formula, class Real>
+void sweep_fields_on_gpu(Device& device, const Slab<Real>& slab, const FieldSweeps<Formula>& sweeps);
+
+/// Queues `for_each_cell` with `inputs_of(field)` for each of these independent fields. A sweep has only one thread for
+/// each column, and each plane waits for memory, so a GPU takes several fields at once.
+template <class Formula, class Real, class InputsOf>
+void sweep_fields(Device& device, const Slab<Real>& slab, int fields, const InputsOf& inputs_of) {
+  if constexpr (with_cuda) {
+    if (device.is_gpu()) {
+      for (int first = 0; first < fields; first += FieldSweeps<Formula>::most) {
+        FieldSweeps<Formula> sweeps{{}, std::min(fields - first, FieldSweeps<Formula>::most)};
+        for (int n = 0; n < sweeps.count; ++n) sweeps.inputs[n] = inputs_of(first + n);
+        sweep_fields_on_gpu(device, slab, sweeps);
+      }
+      return;
+    }
   }
+  for (int field = 0; field < fields; ++field) for_each_cell_on_cpu<Formula>(slab, inputs_of(field));
 }
 
 }  // namespace a2::flow

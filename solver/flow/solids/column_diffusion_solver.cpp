@@ -91,18 +91,17 @@ ColumnSweep<Real> ColumnDiffusion<Real>::sweep_of(int field, RkStage stage) cons
 template <class Real>
 void ColumnDiffusion<Real>::solve(RkStage stage) {
   if (stage.is_bare_projection()) return;
+  const auto sweep_in_stage = [&](int field) { return sweep_of(field, stage); };
   device_.phases().enter("implicit diffusion");
   device_.zero(buffers_.interfaces.data(), buffers_.interfaces.bytes());
   device_.zero(complements().member(slab_in_block_, 0), 3 * buffers_.lines * sizeof(double));
-  for (int field = 0; field < std::ssize(fields_); ++field)
-    for_each_cell<EliminateColumns<Real>>(device_, backend_.slab(), Cells::all, sweep_of(field, stage));
+  sweep_fields<EliminateColumns<Real>>(device_, backend_.slab(), std::ssize(fields_), sweep_in_stage);
   device_.phases().enter("exchange");
   share_complements_.run();
   interface_solver_.factor(complements());
   interface_solver_.solve();
   device_.phases().enter("implicit diffusion");
-  for (int field = 0; field < std::ssize(fields_); ++field)
-    for_each_cell<SubstituteColumns<Real>>(device_, backend_.slab(), Cells::all, sweep_of(field, stage));
+  sweep_fields<SubstituteColumns<Real>>(device_, backend_.slab(), std::ssize(fields_), sweep_in_stage);
 }
 
 template class ColumnDiffusion<float>;

@@ -122,14 +122,12 @@ void ImplicitDiffusion<Real>::solve(RkStage stage) {
   device_.phases().enter("implicit diffusion");
   factor(system);
   device_.zero(buffers_.interfaces.data(), buffers_.interfaces.bytes());
-  for (Index field = 0; field < matrices.count(); ++field)
-    for_each_cell<DiffuseUpwards<Real>>(device_, slab_, Cells::all, sweep_of(field));
+  sweep_fields<DiffuseUpwards<Real>>(device_, slab_, std::ssize(fields_), sweep_of);
 
   interface_solver_.solve();
 
   device_.phases().enter("implicit diffusion");
-  for (Index field = 0; field < matrices.count(); ++field)
-    for_each_cell<DiffuseDownwards<Real>>(device_, slab_, Cells::all, sweep_of(field));
+  sweep_fields<DiffuseDownwards<Real>>(device_, slab_, std::ssize(fields_), sweep_of);
 }
 
 template class ImplicitDiffusion<float>;

@@ -70,6 +70,23 @@ TEST_F(Agreement, GridsThatFillTiles) {
   expect_agreement(box, "[32, 8, 3]", {{.ranks = 1}});
 }
 
+// Implicit diffusion sweeps narrower planes' fields together, which the other suites cover.
+TEST_F(Agreement, ImplicitDiffusionOnPlanesThatFillAGpu) {
+  const auto after_a_step = [](const ContextShape& shape) {
+    std::vector<double> velocity;
+    with_context(shape, [&](comm::ParallelContext& context) {
+      Simulation flow(context, channel, {"domain.cells=[320, 320, 3]", "time.implicit_z=true"});
+      flow.take_steps(1);
+      velocity = flow.velocity();
+    });
+    return velocity;
+  };
+  const std::vector<double> expected = after_a_step({.on_gpu = false});
+  const std::vector<double> found = after_a_step({.ranks = 1});
+  if (comm::Communicator::world().rank() > 0) return;  // The others took no part.
+  EXPECT_LT(largest_difference(found, expected), 1e-11);
+}
+
 TEST_F(Agreement, OneCellThick) {
   const std::vector<ContextShape> shapes{{.ranks = 1}, {.ranks = 2}, {.ranks = 3}, {.ranks = 5, .island = 2}};
   for (const char* cells : {"[1, 9, 15]", "[9, 1, 16]", "[1, 1, 23]"}) {
