@@ -41,7 +41,9 @@ FOR_GPUS = {"large-flows", "large-atoms"}  # A CPU runs these only when they are
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)} (default: all)")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)} (default: all that suit the device)"
+    )
     parser.add_argument("--cans", type=Path, help="the CaNS executable")
     parser.add_argument("--lammps", help="the LAMMPS executable, with the OPT package")
     parser.add_argument("--gromacs", help="the gmx executable")
