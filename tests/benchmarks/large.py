@@ -9,7 +9,7 @@ from tests.benchmarks.atoms import HOT_COPPER, melt_settings
 from tests.benchmarks.gpu_costs import DUCT, LES_WITH_A_SCALAR, SINGLE
 from tests.benchmarks.setup import Setup, Table
 from tests.harness.launch import median_and_range
-from tests.harness.water import MELTING, NPT, from_file, run_water
+from tests.harness.water import MELTING, NO_RDF_OR_MSD, NPT, from_file, run_water
 
 FLOW_STEPS = 100
 MD_STEPS = 1000
@@ -57,7 +57,7 @@ def atoms(setup: Setup) -> Table:
     with tempfile.TemporaryDirectory() as folder:
         liquid = run_water(setup.command(1), Path(folder), {"system.molecules": 1000, "stage": [MELTING]})
         water = from_file(liquid.folder / "final.data") | {"pair.cutoff": 9, "coulomb.accuracy": 1.5e-4}
-        water |= {"stage": [NPT | {"steps": MD_STEPS}], "rdf.every": 10**9, "msd.every": 10**9}
+        water |= {"stage": [NPT | {"steps": MD_STEPS}], **NO_RDF_OR_MSD}
         copper = melt_settings(3 * [setup.scaled(64)]) | HOT_COPPER | {"stage": [{"steps": MD_STEPS}]}
         works = [
             *(("LJ melt", "lj-melt", melt_settings(3 * [setup.scaled(cells)])) for cells in (20, 64)),

@@ -12,12 +12,12 @@ from tests.harness.launch import CASES, run_case
 COULOMB = 332.06371
 NPT = {"thermostat": {"temperature": 298}, "barostat": {"pressure": 1}}
 MELTING = {"steps": 2500, "thermostat": {"type": "langevin", "temperature": 298}}
+NO_RDF_OR_MSD = {"rdf.every": 10**9, "msd.every": 10**9}
 
 
 def run_water(command: Sequence[str | Path], folder: Path, settings: Mapping[str, object]) -> Run:
     """cases/water.toml, without its g(r), displacements and trajectory."""
-    never = 10**9
-    quiet = {"output": {"history_every": 100}, "rdf.every": never, "msd.every": never}
+    quiet = {"output": {"history_every": 100}, **NO_RDF_OR_MSD}
     run_case(command, CASES / "water.toml", folder, quiet | dict(settings))
     return Run(folder)
 

@@ -1,4 +1,5 @@
 #include "solver/flow/solids/solid_stepping.hpp"
+
 #include <utility>
 
 namespace a2::flow {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+
 #include "solver/flow/solids/leak_meter.hpp"
 #include "solver/flow/stepping/step_limits.hpp"
 
