@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "io/atoms/elements.hpp"
 #include "io/files/line_reader.hpp"
 
 namespace a2::io {
@@ -12,16 +13,9 @@ constexpr double hartree_times_bohr = 27.2 * 0.529;
 
 constexpr Index fewest_samples = 5;  // Slopes are taken over five points.
 
-constexpr std::string_view periodic_table =
-    "H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb "
-    "Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au "
-    "Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr";
-
 std::string symbol_of(Index atomic_number) {
-  std::vector<std::string_view> symbols;
-  split_words(periodic_table, symbols);
-  if (atomic_number < 1 || atomic_number > std::ssize(symbols)) return std::to_string(atomic_number);
-  return std::string(symbols[atomic_number - 1]);
+  const std::string_view symbol = chemical_symbol(atomic_number);
+  return symbol.empty() ? std::to_string(atomic_number) : std::string(symbol);
 }
 
 bool is_number(std::string_view word) { return to_number(word).has_value(); }
@@ -197,12 +191,6 @@ class EamReader {
 };
 
 }  // namespace
-
-bool is_chemical_symbol(std::string_view name) {
-  std::vector<std::string_view> symbols;
-  split_words(periodic_table, symbols);
-  return std::ranges::count(symbols, name) > 0;
-}
 
 EamTables read_eam_file(const Path& path) {
   return names_elements(path) ? EamReader(path).read_setfl() : EamReader(path).read_funcfl();

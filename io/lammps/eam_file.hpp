@@ -27,6 +27,4 @@ struct EamTables {
 /// cause.
 EamTables read_eam_file(const Path& path);
 
-bool is_chemical_symbol(std::string_view name);
-
 }  // namespace a2::io

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/errors.hpp"
+#include "io/atoms/elements.hpp"
 #include "io/lammps/eam_file.hpp"
 #include "solver/md/case/forces/potential.hpp"
 
