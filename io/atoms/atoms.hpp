@@ -11,10 +11,11 @@
 
 namespace a2::io {
 
-/// An orthogonal box, by two opposite corners.
+/// A box as LAMMPS gives it. From `low`, its edges are (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz), with l = high - low.
 struct BoxRecord {
   Xyz low{};
   Xyz high{};
+  Xyz tilt{};  ///< xy, xz and yz.
 };
 
 struct AtomRecord {

@@ -131,7 +131,7 @@ FrameChunks H5mdFile::begin_frame(const FrameHeader& header) {
   }
   Hdf5File file(path_, Hdf5File::Mode::update, &*bytes_);
   const Range row{frames_, frames_ + 1};
-  const auto& [low, high] = header.box;
+  const auto& [low, high, tilt] = header.box;
   set_frames(file, row.end);
   file.write_rows(step_series, row, std::array{static_cast<double>(header.step)});
   file.write_rows(time_series, row, std::array{header.time});

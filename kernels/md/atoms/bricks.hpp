@@ -25,35 +25,41 @@ struct Bricks {
   /// The image of the box that the bricks fill, and that atoms are wrapped into.
   A2_FORMULA Box frame() const {
     if (are_equal()) return box;
-    const auto low = [&](int axis) { return std::fma(cuts[axis][0], box.width(axis), box.low_corner()[axis]); };
-    return {{low(0), low(1), low(2)}, box.lengths(), {box.is_periodic(0), box.is_periodic(1), box.is_periodic(2)}};
+    const Xyz low = box.position_at({cuts[0][0], cuts[1][0], cuts[2][0]});
+    return {low, box.lengths(), {box.is_periodic(0), box.is_periodic(1), box.is_periodic(2)}, box.tilt()};
   }
 
-  /// The mean width of a brick.
-  A2_FORMULA double width(int axis) const { return box.width(axis) / counts[axis]; }
-  Xyz widths() const { return {width(0), width(1), width(2)}; }
+  /// The mean `Box::length` of a brick.
+  A2_FORMULA double length(int axis) const { return box.length(axis) / counts[axis]; }
+  /// The mean `Box::width` of a brick.
+  double width(int axis) const { return box.width(axis) / counts[axis]; }
 
   /// The low face of a layer of bricks, on a scale on which the box is `length` long.
   double face(int axis, int layer, double length) const {
     return are_equal() ? layer * (length / counts[axis]) : cuts[axis][layer] * length;
   }
 
-  Xyz low_corner(const Int3& brick) const {
-    Xyz corner = box.low_corner();
-    for (int axis = 0; axis < 3; ++axis) corner[axis] += face(axis, brick[axis], box.width(axis));
-    return corner;
+  /// The space that one brick takes up.
+  Box space_of(const Int3& brick) const {
+    Xyz heights{};
+    Xyz lengths{};
+    for (int axis = 0; axis < 3; ++axis) {
+      heights[axis] = face(axis, brick[axis], box.length(axis));
+      lengths[axis] = are_equal() ? length(axis) : face(axis, brick[axis] + 1, box.length(axis)) - heights[axis];
+    }
+    return box.part(heights, lengths);
   }
-  Xyz widths(const Int3& brick) const {
-    return are_equal() ? widths() : low_corner(brick + Int3{1, 1, 1}) - low_corner(brick);
-  }
+
+  /// The longest side of a brick's bounding region.
+  double longest_side(const Int3& brick) const { return std::ranges::max(space_of(brick).bounding_region().size); }
 
   /// The layer of bricks at a `Box::height`. Along a periodic axis, the numbers run on through the box's images.
   A2_FORMULA int layer_at(int axis, double height) const {
     if (are_equal()) {
-      const int layer = floor_to_int(height / width(axis));
+      const int layer = floor_to_int(height / length(axis));
       return box.is_periodic(axis) ? layer : clamp_to(layer, counts[axis]);
     }
-    const double fraction = height / box.width(axis);
+    const double fraction = height / box.length(axis);
     const int periods = box.is_periodic(axis) ? floor_to_int(fraction - cuts[axis][0]) : 0;
     return periods * counts[axis] + interval_of(fraction - periods, cuts[axis], counts[axis]);
   }

@@ -11,20 +11,28 @@ namespace a2::md {
 struct ImageFinder {
   Bricks bricks;
   Int3 own_brick;
-  double range;
-  Xyz clear_low;  ///< An atom between these corners is well out of range of the brick's faces.
+  Xyz reach;      ///< The ghost range, as a difference of `Box::height` along each axis.
+  Xyz clear_low;  ///< An atom between these heights is well out of range of the brick's faces.
   Xyz clear_high;
 
-  ImageFinder(const Bricks& grid, const Int3& brick, double ghost_range, const Xyz& low, const Xyz& size)
-      : bricks(grid), own_brick(brick), range(ghost_range) {
-    const double with_rounding = 1.001 * range;
-    clear_low = low + Xyz{with_rounding, with_rounding, with_rounding};
-    clear_high = low + size - Xyz{with_rounding, with_rounding, with_rounding};
+  /// `space` is the brick's.
+  ImageFinder(const Bricks& grid, const Int3& brick, double ghost_range, const Box& space)
+      : bricks(grid), own_brick(brick) {
+    constexpr double with_rounding = 1.001;
+    for (int axis = 0; axis < 3; ++axis) {
+      reach[axis] = ghost_range * grid.box.obliquity(axis);
+      const double low = grid.box.height(axis, space.low_corner());
+      clear_low[axis] = low + with_rounding * reach[axis];
+      clear_high[axis] = low + space.length(axis) - with_rounding * reach[axis];
+    }
   }
 
   /// Most atoms are clear, which spares them the divisions of wrapping and of finding their bricks.
   A2_FORMULA bool is_clear(const Xyz& position) const {
-    const auto along = [&](int axis) { return position[axis] > clear_low[axis] && position[axis] < clear_high[axis]; };
+    const auto along = [&](int axis) {
+      const double height = bricks.box.height(axis, position);
+      return height > clear_low[axis] && height < clear_high[axis];
+    };
     return along(0) && along(1) && along(2);
   }
 
@@ -36,8 +44,8 @@ struct ImageFinder {
     Int3 last{};
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis) {
-      first[axis] = bricks.layer_at(axis, bricks.box.height(axis, position, -range));
-      last[axis] = bricks.layer_at(axis, bricks.box.height(axis, position, range));
+      first[axis] = bricks.layer_at(axis, bricks.box.height(axis, position) - reach[axis]);
+      last[axis] = bricks.layer_at(axis, bricks.box.height(axis, position) + reach[axis]);
     }
     for (int z = first[2]; z <= last[2]; ++z) {
       for (int y = first[1]; y <= last[1]; ++y) {

@@ -24,6 +24,10 @@ using Int3 = std::array<int, 3>;
 A2_FORMULA Int3 operator+(const Int3& a, const Int3& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
 A2_FORMULA Int3 operator-(const Int3& a, const Int3& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
 
+A2_FORMULA Xyz as_real(const Int3& a) {
+  return {static_cast<double>(a[0]), static_cast<double>(a[1]), static_cast<double>(a[2])};
+}
+
 A2_FORMULA int floor_to_int(double value) { return static_cast<int>(std::floor(value)); }
 
 /// The nearest of 0, ..., count - 1.

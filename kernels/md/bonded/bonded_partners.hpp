@@ -100,10 +100,8 @@ template <class PositionOfSlot>
 A2_FORMULA bool spans_half_the_box(const BondedTerm& term, const Box& box, const PositionOfSlot& position_of) {
   for (int n = 1; n < 4; ++n) {
     for (int m = 0; m < n; ++m) {
-      const Xyz separation = position_of(term.slots[n]) - position_of(term.slots[m]);
-      for (int axis = 0; axis < 3; ++axis) {
-        if (box.periods_in(axis, separation) != 0) return true;
-      }
+      const Xyz periods = box.periods_in(position_of(term.slots[n]) - position_of(term.slots[m]));
+      if (dot(periods, periods) != 0) return true;
     }
   }
   return false;

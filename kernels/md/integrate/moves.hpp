@@ -23,7 +23,7 @@ A2_FORMULA SquaredMoves move_atom(const Atoms& atoms, const MdControls& controls
   Xyz since_rebuild{};
   A2_UNROLLED
   for (int axis = 0; axis < 3; ++axis) {
-    const double centre = controls.extended.box.centre(axis);
+    const double centre = controls.extended.box.centre()[axis];
     const double x = atoms.position(n)[axis];
     position[axis] = x + (controls.stretch[axis] - 1) * (x - centre) + move.displacement[axis];
     since_rebuild[axis] =

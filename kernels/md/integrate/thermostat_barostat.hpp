@@ -121,7 +121,7 @@ struct CoupleBeforeStep {
     Xyz stretch{};
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis) stretch[axis] = std::exp(half.extended.strain_rates[axis] * at_build.dt);
-    half.extended.box.scale_about_centre(stretch);
+    half.extended.box = half.extended.box.deformed({stretch, {}});
     controls->displacement.note_box(half.extended.box);
     controls->extended = half.extended;
     controls->velocity_scale = half.velocity_scale;

@@ -57,7 +57,7 @@ struct DisplacementCheck {
   }
 
   A2_FORMULA void note_box(const Box& box) {
-    scale = {box.width(0) / listed_lengths[0], box.width(1) / listed_lengths[1], box.width(2) / listed_lengths[2]};
+    scale = {box.length(0) / listed_lengths[0], box.length(1) / listed_lengths[1], box.length(2) / listed_lengths[2]};
   }
 
   /// Decides whether to prune or rebuild, once `largest` is that of the new positions. `stretch` is the box's in this

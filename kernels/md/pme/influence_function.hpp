@@ -50,7 +50,7 @@ struct TabulateInfluence {
     if (controls->displacement.is_stale) return;
     const Box& box = controls->extended.box;
     const auto [axis, wave, deconvolution] = waves[n];
-    const double k = box.wavenumber(axis, wave);
+    const double k = 2 * std::numbers::pi * wave / box.length(axis);
     const double constant = axis == 0 ? 4 * std::numbers::pi / box.volume() : 1;
     wavenumbers[n] = static_cast<Real>(k);
     factors[n] = static_cast<Real>(constant * deconvolution * std::exp(-k * k / (4 * splitting * splitting)));

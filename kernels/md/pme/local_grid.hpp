@@ -41,7 +41,7 @@ struct LocalGridAxis {
   int first;   ///< The local grid's first point, in the PME grid.
   int cells;   ///< The cells in which an atom may be.
 
-  A2_FORMULA double cells_per_length(const Box& box, int axis) const { return points / box.width(axis); }
+  A2_FORMULA double cells_per_length(const Box& box, int axis) const { return points / box.length(axis); }
 
   template <class Real>
   A2_FORMULA PlaceInLocalGrid<Real> place(const Box& box, int axis, const Xyz& position) const {

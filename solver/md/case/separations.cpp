@@ -67,14 +67,16 @@ std::string describe_separation(const MdCase& md, Index first, Index second) {
 
 std::string describe_thinness(const MdCase& md, const Box& box) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (!box.is_periodic(axis) || box.width(axis) > 2 * md.topology.longest_bond) continue;
+    if (!box.is_periodic(axis) || box.length(axis) > 2 * md.topology.longest_bond) continue;
     return fmt::format("the box is {:.4g} long in {}, and must be over twice the {:.4g} that a bond may reach",
-                       box.width(axis), "xyz"[axis], md.topology.longest_bond);
+                       box.length(axis), "xyz"[axis], md.topology.longest_bond);
   }
   return {};
 }
 
-bool is_thin_for_terms(const MdCase& md, const Box& box) { return box.least_width() <= 2 * md.topology.reach; }
+bool is_thin_for_terms(const MdCase& md, const Box& box) {
+  return std::ranges::min(box.lengths()) <= 2 * md.topology.reach;
+}
 
 std::string describe_overlong_term(const MdCase& md, Index atom) {
   return fmt::format(

@@ -22,7 +22,7 @@ inline bool is_compact(const MdCase& md, double longest_side, double volume) {
 /// Whether a case's atoms would be compact if they filled so many equal bricks.
 inline bool is_compact(const MdCase& md, const Int3& bricks) {
   const Box box = md.system.box();
-  return is_compact(md, std::ranges::max(Bricks{box, bricks}.widths()), box.volume());
+  return is_compact(md, Bricks{box, bricks}.longest_side({}), box.volume());
 }
 
 }  // namespace a2::md

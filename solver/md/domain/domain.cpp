@@ -15,6 +15,13 @@ Index total(const std::vector<Index>& counts) { return std::reduce(counts.begin(
 /// third of their brick about this.
 constexpr double most_crowding = 0.15;
 
+/// An even grid for so many items in a space. That of a tilted space has empty bins in its corners.
+BinGrid even_grid_over(const Box& space, double items) {
+  constexpr double most_bins_per_item = 8;
+  const Region region = space.bounding_region();
+  return BinGrid::over(region.low, region.size, items * std::min(region.volume() / space.volume(), most_bins_per_item));
+}
+
 struct OwnedRow {
   AtomRow row;
   int owner;
@@ -148,8 +155,8 @@ Sorting<MigratedAtoms> Domain::bin_atoms(MigrationCounts migration, bool wraps) 
   const MigratedAtoms source = migrated_atoms(migration.left == 0);
   const Index items = atoms_.count + migration.arrived;
   const Index count = items - migration.left;
-  occupied_ = own_region();
-  sorted_atoms_.grid = BinGrid::over(occupied_.low, occupied_.size, static_cast<double>(count));
+  occupied_ = space().bounding_region();
+  sorted_atoms_.grid = even_grid_over(space(), static_cast<double>(count));
   const Sorting<MigratedAtoms> even = sorter_.begin(source, items, sorted_atoms_, counters_.crowding_on_device());
   for_each(device_, items, CountAtomsAndImages{even, image_finder(), counters_.slots(), wraps});
   counters_.start_fetch();
@@ -159,7 +166,7 @@ Sorting<MigratedAtoms> Domain::bin_atoms(MigrationCounts migration, bool wraps) 
   if (count == 0) occupied_.size = {};
   const bool is_crowded = static_cast<double>(counters_.crowding()) > most_crowding * static_cast<double>(count);
   if (!is_crowded && std::ranges::max(occupied_.size) < longest_even_side_) return even;
-  occupied_ = sorter_.fit_grid(source, items, own_region(), count, sorted_atoms_);
+  occupied_ = sorter_.fit_grid(source, items, space().bounding_region(), count, sorted_atoms_);
   return sorter_.sort(source, items, sorted_atoms_);
 }
 
@@ -190,13 +197,13 @@ void Domain::send_ghosts() {
 void Domain::sort_ghosts() {
   constexpr int too_few_to_matter = 64;
   const int count = ghost_count();
-  const Region region = own_region().widened(ghost_range_);
+  const Box reached = space().widened(ghost_range_);
   const bool follows_atoms =
-      sorted_atoms_.grid.is_even() && count <= 2 * (region.volume() / own_region().volume() - 1) * atoms_.count;
+      sorted_atoms_.grid.is_even() && count <= 2 * (reached.volume() / space().volume() - 1) * atoms_.count;
   if (follows_atoms || count <= too_few_to_matter) {
-    sorted_ghosts_.grid = BinGrid::over(region.low, region.size, follows_atoms ? atoms_.count + count : count);
+    sorted_ghosts_.grid = even_grid_over(reached, follows_atoms ? atoms_.count + count : count);
   } else {
-    sorter_.fit_grid(ghosts(), count, region, atoms_.count + count, sorted_ghosts_);
+    sorter_.fit_grid(ghosts(), count, reached.bounding_region(), atoms_.count + count, sorted_ghosts_);
   }
   sorted_ghosts_.order.reserve(device_, "the ghosts' order", count);
   const Sorting<Ghosts> binned = sorter_.sort(ghosts(), count, sorted_ghosts_);

@@ -60,8 +60,8 @@ class Domain {
   const Xyz* listed_velocities() const { return arrays_.listed_velocities(); }
 
   const Bricks& bricks() const { return bricks_; }
-  Xyz low_corner() const { return bricks_.low_corner(own_brick()); }
-  Xyz size() const { return bricks_.widths(own_brick()); }
+  /// The space that this rank's brick takes up.
+  Box space() const { return bricks_.space_of(own_brick()); }
 
   /// The part of the brick that held the atoms at the last `rebuild`. It is the whole, unless much of that was empty.
   const Region& occupied() const { return occupied_; }
@@ -82,8 +82,8 @@ class Domain {
   };
 
   Int3 own_brick() const { return bricks_.brick_of(context_.rank()); }
-  Region own_region() const { return {low_corner(), size()}; }
-  ImageFinder image_finder() const { return {bricks_on_device(), own_brick(), ghost_range_, low_corner(), size()}; }
+
+  ImageFinder image_finder() const { return {bricks_on_device(), own_brick(), ghost_range_, space()}; }
   Bricks bricks_on_device() const { return layout_.in(bricks_.box, cuts_on_device_.data()); }
   MigratedAtoms migrated_atoms(bool all_stay) const;
   MigrationCounts migrate();

@@ -4,18 +4,10 @@
 
 #include <vector>
 
+#include "kernels/md/atoms/box.hpp"
 #include "kernels/md/atoms/vectors.hpp"
 
 namespace a2::md {
-
-/// A part of space with faces along the axes.
-struct Region {
-  Xyz low;
-  Xyz size;
-
-  double volume() const { return size[0] * size[1] * size[2]; }
-  Region widened(double by) const { return {low - Xyz{by, by, by}, size + Xyz{2 * by, 2 * by, 2 * by}}; }
-};
 
 /// What a survey has found of the items in a region.
 struct Occupancy {

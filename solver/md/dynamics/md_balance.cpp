@@ -26,7 +26,7 @@ void MdSolver::check_compactness() {
   const Bricks& bricks = domain_.bricks();
   double longest_side = 0;
   for (int rank = 0; rank < bricks.size(); ++rank)
-    longest_side = std::max(longest_side, std::ranges::max(bricks.widths(bricks.brick_of(rank))));
+    longest_side = std::max(longest_side, bricks.longest_side(bricks.brick_of(rank)));
   if (!is_compact_ || is_compact(md_, longest_side, box().volume()) || atoms_are_compact()) return;
   set_compactness(false);
   balancer_.note_come_apart();

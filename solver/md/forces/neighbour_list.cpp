@@ -9,14 +9,15 @@ Search ListInputs<Real>::search(Neighbours neighbours, bool is_half) const {
     return Binned{sorted.grid, is_listed ? sorted.starts.data() : nullptr, first_cluster};
   };
   const int first_ghost = PackedLayout{domain.atoms().count, 0}.first_ghost();
+  const Region inside = domain.space().inscribed_region();
   const Xyz margin{domain.ghost_range(), domain.ghost_range(), domain.ghost_range()};
   return {domain.atoms(),
           binned(domain.sorted_atoms(), Neighbours::atoms, 0),
           binned(domain.sorted_ghosts(), Neighbours::ghosts, first_ghost / cluster_size),
           is_half,
           ranges.outer(),
-          domain.low_corner() + margin,
-          domain.low_corner() + domain.size() - margin};
+          inside.low + margin,
+          inside.low + inside.size - margin};
 }
 
 template struct ListInputs<float>;

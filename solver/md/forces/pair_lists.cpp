@@ -59,8 +59,10 @@ void PairLists<Real>::lay_out_coordinates() {
   const Domain& domain = inputs_.domain;
   const PackedLayout layout{domain.atoms().count, domain.ghost_count()};
   const auto& [low, size] = domain.occupied();
-  // Ghosts start within their range, and move less than that while the lists last.
-  const double extent = (std::ranges::max(size) / 2 + 2 * domain.ghost_range()) * (1 + most_strain_between_lists);
+  // Ghosts start within their range of the brick's faces, and move less than that while the lists last.
+  const Box space = domain.space();
+  const Xyz with_ghosts = space.widened(2 * domain.ghost_range()).bounding_region().size - space.bounding_region().size;
+  const double extent = std::ranges::max(size + with_ghosts) / 2 * (1 + most_strain_between_lists);
   records_.reserve(inputs_.device(), "the packed coordinates", layout.count());
   packed_ = {layout, records_.data(), extent / coordinate_reach, coordinate_reach / extent,
              domain.bricks().box.fractions(low + 0.5 * size)};

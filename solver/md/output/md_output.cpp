@@ -6,7 +6,7 @@
 namespace a2::md {
 namespace {
 
-io::BoxRecord record_of(const Box& box) { return {box.low_corner(), box.high_corner()}; }
+io::BoxRecord record_of(const Box& box) { return {box.low_corner(), box.high_corner(), box.tilt()}; }
 
 }  // namespace
 

@@ -116,9 +116,7 @@ Int3 EwaldTuner::log_strains_of(const Box& box) const {
 
 Box EwaldTuner::box_of(const Int3& strains) const {
   const auto factor = [&](int axis) { return std::exp(strain_step * strains[axis]); };
-  Box box = first_box_;
-  box.scale_about_centre({factor(0), factor(1), factor(2)});
-  return box;
+  return first_box_.deformed({{factor(0), factor(1), factor(2)}, {}});
 }
 
 /// What multiplies the box's density, besides the first local density ratio. A liquid stays dense in a box that grows

@@ -112,7 +112,7 @@ Charges charged_cell() {
 /// Stretches the box, and the atoms with it.
 Charges stretched(Charges charges, const Xyz& scale) {
   const md::Box before = charges.box;
-  charges.box.scale_about_centre(scale);
+  charges.box = charges.box.deformed({scale, {}});
   for (Xyz& position : charges.positions) position = charges.box.position_at(before.fractions(position));
   return charges;
 }
@@ -235,7 +235,7 @@ TEST_F(PmeSums, AddToTheForcesUnlessTheListsAreStale) {
     const Charges charges = charged_cell();
     Charges lost = charges;
     lost.positions[0][0] = std::nan("");
-    lost.box.scale_about_centre({1, std::nan(""), 1});
+    lost.box = lost.box.deformed({{1, std::nan(""), 1}, {}});
     lost.positions[1][2] = 1e30;
     const Xyz earlier{1, 2, 3};
     PmeRun run(context, coarse, true);

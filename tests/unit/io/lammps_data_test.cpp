@@ -130,7 +130,7 @@ TEST_F(LammpsDataFiles, GzipThatOnlyRepeatsItselfIsRefusedEarly) {
 TEST_F(LammpsDataFiles, TheSameBoxComesFromVectorsAndDespiteATiltOfRoundOff) {
   for (const std::string& text : {with_box("10 0 0 avec\n7.04e-16 11.5 0 bvec\n0 0 12 cvec\n-1 0 0 abc origin\n"),
                                   sample_with("Masses", "7.04e-16 -0.000001 -5.2e-7 xy xz yz\nMasses")}) {
-    EXPECT_THAT(read(text).system.box, testing::FieldsAre(Xyz{-1, 0, 0}, Xyz{9, 11.5, 12})) << text;
+    EXPECT_THAT(read(text).system.box, testing::FieldsAre(Xyz{-1, 0, 0}, Xyz{9, 11.5, 12}, Xyz{})) << text;
   }
 }
 

@@ -49,7 +49,7 @@ TEST(Box, WallsFoldAStraightPathLikeMirrors) {
 TEST(Box, ScalingKeepsTheCentreAndCarriesFractionalCoordinatesAlong) {
   const md::Box before{{-1, 2, 0}, {4, 2, 8}, {true, true, true}};
   md::Box after = before;
-  after.scale_about_centre({2, 0.5, 1});
+  after = after.deformed({{2, 0.5, 1}, {}});
   EXPECT_EQ(after.low_corner(), (Xyz{-3, 2.5, 0}));
   EXPECT_EQ(after.high_corner(), (Xyz{5, 3.5, 8}));
   EXPECT_EQ(after.position_at(before.fractions({2, 2, 3})), (Xyz{3, 2.5, 3}));

@@ -94,8 +94,8 @@ TEST(BrickLayouts, EachPointIsInItsOwnersBrickAndLocalGrid) {
       const Xyz position = wrapped_for(bricks, in_box);
       const md::Int3 brick = bricks.brick_of(bricks.owner_of(position));
       for (int axis = 0; axis < 3; ++axis) {
-        EXPECT_THAT(position[axis] - bricks.low_corner(brick)[axis],
-                    testing::AllOf(testing::Ge(0), testing::Le(bricks.widths(brick)[axis])));
+        EXPECT_THAT(position[axis] - bricks.space_of(brick).low_corner()[axis],
+                    testing::AllOf(testing::Ge(0), testing::Le(bricks.space_of(brick).length(axis))));
         EXPECT_LE(std::abs(grids.axes(brick)[axis].place<double>(gas.box, axis, position).offset), 0.5);
       }
       EXPECT_EQ(bricks.layer_at(0, position[0] - 2 * 9), brick[0] - 2 * layout.counts[0]);

@@ -25,7 +25,7 @@ void bring_atoms_inside(System& system) {
   const Box box = box_of(system.cell.box, {1, 1, 1}, system.periodic);
   for (io::AtomRecord& atom : system.cell.atoms) {
     for (int axis = 0; axis < 3; ++axis) {
-      const double away = std::abs(atom.position[axis] - box.centre(axis)) / box.width(axis);
+      const double away = std::abs(box.fraction(axis, atom.position) - 0.5);
       if (away <= (box.is_periodic(axis) ? most_boxes_away : 0.5 + 1e-12)) continue;
       throw InputError(fmt::format("{}: atom {} is {} along {}", system.data_file.string(), atom.id,
                                    box.is_periodic(axis) ? "over a million box lengths away" : "beyond the wall",

@@ -9,9 +9,8 @@ using Images = Int3;
 
 /// The image of `to` that is nearest to `from`.
 Images nearest_image(const Box& box, const Xyz& from, const Xyz& to) {
-  Images images{};
-  for (int axis = 0; axis < 3; ++axis) images[axis] = static_cast<int>(box.periods_in(axis, from - to));
-  return images;
+  const auto [x, y, z] = box.periods_in(from - to);
+  return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
 }
 
 /// A union-find structure of atoms, each set rooted at its first. An atom knows its image flags relative to its
