@@ -127,10 +127,9 @@ void compress(const Hdf5Handle& layout, const Shape& shape, int level, const std
 }
 
 /// A series' chunk: an even share of a frame, or a few tiny frames. It is small, since HDF5 reads chunks whole.
-std::vector<hsize_t> chunk_for(const Shape& frame) {
+std::vector<hsize_t> chunk_for(const Shape& frame, hsize_t frames) {
   constexpr Index most_rows = 8192;
-  constexpr hsize_t tiny_frames = 128;
-  std::vector<hsize_t> chunk{frame.size() < 2 ? tiny_frames : 1};
+  std::vector<hsize_t> chunk{frames};
   chunk.insert(chunk.end(), frame.begin(), frame.end());
   if (!frame.empty()) chunk[1] = ceil_div(frame[0], ceil_div(std::max(frame[0], Index{1}), most_rows));
   return chunk;
@@ -239,7 +238,7 @@ void Hdf5File::attach_scales(const std::string& name, const std::vector<std::str
   array.close(writing_);
 }
 
-void Hdf5File::create_series(const std::string& name, const Shape& frame, Precision precision) {
+void Hdf5File::create_series(const std::string& name, const Shape& frame, Precision precision, Index frames_per_chunk) {
   std::vector<hsize_t> sizes{0};
   sizes.insert(sizes.end(), frame.begin(), frame.end());
   std::vector<hsize_t> limits = sizes;
@@ -247,7 +246,11 @@ void Hdf5File::create_series(const std::string& name, const Shape& frame, Precis
   const int rank = static_cast<int>(sizes.size());
   const Hdf5Handle space(H5Screate_simple(rank, sizes.data(), limits.data()), writing_);
   const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE), writing_);
-  check(H5Pset_chunk(layout.get(), rank, chunk_for(frame).data()), writing_);
+  check(H5Pset_chunk(layout.get(), rank, chunk_for(frame, frames_per_chunk).data()), writing_);
+  if (precision == Precision::single || precision == Precision::full) {
+    const double missing = std::numeric_limits<double>::quiet_NaN();
+    check(H5Pset_fill_value(layout.get(), H5T_NATIVE_DOUBLE, &missing), writing_);
+  }
   Hdf5Handle(
       H5Dcreate2(file_.get(), name.c_str(), file_type(precision), space.get(), H5P_DEFAULT, layout.get(), H5P_DEFAULT),
       writing_)
@@ -300,6 +303,8 @@ void Hdf5File::link(const std::string& existing, const std::string& second_name)
   check(H5Lcreate_hard(file_.get(), existing.c_str(), file_.get(), second_name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
         writing_);
 }
+
+void Hdf5File::unlink(const std::string& name) { check(H5Ldelete(file_.get(), name.c_str(), H5P_DEFAULT), writing_); }
 
 void Hdf5File::create_virtual_array(const std::string& name, const Shape& shape, Precision precision,
                                     const std::vector<Source>& sources) {

@@ -70,8 +70,9 @@ class Hdf5File {
   /// Attaches a dimension scale to each axis of an array, slowest first.
   void attach_scales(const std::string& name, const std::vector<std::string>& scales);
 
-  /// Creates an extensible array whose rows are frames of this shape. It starts with none.
-  void create_series(const std::string& name, const Shape& frame, Precision precision);
+  /// Creates an extensible array whose rows are frames of this shape. It starts with none. A chunk holds so many tiny
+  /// frames, or a share of one. Real numbers that are never written read as NaN.
+  void create_series(const std::string& name, const Shape& frame, Precision precision, Index frames_per_chunk = 1);
   void set_frames(const std::string& name, Index frames);
 
   /// Allocates the chunks of a series' newest frame in a journalled file, and leaves their values for others to write.
@@ -81,6 +82,7 @@ class Hdf5File {
   /// Creates a group, and any that are missing above it.
   void create_group(const std::string& name);
   void link(const std::string& existing, const std::string& second_name);
+  void unlink(const std::string& name);
 
   /// Where a box of a virtual dataset is stored.
   struct Source {

@@ -17,7 +17,7 @@ class DataReader {
       : lines_(path), header_(read_lammps_header(lines_)), section_(lines_, header_), case_style_(case_style) {
     system_.units = header_.units;
     data_.case_keys = header_.case_keys;
-    system_.box = header_.box;
+    system_.box = header_.cell.box;
     system_.types = header_.types_of("atom");
     for (int kind = 0; kind < term::kinds; ++kind) system_.bonded[kind].types = header_.types_of(term::names[kind]);
   }
@@ -31,6 +31,9 @@ class DataReader {
                                 term_headings[kind]));
     }
     system_.type_labels = section_.atom_labels();
+    if (const auto& rotation = header_.cell.rotation) {
+      for (AtomRecord& atom : system_.atoms) rotation->apply(atom);
+    }
     return std::move(data_);
   }
 

@@ -28,8 +28,8 @@ struct LammpsDataFile {
   bool heading_names_atom_style = false;
 };
 
-/// Reads a data file, plain or gzip. `atom_style` is empty if the case names none. Throws `InputError` with the file,
-/// line and cause.
+/// Reads a data file, plain or gzip, and rotates a general triclinic one into the restricted form. `atom_style` is
+/// empty if the case names none. Throws `InputError` with the file, line and cause.
 LammpsDataFile read_lammps_data(const Path& path, const std::string& atom_style);
 
 /// The atom styles that `read_lammps_data` knows the columns of.

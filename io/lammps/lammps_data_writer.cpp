@@ -6,6 +6,8 @@
 
 #include <utility>
 
+#include "io/atoms/cell.hpp"
+#include "io/atoms/elements.hpp"
 #include "io/lammps/atom_styles.hpp"
 #include "io/lammps/lammps_terms.hpp"
 
@@ -58,8 +60,12 @@ void write_data_header(const Path& path, const BoxRecord& box, Index atoms, std:
   for (int axis = 0; axis < 3; ++axis) {
     text += fmt::format("{0} {1} {2}lo {2}hi\n", box.low[axis], box.high[axis], "xyz"[axis]);
   }
+  if (is_tilted(box)) text += fmt::format("{} xy xz yz\n", fmt::join(box.tilt, " "));
   text += "\nMasses\n\n";
-  for (std::size_t type = 0; type < masses.size(); ++type) text += fmt::format("{} {}\n", type + 1, masses[type]);
+  for (std::size_t type = 0; type < masses.size(); ++type) {
+    const bool is_named = !model.elements.empty() && model.elements[type] != no_element;
+    text += fmt::format("{} {}{}\n", type + 1, masses[type], is_named ? " # " + model.elements[type] : "");
+  }
   write_file(path, text);
   append_pair_coefficients(path, model.pairs, static_cast<int>(masses.size()));
   append_to_file(path, term_coefficients(model));

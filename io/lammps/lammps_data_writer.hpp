@@ -33,7 +33,8 @@ struct ModelListing {
   std::string units;
   std::vector<std::string> comments;  ///< Lines of the header, each to follow a #.
   std::string atom_style = "atomic";
-  AtomLabels labels;  ///< Molecule ids and charges. A column that the style has and these lack is zero.
+  std::vector<std::string> elements;  ///< A chemical symbol or `no_element` for each type, or none.
+  AtomLabels labels;                  ///< Molecule ids and charges. A column that the style has and these lack is zero.
   PairListing pairs;
   std::array<TermListing, term::kinds> bonded;
 };

@@ -1,7 +1,9 @@
 // Trajectories as LAMMPS's `dump custom` writes them.
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "io/atoms/cell.hpp"
 #include "io/atoms/trajectory.hpp"
 #include "io/files/line_reader.hpp"
 #include "io/files/line_scanner.hpp"
@@ -43,18 +45,37 @@ bool has_only_later_frames(LineScanner line, Index atoms, Index last_step) {
   return true;
 }
 
-}  // namespace
-
-std::string dump_header(const TrajectoryLayout& layout, const FrameHeader& header) {
-  std::string text =
-      fmt::format("{}\n{}\n{}\n{}\nITEM: BOX BOUNDS", step_heading, header.step, count_heading, layout.atoms);
-  for (const bool periodic : layout.periodic) text += periodic ? " pp" : " ff";
-  for (int axis = 0; axis < 3; ++axis) text += fmt::format("\n{} {}", header.box.low[axis], header.box.high[axis]);
-  return fmt::format("{}\nITEM: ATOMS id type x y z ix iy iz vx vy vz{}{}\n", text,
-                     layout.labels.molecule ? " mol" : "", layout.labels.charge ? " q" : "");
+/// The box's heading and bounds. Those of a tilted box are of the smallest orthogonal one that holds it.
+std::string box_item(const BoxRecord& box, const std::array<bool, 3>& periodic) {
+  std::string text = is_tilted(box) ? "ITEM: BOX BOUNDS xy xz yz" : "ITEM: BOX BOUNDS";
+  for (const bool is_periodic : periodic) text += is_periodic ? " pp" : " ff";
+  const auto [xy, xz, yz] = box.tilt;
+  const Xyz below{std::min(xy, 0.0) + std::min(xz, 0.0), std::min(yz, 0.0), 0};
+  const Xyz above{std::max(xy, 0.0) + std::max(xz, 0.0), std::max(yz, 0.0), 0};
+  for (int axis = 0; axis < 3; ++axis) {
+    text += fmt::format("\n{} {}", box.low[axis] + below[axis], box.high[axis] + above[axis]);
+    if (is_tilted(box)) text += fmt::format(" {}", box.tilt[axis]);
+  }
+  return text;
 }
 
-std::string dump_lines(const TrajectoryLayout& layout, Index first, std::span<const AtomRecord> atoms) {
+}  // namespace
+
+// There is no ITEM: TIME or ITEM: UNITS, since MDAnalysis counts on nine lines before a frame's atoms. ASE keeps only
+// those further columns that are named as a compute's are.
+std::string dump_header(const TrajectoryLayout& layout, const FrameHeader& header) {
+  std::string columns = "id type x y z ix iy iz vx vy vz";
+  if (layout.labels.molecule) columns += " mol";
+  if (layout.labels.charge) columns += " q";
+  if (!layout.elements.empty()) columns += " element";
+  if (layout.has_energy) columns += " c_energy";
+  if (layout.has_stress) columns += " c_stress[1] c_stress[2] c_stress[3] c_stress[4] c_stress[5] c_stress[6]";
+  return fmt::format("{}\n{}\n{}\n{}\n{}\nITEM: ATOMS {}\n", step_heading, header.step, count_heading, layout.atoms,
+                     box_item(header.box, layout.periodic), columns);
+}
+
+std::string dump_lines(const TrajectoryLayout& layout, const FramePiece& piece) {
+  const auto& [first, atoms, measures] = piece;
   const auto& [molecule, charge] = layout.labels;
   fmt::memory_buffer text;
   const fmt::appender end(text);
@@ -64,6 +85,9 @@ std::string dump_lines(const TrajectoryLayout& layout, Index first, std::span<co
                    image[2], v[0], v[1], v[2]);
     if (molecule) fmt::format_to(end, " {}", molecule(first + n));
     if (charge) fmt::format_to(end, " {}", charge(first + n));
+    if (!layout.elements.empty()) fmt::format_to(end, FMT_COMPILE(" {}"), layout.elements[type - 1]);
+    if (layout.has_energy) fmt::format_to(end, FMT_COMPILE(" {}"), measures[n].energy);
+    if (layout.has_stress) fmt::format_to(end, " {}", fmt::join(measures[n].stress, " "));
     text.push_back('\n');
   }
   return fmt::to_string(text);

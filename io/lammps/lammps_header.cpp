@@ -5,6 +5,7 @@
 #include <cmath>
 #include <regex>
 #include <set>
+#include <stdexcept>
 
 #include "base/host_memory.hpp"
 #include "base/text.hpp"
@@ -46,13 +47,15 @@ class BoxReader {
     if (values == 2 && is_among(box_bounds, keyword)) {
       read_bounds(keyword);
     } else if (values == 3 && keyword == "xy xz yz") {
-      add_tilt(0, 0, 1);
-      add_tilt(1, 0, 2);
-      add_tilt(2, 1, 2);
+      box_.tilt = vector_of("a tilt");
+      has_bounds_ = true;
+      last_line_ = lines_.line();
     } else if (values == 3 && is_among(box_vectors, keyword)) {
-      read_edge(keyword[0] - 'a');
+      edges_[keyword[0] - 'a'] = vector_of("the box's edge");
+      has_vectors_ = true;
+      last_line_ = lines_.line();
     } else if (values == 3 && keyword == "abc origin") {
-      for (int axis = 0; axis < 3; ++axis) origin_[axis] = lines_.number(axis, "the box's origin");
+      origin_ = vector_of("the box's origin");
       has_vectors_ = true;
     } else {
       return false;
@@ -63,30 +66,18 @@ class BoxReader {
 
   const Names& needed_keywords() const { return has_vectors_ ? box_vectors : box_bounds; }
 
-  BoxRecord box() const {
-    // Tools find a tilt from the cosine of a right angle, some of them in single precision.
-    constexpr double round_off = 2e-7;
-    const auto length = [&](int axis) { return box_.high[axis] - box_.low[axis]; };
-    for (const auto& [size, first, second, line] : tilts_) {
-      if (size <= round_off * std::max(length(first), length(second))) continue;
-      lines_.refuse_at(line, "triclinic boxes are not supported: the edges must lie along x, y and z");
+  RestrictedCell cell() const {
+    try {
+      return has_vectors_ ? restricted_cell(edges_, origin_) : RestrictedCell{with_checked_tilt(box_), std::nullopt};
+    } catch (const std::invalid_argument& error) {
+      lines_.refuse_at(last_line_, error.what());
     }
-    if (!has_vectors_) return box_;
-    BoxRecord moved{origin_, {}};
-    for (int axis = 0; axis < 3; ++axis) {
-      moved.high[axis] = origin_[axis] + length(axis);
-      if (!std::isfinite(moved.high[axis]) || moved.high[axis] == origin_[axis])
-        lines_.refuse("the box's origin is too far away for its size");
-    }
-    return moved;
   }
 
  private:
-  struct Tilt {
-    double size;
-    int first_axis, second_axis;
-    Index line;
-  };
+  Xyz vector_of(std::string_view what) const {
+    return {lines_.number(0, what), lines_.number(1, what), lines_.number(2, what)};
+  }
 
   void read_bounds(std::string_view keyword) {
     const int axis = keyword[0] - 'x';
@@ -97,22 +88,11 @@ class BoxReader {
     has_bounds_ = true;
   }
 
-  void read_edge(int axis) {
-    box_.high[axis] = lines_.number(axis, "the box's edge");
-    if (box_.high[axis] <= 0)
-      lines_.refuse(fmt::format("triclinic boxes are not supported: this edge must point along +{}", "xyz"[axis]));
-    for (const int other : {(axis + 1) % 3, (axis + 2) % 3}) add_tilt(other, other, axis);
-    has_vectors_ = true;
-  }
-
-  void add_tilt(std::size_t column, int first_axis, int second_axis) {
-    tilts_.push_back({std::abs(lines_.number(column, "a tilt")), first_axis, second_axis, lines_.line()});
-  }
-
   const LineReader& lines_;
   BoxRecord box_;
   Xyz origin_{};
-  std::vector<Tilt> tilts_;
+  CellEdges edges_{};
+  Index last_line_ = 0;  ///< The line of the tilts, or of the last edge.
   bool has_bounds_ = false;
   bool has_vectors_ = false;
 };
@@ -199,7 +179,7 @@ LammpsHeader read_lammps_header(LineReader& lines) {
     lines.refuse(
         fmt::format("the header has no \"{}\" line between the title, which is line 1, and {}", needed, ending));
   }
-  header.box = box.box();
+  header.cell = box.cell();
   if (header.counts.at("atoms") == 0) lines.refuse("the header declares no atoms");
   if (header.counts.at("atom types") == 0) lines.refuse("the header declares no atom types");
   for (const char* kind : term::names) {

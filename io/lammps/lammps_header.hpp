@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "io/atoms/atoms.hpp"
+#include "io/atoms/cell.hpp"
 #include "io/files/line_reader.hpp"
 
 namespace a2::io {
@@ -21,7 +21,7 @@ inline constexpr std::string_view case_key_prefix = " a2solve: ";
 struct LammpsHeader {
   std::string units;      ///< The units that the title states; may be empty.
   std::string case_keys;  ///< TOML from the comments that start with `case_key_prefix`, each on its line of the file.
-  BoxRecord box;
+  RestrictedCell cell;
   std::map<std::string_view, Index> counts;  ///< The count by keyword, such as "bond types"; zero if absent.
 
   // The subject is "atom", "bond", "angle", "dihedral" or "improper".

@@ -122,7 +122,9 @@ class MdMethod final : public method::Method {
     return row;
   }
 
-  void write_snapshot(io::AsyncWriter& writer) override { output_.write_frame(solver_, step(), time(), writer); }
+  void write_snapshot(io::AsyncWriter& writer) override {
+    output_.write_frame(solver_, nullptr, step(), time(), writer);
+  }
   void sync_output(io::AsyncWriter& writer) override { output_.sync(writer); }
 
   io::Row write_results(io::AsyncWriter& writer) override {

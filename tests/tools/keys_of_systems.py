@@ -129,7 +129,7 @@ SYSTEMS = {
         stage = [{{ steps = 6, thermostat = {{ temperature = 300 }}, barostat = {{ pressure = 0 }} }}, {{ steps = 6 }}]
         """,
     "morse": """
-        system = { lattice = "fcc", density = 0.9, cells = [3, 3, 3], temperature = 1 }
+        system = { lattice = "hcp", density = 0.9, cells = [4, 3, 3], temperature = 1 }
         pair = { style = "morse", cutoff = 2.2, types = [{ type = 1, d0 = 1, alpha = 5, r0 = 1.1 }] }
         time = { dt = 0.004, steps = 12 }
         """,
@@ -176,9 +176,13 @@ OF_SYSTEMS = f"""
     boundary.z = "wall"
     system.lattice = "bcc"
     system.cells = [3, 3, 4]
+    system.orientation = [[1, 1, 0], [-1, 1, 0], [0, 0, 1]]
+    system.c_over_a = 1.7
     system.density = 0.8
     system.lattice_constant = 3.7
     system.data_file = "../other.data"
+    system.frame = -1
+    system.elements = ["Ar"]
     system.atom_style = "charge"
     system.ignore_title = true
     system.preset = "spce-water"
@@ -234,6 +238,7 @@ OF_SYSTEMS = f"""
     output.trajectory_every = 5
     output.trajectory_interval = 0.005
     output.trajectory_format = "dump"
+    output.per_atom = ["energy", "stress"]
     output.final_data = false
     {COUPLINGS}
     {COUPLINGS.replace("    ", "    stage.0.")}

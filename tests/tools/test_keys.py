@@ -41,6 +41,7 @@ WITHOUT_BEARING = {
     "checkpoint.mean_time_between_preemptions",
     "md.skin",
     "md.ghost_range",
+    "system.elements",
     *WAIVERS,
 }
 
@@ -51,6 +52,7 @@ NEED_A_PARTNER = [
     "pair.from_data_file",
     "pair.style",
     "system.atom_style",
+    "system.frame",
     "system.preset",
 ]
 

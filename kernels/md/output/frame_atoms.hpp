@@ -14,6 +14,12 @@ struct FrameAtom {
   Int3 image;
 };
 
+/// What a frame may hold of an atom besides its state, in the units of the output.
+struct AtomMeasures {
+  double energy;          ///< The atom's share of the potential energy.
+  Tensor<double> stress;  ///< Its stress times its volume, as LAMMPS's stress/atom has it.
+};
+
 /// Packs a rank's atoms from `first` on, in the order in which it holds them.
 template <class Real>
 struct PackFrame {

@@ -3,7 +3,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "io/atoms/elements.hpp"
+
 namespace a2::md {
+
+std::vector<std::string> read_elements(io::CaseFile& file, const std::string& key) {
+  std::vector<std::string> elements = file.text_list(key);
+  for (const std::string& name : elements) {
+    if (io::is_chemical_symbol(name) || name == io::no_element) continue;
+    file.complain(key, fmt::format(R"(must list chemical symbols such as "Cu", or "X" for none, but has {:.60})",
+                                   io::toml_text(name)));
+  }
+  return elements;
+}
 
 CaseDefaults CaseDefaults::read(const Path& data_file, const std::string& toml) {
   CaseDefaults defaults;
@@ -13,6 +25,7 @@ CaseDefaults CaseDefaults::read(const Path& data_file, const std::string& toml) 
     defaults.periodic[axis] =
         file.choice(fmt::format("boundary.{}", "xyz"[axis]), boundary_kinds, "periodic") == "periodic";
   }
+  if (const char* key = "system.elements"; file.has(key)) defaults.elements = read_elements(file, key);
   if (const char* key = "pair.cutoff"; file.has(key)) defaults.cutoff = file.number(key, io::positive);
   if (const char* key = "pair.shift"; file.has(key)) defaults.shift = file.choice(key, pair_shifts);
   if (const char* key = "pair.mix"; file.has(key)) defaults.mix = file.choice(key, mixing_rules);
@@ -34,6 +47,7 @@ std::vector<std::string> CaseDefaults::as_toml_lines() const {
   for (int axis = 0; axis < 3; ++axis) {
     if (!periodic[axis]) lines.push_back(fmt::format("boundary.{} = \"wall\"", "xyz"[axis]));
   }
+  if (!elements.empty()) lines.push_back(fmt::format(R"(system.elements = ["{}"])", fmt::join(elements, R"(", ")")));
   if (cutoff) lines.push_back("pair.cutoff = " + io::toml_text(*cutoff));
   if (shift) lines.push_back("pair.shift = " + io::toml_text(*shift));
   if (mix) lines.push_back("pair.mix = " + io::toml_text(*mix));

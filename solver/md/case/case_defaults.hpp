@@ -19,9 +19,13 @@ inline constexpr io::Bounds coulomb_accuracies{.least = 1e-10, .most = 1e-2};
 /// The value of `pair.shift` for a shift.
 inline const std::string& name_of(Shift shift) { return pair_shifts[static_cast<int>(shift)]; }
 
+/// Reads a list of chemical symbols, in which "X" stands for no element.
+std::vector<std::string> read_elements(io::CaseFile& file, const std::string& key);
+
 /// The defaults that a system brings. The case overrules each of them.
 struct CaseDefaults {
   std::array<bool, 3> periodic{true, true, true};
+  std::vector<std::string> elements;  ///< One for each declared type, or none.
   std::optional<double> cutoff;
   std::optional<std::string> shift;
   std::optional<std::string> mix;

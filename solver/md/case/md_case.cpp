@@ -4,8 +4,10 @@
 
 #include "base/errors.hpp"
 #include "solver/md/analysis/thermodynamics.hpp"
+#include "solver/md/case/frame_keys.hpp"
 #include "solver/md/case/separations.hpp"
 #include "solver/md/case/system/arrangement.hpp"
+#include "solver/md/case/system/type_elements.hpp"
 #include "solver/md/pme/ewald_tuner.hpp"
 #include "solver/method/idle_key.hpp"
 
@@ -46,14 +48,10 @@ void read_measurements(io::CaseFile& file, MdCase& md) {
 }
 
 void read_output(io::CaseFile& file, MdCase& md) {
-  const std::string format = file.choice("output.trajectory_format", {"h5md", "dump", "both"}, "h5md");
-  if (file.has("output.trajectory_every") || file.has("output.trajectory_interval")) {
-    md.writes_h5md = format != "dump";
-    md.writes_dump = format != "h5md";
-  } else {
-    method::refuse_if_idle(file, "output.trajectory_format", format != "h5md",
-                           "no frame would be written without output.trajectory_every or output.trajectory_interval");
-  }
+  read_frame_keys(file, md);
+  md.elements =
+      read_type_elements(file, md.system, md.potential.eam ? md.potential.eam->elements : std::vector<std::string>(),
+                         md.units, md.declared_masses);
   file.settings().imply("output.final_data", "true");
   md.writes_final_data = file.flag("output.final_data", true);
 }

@@ -50,6 +50,10 @@ struct MdCase {
   std::optional<Chains> chains;
   bool writes_h5md = false;
   bool writes_dump = false;
+  bool writes_xyz = false;
+  bool writes_atom_energy = false;
+  bool writes_atom_stress = false;
+  std::vector<std::string> elements;  ///< What files give as each declared type's element; empty if none is known.
   bool writes_final_data = true;
 
   /// Whether the run gives a diffusion coefficient. Walls bound a displacement, so that needs a periodic axis.

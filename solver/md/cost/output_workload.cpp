@@ -13,6 +13,9 @@ struct RowCost {
 
 constexpr RowCost in_h5md{36, 100e-9};
 constexpr RowCost in_dump{130, 550e-9};
+constexpr RowCost in_xyz{140, 600e-9};
+constexpr RowCost measure_in_h5md{4, 10e-9};  // An energy, or a component of a stress.
+constexpr RowCost measure_in_text{20, 80e-9};
 constexpr RowCost in_final_data{135, 550e-9};
 constexpr RowCost term_in_final_data{30, 150e-9};
 
@@ -32,8 +35,14 @@ method::OutputWork md_output_work(const MdCase& md, const method::Layout& layout
   };
   method::OutputWork work;
   work.frame.copied_bytes = own_atoms * static_cast<double>(MdOutput::frame_bytes_per_atom(md));
-  if (md.writes_h5md) add(work.frame, atoms, in_h5md);
-  if (md.writes_dump) add(work.frame, atoms, in_dump);
+  const int measures = (md.writes_atom_energy ? 1 : 0) + (md.writes_atom_stress ? 6 : 0);
+  const auto add_format = [&](RowCost of_atom, RowCost of_measure) {
+    add(work.frame, atoms, of_atom);
+    add(work.frame, atoms * measures, of_measure);
+  };
+  if (md.writes_h5md) add_format(in_h5md, measure_in_h5md);
+  if (md.writes_dump) add_format(in_dump, measure_in_text);
+  if (md.writes_xyz) add_format(in_xyz, measure_in_text);
   if (md.writes_final_data) {  // It shares the last checkpoint's copy.
     add(work.last_files, atoms, in_final_data);
     for (const io::TermList& list : md.system.cell.bonded)

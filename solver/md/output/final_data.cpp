@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "io/atoms/cell.hpp"
 #include "io/lammps/atom_styles.hpp"
 #include "io/lammps/lammps_header.hpp"
 
@@ -63,6 +64,7 @@ CaseDefaults keys_of(const MdCase& md) {
   const ForceField& field = md.force_field;
   CaseDefaults keys;
   keys.periodic = md.system.periodic;
+  keys.elements = md.elements;
   if (const auto& analytic = md.potential.analytic) {
     keys.cutoff = md.potential.cutoff;
     keys.shift = name_of(analytic->shift);
@@ -90,7 +92,7 @@ void add_unlike_pairs(const System& system, const io::PairListing& pairs, std::v
 }
 
 /// The LAMMPS commands that give a system with an analytic pair style the same forces, but for those of constraints.
-std::vector<std::string> lammps_commands(const MdCase& md, const io::ModelListing& model) {
+std::vector<std::string> lammps_commands(const MdCase& md, const io::BoxRecord& box, const io::ModelListing& model) {
   const ForceField& field = md.force_field;
   const AnalyticPotential& analytic = *md.potential.analytic;
   const io::PairListing& pairs = model.pairs;
@@ -118,6 +120,7 @@ std::vector<std::string> lammps_commands(const MdCase& md, const io::ModelListin
                                    fmt::join(field.coulomb_accuracy ? field.special_coulomb : field.special_lj, " ")));
     commands.push_back(fmt::format("comm_modify cutoff {:.4g}", md.ghost_range() + md.ranges.skin));
   }
+  if (io::largest_tilt(box) > 0.5) commands.emplace_back("box tilt large");
   commands.emplace_back("read_data final.data");
   if (is_overlay && !pairs.is_by_pair) add_unlike_pairs(md.system, pairs, commands);
   if (is_overlay) commands.emplace_back("pair_coeff * * coul/long");
@@ -128,11 +131,12 @@ std::vector<std::string> lammps_commands(const MdCase& md, const io::ModelListin
 
 }  // namespace
 
-io::ModelListing list_model(const MdCase& md) {
+io::ModelListing list_model(const MdCase& md, const io::BoxRecord& box) {
   const System& system = md.system;
   io::ModelListing model;
   model.units = md.units.name;
   model.atom_style = atom_style_for(system);
+  model.elements = md.elements;
   model.labels = system.labels();
   for (const io::term::Kind kind : {io::term::bond, io::term::angle, io::term::dihedral, io::term::improper}) {
     if (!system.cell.bonded[kind].terms.empty())
@@ -143,7 +147,7 @@ io::ModelListing list_model(const MdCase& md) {
   if (const auto& analytic = md.potential.analytic) {
     model.pairs = list_pairs(*analytic, system.declared_types(), md.force_field.coulomb_accuracy.has_value());
     if (!lammps_has(*analytic)) return model;
-    for (const std::string& command : lammps_commands(md, model)) model.comments.push_back(" lammps: " + command);
+    for (const std::string& command : lammps_commands(md, box, model)) model.comments.push_back(" lammps: " + command);
   }
   return model;
 }

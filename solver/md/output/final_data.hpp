@@ -8,6 +8,6 @@ namespace a2::md {
 
 /// Lists the model for final.data: the molecules of all copies, the coefficients in use, and in comments what a data
 /// file has no section for. The result refers to `md`.
-io::ModelListing list_model(const MdCase& md);
+io::ModelListing list_model(const MdCase& md, const io::BoxRecord& box);
 
 }  // namespace a2::md

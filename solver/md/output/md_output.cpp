@@ -8,6 +8,9 @@ namespace {
 
 io::BoxRecord record_of(const Box& box) { return {box.low_corner(), box.high_corner(), box.tilt()}; }
 
+bool writes_text_frames(const MdCase& md) { return md.writes_dump || md.writes_xyz; }
+bool writes_measures(const MdCase& md) { return md.writes_atom_energy || md.writes_atom_stress; }
+
 }  // namespace
 
 MdOutput::MdOutput(const comm::ParallelContext& context, const MdCase& md)
@@ -19,11 +22,15 @@ MdOutput::MdOutput(const comm::ParallelContext& context, const MdCase& md)
               .units = std::string(md.units.name),
               .masses = md.declared_masses,
               .named_atom = [&md](Index index) { return md.system.named_atom(index); },
-              .labels = md.system.labels()},
+              .labels = md.system.labels(),
+              .elements = md.elements,
+              .has_energy = md.writes_atom_energy,
+              .has_stress = md.writes_atom_stress},
       collective_(context.ranks()) {}
 
 void MdOutput::count_memory(MemoryTally& tally, const MdCase& md, Index atoms) {
-  if (md.writes_dump) {
+  if (writes_measures(md)) StagedMeasures().reserve(tally, atoms);
+  if (writes_text_frames(md)) {
     decltype(exact_frame_)().reserve(tally, atoms);
   } else if (md.writes_h5md) {
     decltype(rounded_frame_)().reserve(tally, atoms);
@@ -31,7 +38,15 @@ void MdOutput::count_memory(MemoryTally& tally, const MdCase& md, Index atoms) {
 }
 
 std::size_t MdOutput::frame_bytes_per_atom(const MdCase& md) {
-  return md.writes_dump ? sizeof(FrameAtom<double>) : sizeof(FrameAtom<float>);
+  return (writes_text_frames(md) ? sizeof(FrameAtom<double>) : sizeof(FrameAtom<float>)) +
+         (writes_measures(md) ? sizeof(AtomMeasures) : 0);
+}
+
+std::vector<Path> MdOutput::text_trajectories() const {
+  std::vector<Path> paths;
+  if (md_.writes_dump) paths.push_back(dump_path());
+  if (md_.writes_xyz) paths.push_back(xyz_path());
+  return paths;
 }
 
 void MdOutput::open(const Path& folder) {
@@ -41,41 +56,55 @@ void MdOutput::open(const Path& folder) {
   if (!md_.writes_final_data) std::filesystem::remove(final_data_path());  // It would pass for the last state.
 }
 
-void MdOutput::write_frame(const MdSolver& solver, Index step, double time, io::AsyncWriter& writer) {
+void MdOutput::write_frame(const MdSolver& solver, const AtomMeasures* measures, Index step, double time,
+                           io::AsyncWriter& writer) {
+  Device& device = solver.context().device();
   const Box& box = solver.controls().extended.box;
   const io::FrameHeader header{step, time, record_of(box)};
-  const auto write = [&](auto& frame) {
-    const auto own = frame.copy(solver.context().device(), solver.atoms(), box);
-    collective_.write(writer, [this, header, own] { add_frame(header, own); });
+  const int count = static_cast<int>(solver.atoms().count);
+  std::span<const AtomMeasures> measured;
+  if (writes_measures(md_)) measured = measures_.queue_copy(device, measures, count);
+  const auto write = [&]<class Real>(StagedFrame<Real>& frame) {
+    const std::span<const FrameAtom<Real>> own = frame.copy(device, solver.atoms(), box);
+    collective_.write(writer, [this, header, count, own, measured] {
+      if (writes_measures(md_)) {
+        add_frame(header, count, [&](int n) { return MeasuredAtom<Real>{own[n], measured[n]}; });
+      } else {
+        add_frame(header, count, [&](int n) -> const FrameAtom<Real>& { return own[n]; });
+      }
+    });
   };
-  md_.writes_dump ? write(exact_frame_) : write(rounded_frame_);
+  writes_text_frames(md_) ? write(exact_frame_) : write(rounded_frame_);
   if (!is_root_) return;
   writer.write([this, step, &writer] {
-    if (md_.writes_dump) writer.note_written(dump_path(), step);
+    for (const Path& path : text_trajectories()) writer.note_written(path, step);
     if (!h5md_) return;
     h5md_->end_frame();
     writer.note_written(h5md_path(), step);
   });
 }
 
-template <class Real>
-void MdOutput::add_frame(const io::FrameHeader& header, std::span<const FrameAtom<Real>> own) {
+template <class Own>
+void MdOutput::add_frame(const io::FrameHeader& header, int count, const Own& own) {
   const io::FrameChunks chunks = md_.writes_h5md ? begin_h5md_frame(header) : io::FrameChunks();
   std::optional<method::SharedTextFile> dump;
+  std::optional<method::SharedTextFile> xyz;
   if (md_.writes_dump)
     dump.emplace(collective_, dump_path(), [&] { io::append_to_file(dump_path(), io::dump_header(layout_, header)); });
-  const auto write_piece = [&](Index first, std::span<const io::AtomRecord> atoms) {
-    if (dump) dump->append(io::dump_lines(layout_, first, atoms));
-    if (!md_.writes_h5md || atoms.empty()) return;
+  if (md_.writes_xyz)
+    xyz.emplace(collective_, xyz_path(), [&] { io::append_to_file(xyz_path(), io::xyz_header(layout_, header)); });
+  const auto write_piece = [&](const io::FramePiece& piece) {
+    if (dump) dump->append(io::dump_lines(layout_, piece));
+    if (xyz) xyz->append(io::xyz_lines(layout_, header, piece));
+    if (!md_.writes_h5md || piece.atoms.empty()) return;
     collective_.attempt([&] {
       if (!h5md_atoms_) h5md_atoms_.emplace(h5md_path(), io::File::Mode::update);
-      io::write_h5md_atoms(*h5md_atoms_, chunks, first, atoms);
+      io::write_h5md_atoms(*h5md_atoms_, chunks, piece);
     });
   };
-  for_each_piece_by_id(
-      collective_.ranks(), writing_ranks_, md_.system, static_cast<int>(own.size()),
-      [&](int n) -> const FrameAtom<Real>& { return own[n]; }, write_piece);
+  for_each_piece_by_id(collective_.ranks(), writing_ranks_, md_.system, count, own, write_piece);
   if (dump) dump->close();
+  if (xyz) xyz->close();
 }
 
 /// Has the root add a frame, and tells all ranks where its atoms belong.
@@ -93,7 +122,9 @@ void MdOutput::sync(io::AsyncWriter& writer) {
   if (!is_root_) return;
   writer.write([this] {
     if (h5md_) h5md_->sync();
-    if (md_.writes_dump && std::filesystem::exists(dump_path())) io::make_durable(dump_path());
+    for (const Path& path : text_trajectories()) {
+      if (std::filesystem::exists(path)) io::make_durable(path);
+    }
   });
 }
 
@@ -105,14 +136,14 @@ void MdOutput::write_final_data(StoredAtoms& atoms, const Box& box, io::AsyncWri
   order(atoms, writer);
   collective_.write(writer, [this, &atoms, box] {
     const comm::Communicator& ranks = collective_.ranks();
-    const io::ModelListing model = list_model(md_);
+    const io::ModelListing model = list_model(md_, record_of(box));
     method::SharedTextFile file(collective_, final_data_path(), [&] {
       io::write_data_header(final_data_path(), record_of(box), md_.system.count(), md_.declared_masses, model);
     });
     const auto append_atoms = [&](const auto& lines) {
       for_each_piece_by_id(
           ranks, writing_ranks_, md_.system, atoms.count(), [&](int n) { return atoms.in_frame(n); },
-          [&](Index first, std::span<const io::AtomRecord> piece) { file.append(lines(first, piece)); });
+          [&](const io::FramePiece& piece) { file.append(lines(piece.first, piece.atoms)); });
     };
     append_atoms(std::bind_front(io::atom_lines, std::cref(model)));
     append_atoms(io::velocity_lines);

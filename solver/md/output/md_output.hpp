@@ -25,8 +25,10 @@ class MdOutput {
   void open(const Path& folder);
   const Path& folder() const { return folder_; }
 
-  /// Appends a synchronised solver's atoms to each trajectory. The frame before must have been written.
-  void write_frame(const MdSolver& solver, Index step, double time, io::AsyncWriter& writer);
+  /// Appends a synchronised solver's atoms to each trajectory. The frame before must have been written. `measures` is
+  /// an array on the device, in the order of the solver's atoms, or null if the case asks for no `output.per_atom`.
+  void write_frame(const MdSolver& solver, const AtomMeasures* measures, Index step, double time,
+                   io::AsyncWriter& writer);
 
   /// Makes the frames so far durable, as a checkpoint needs.
   void sync(io::AsyncWriter& writer);
@@ -40,11 +42,13 @@ class MdOutput {
  private:
   Path h5md_path() const { return folder_ / "trajectory.h5md"; }
   Path dump_path() const { return folder_ / "trajectory.lammpsdump"; }
+  Path xyz_path() const { return folder_ / "trajectory.extxyz"; }
+  std::vector<Path> text_trajectories() const;
   Path final_data_path() const { return folder_ / "final.data"; }
 
   // These run on the writer's thread.
-  template <class Real>
-  void add_frame(const io::FrameHeader& header, std::span<const FrameAtom<Real>> own);
+  template <class Own>
+  void add_frame(const io::FrameHeader& header, int count, const Own& own);
   io::FrameChunks begin_h5md_frame(const io::FrameHeader& header);
 
   const MdCase& md_;
@@ -53,7 +57,8 @@ class MdOutput {
   io::TrajectoryLayout layout_;
   Path folder_;
   StagedFrame<float> rounded_frame_;  ///< For H5MD alone.
-  StagedFrame<double> exact_frame_;   ///< For a dump.
+  StagedFrame<double> exact_frame_;   ///< For text.
+  StagedMeasures measures_;
   method::CollectiveWriter collective_;
   std::optional<io::H5mdFile> h5md_;    ///< The root's.
   std::optional<io::File> h5md_atoms_;  ///< It stays open, since an object store uploads a file that is closed.

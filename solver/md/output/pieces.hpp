@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "io/atoms/trajectory.hpp"
 #include "kernels/md/output/frame_atoms.hpp"
 #include "solver/comm/communicator.hpp"
 #include "solver/md/case/system/system.hpp"
@@ -36,8 +37,15 @@ class Pieces {
   Index rows_each_;
 };
 
+/// An atom in a frame that has energies or stresses.
+template <class Real>
+struct MeasuredAtom : FrameAtom<Real> {
+  AtomMeasures measures;
+};
+
 /// Sends a system's atoms to the ranks that write them, collectively. This rank brings `count` in any order, of which
-/// `own(n)` is the `FrameAtom`. In each round, every rank calls `visit(first index, atoms)` with its piece, or none.
+/// `own(n)` is the `FrameAtom` or `MeasuredAtom`. In each round, every rank calls `visit` with its `io::FramePiece`,
+/// which may be empty.
 template <class Own, class Visit>
 void for_each_piece_by_id(const comm::Communicator& ranks, Index writing_ranks, const System& system, int count,
                           const Own& own, const Visit& visit) {
@@ -53,7 +61,9 @@ void for_each_piece_by_id(const comm::Communicator& ranks, Index writing_ranks, 
   using Atom = std::remove_cvref_t<decltype(own(0))>;
   std::vector<Atom> sent;
   std::vector<Index> counts(ranks.size());
+  constexpr bool is_measured = requires(Atom atom) { atom.measures; };
   std::vector<io::AtomRecord> records;
+  std::vector<io::MeasureRecord> measures;
   for (Index round = 0; round < pieces.rounds(); ++round) {
     const int* const start = &starts[round * writing_ranks];
     sent.clear();
@@ -62,11 +72,16 @@ void for_each_piece_by_id(const comm::Communicator& ranks, Index writing_ranks, 
 
     const Range rows = pieces.rows_of(round, ranks.rank());
     records.resize(rows.size());
-    for (const auto& [index, r, v, image] : ranks.all_to_all_v<Atom>(sent, counts)) {
-      const io::AtomRecord named = system.named_atom(index);
-      records[index - rows.begin] = {named.id, named.type, image, {r[0], r[1], r[2]}, {v[0], v[1], v[2]}};
+    if constexpr (is_measured) measures.resize(rows.size());
+    for (const Atom& atom : ranks.all_to_all_v<Atom>(sent, counts)) {
+      const io::AtomRecord named = system.named_atom(atom.index);
+      const Index row = atom.index - rows.begin;
+      const auto& r = atom.position;
+      const auto& v = atom.velocity;
+      records[row] = {named.id, named.type, atom.image, {r[0], r[1], r[2]}, {v[0], v[1], v[2]}};
+      if constexpr (is_measured) measures[row] = {atom.measures.energy, atom.measures.stress};
     }
-    visit(rows.begin, std::span<const io::AtomRecord>(records));
+    visit(io::FramePiece{rows.begin, records, measures});
   }
 }
 

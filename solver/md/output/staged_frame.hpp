@@ -37,4 +37,28 @@ class StagedFrame {
   Buffer<FrameAtom<Real>> on_host_;
 };
 
+/// The staging buffer of the energies and stresses in a frame.
+class StagedMeasures {
+ public:
+  void reserve(Allocator& allocator, Index atoms) {
+    on_host_.reserve(allocator, "a frame's energies and stresses", atoms, Placement::host);
+  }
+
+  /// Queues a copy from the device, or makes zeros if `measures` is null. The result holds once the device has been
+  /// waited for, and until the next call.
+  std::span<const AtomMeasures> queue_copy(Device& device, const AtomMeasures* measures, Index atoms) {
+    reserve(device, atoms);
+    const std::span<AtomMeasures> own = on_host_.span().first(atoms);
+    if (measures == nullptr) {
+      std::ranges::fill(own, AtomMeasures{});
+    } else if (atoms > 0) {
+      device.copy(own.data(), measures, own.size_bytes());
+    }
+    return own;
+  }
+
+ private:
+  Buffer<AtomMeasures> on_host_;
+};
+
 }  // namespace a2::md

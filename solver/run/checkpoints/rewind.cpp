@@ -100,6 +100,8 @@ io::StepsByFile rewind_output(const Path& folder, const io::Manifest& checkpoint
   std::filesystem::remove(io::JournalledFile::journal_of(folder / "trajectory.h5md"));  // If it outlived its file.
   rewinder.rewind_file("trajectory.lammpsdump", last_frame, last_frame,
                        [&](const Path& path, Index last) { return io::scan_lammps_dump(path, atoms, last); });
+  rewinder.rewind_file("trajectory.extxyz", last_frame, last_frame,
+                       [&](const Path& path, Index last) { return io::scan_xyz_trajectory(path, atoms, last); });
   rewinder.rewind_snapshots_and_slices(step);
   if (step > 0 && !rewinder.written().contains(history_name))
     log.warn(fmt::format("{} lacks the steps before {}.", history_name, step));

@@ -20,15 +20,31 @@ constexpr std::array growing_names{
     // clang-format off
     "checkpoints", "history.csv", io::RunRecord::file_name,
     "snapshots", "slices", "probes.csv", "profile_history.csv", io::GeometryFile::file_name,
-    "trajectory.h5md", "trajectory.h5md.journal", "trajectory.lammpsdump"
+    "trajectory.h5md", "trajectory.h5md.journal", "trajectory.lammpsdump", "trajectory.extxyz"
     // clang-format on
 };
 
 /// The output that each invocation writes anew at its end.
-constexpr std::array result_names{
-    "summary.json",       "profiles.csv",   "sections.csv", "mean",          "budget.csv", "spectra_x.csv",
-    "spectra_y.csv",      "rdf.csv",        "msd.csv",      "diffusion.csv", "stages",     "final.data",
-    "shell_spectrum.csv", "streamwise.csv", "radial.csv"};
+constexpr std::array result_names{"summary.json",
+                                  "profiles.csv",
+                                  "sections.csv",
+                                  "mean",
+                                  "budget.csv",
+                                  "spectra_x.csv",
+                                  "spectra_y.csv",
+                                  "rdf.csv",
+                                  "msd.csv",
+                                  "diffusion.csv",
+                                  "stages",
+                                  "final.data",
+                                  "shell_spectrum.csv",
+                                  "streamwise.csv",
+                                  "radial.csv",
+                                  "profile.csv",
+                                  "stress_strain.csv",
+                                  "minima.csv",
+                                  "viscosity.csv",
+                                  "conductivity.csv"};
 
 constexpr const char* report_name = "report.html";
 constexpr const char* usual_case_name = "case.toml";

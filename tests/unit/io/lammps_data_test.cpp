@@ -160,6 +160,21 @@ TEST_F(LammpsDataFiles, AStyleIsToldFromARemarkAndMayBeOnEveryRow) {
   }
 }
 
+TEST_F(LammpsDataFiles, ATiltIsKeptHoweverLargeUnlessItIsRoundOff) {
+  EXPECT_THAT(read(sample_with("Masses", "-37 1e-6 1e-5 xy xz yz\nMasses")).system.box.tilt, ElementsAre(-37, 0, 1e-5));
+  const io::SystemModel system = read(with_box("9 1e-15 0 avec\n2 8 0 bvec\n1e-7 -3 7 cvec\n")).system;
+  EXPECT_THAT(system.box, testing::FieldsAre(Xyz{}, Xyz{9, 8, 7}, Xyz{2, 0, -3}));
+  EXPECT_THAT(system.atoms[0].position, ElementsAre(0.1, 0.25, 1.5));
+}
+
+TEST_F(LammpsDataFiles, AGeneralCellTurnsAboutItsOriginWithPositionsAndVelocities) {
+  // The edges a and b lie along y and in the y-z plane, so y, z and x become x, y and z.
+  const io::SystemModel system = read(with_box("0 9 0 avec\n0 2 8 bvec\n7 1 -3 cvec\n1 2 3 abc origin\n")).system;
+  EXPECT_THAT(system.box, testing::FieldsAre(Xyz{1, 2, 3}, Xyz{10, 10, 10}, Xyz{2, 1, -3}));
+  EXPECT_THAT(system.atoms[2].position, ElementsAre(1 + (7.75 - 2), 2 + (8 - 3), 3 + (6.5 - 1)));
+  EXPECT_THAT(system.atoms[2].velocity, ElementsAre(-2, -3, -1));
+}
+
 TEST_F(LammpsDataFiles, LabelsStandForTypes) {
   const io::LammpsDataFile data =
       read(one_atom("Atom Type Labels\n1 Ar\n2 He\nMasses\nHe 4\nAr 40\nAtoms\n1 He 0 0 0"));
@@ -178,10 +193,11 @@ TEST_F(LammpsDataFiles, PairCoefficientsKeepTheirTypesAndLines) {
 
 TEST_F(LammpsDataFiles, RefusalsGiveTheLineAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> texts_and_messages{
-      {sample_with("Masses", "0 0.5 0 xy xz yz\nMasses"), "7: triclinic boxes are not supported"},
-      {sample_with("Masses", "0 0 1e-5 xy xz yz\nMasses"), "7: triclinic boxes are not supported"},
+      {sample_with("Masses", "0 0 1200 xy xz yz\nMasses"), "7: the tilt yz is 1200, over 100 times"},
       {sample_with("Masses", "9 0 0 avec\nMasses"), "7: the header gives the box both by its bounds and"},
-      {with_box("9 0 0 avec\n1 9 0 bvec\n0 0 9 cvec\n"), "5: triclinic boxes are not supported"},
+      {with_box("0 9 0 avec\n9 0 0 bvec\n0 0 9 cvec\n"), "6: the cell is left-handed"},
+      {with_box("9 0 0 avec\n0 9 0 bvec\n3 3 0 cvec\n"), "6: the cell is degenerate: its edges lie in one plane"},
+      {with_box("9 0 0 avec\n0 0 0 bvec\n0 0 9 cvec\n"), "6: the cell is degenerate: its edge b is zero"},
       {with_box("9 0 0 avec\n0 9 0 bvec\n"), "6: the header has no \"cvec\" line"},
       {sample_with("3 atoms", "3 atoms\n1 ellipsoids"), "3: ellipsoids are not supported"},
       {sample_with("Atoms", "Atoms # sphere"), "10: atom style \"sphere\" is not supported"},

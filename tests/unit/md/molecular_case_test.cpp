@@ -133,7 +133,8 @@ class MolecularCases : public testing::Test {
     const md::Box box = md.system.box();
     std::vector<io::AtomRecord> atoms(md.system.count());
     for (Index n = 0; n < md.system.count(); ++n) atoms[n] = md.system.atom(n);
-    write_data_file(folder.path() / "final.data", {{}, box.lengths()}, atoms, md.declared_masses, md::list_model(md));
+    const io::BoxRecord record{{}, box.lengths()};
+    write_data_file(folder.path() / "final.data", record, atoms, md.declared_masses, md::list_model(md, record));
     return io::read_file(folder.path() / "final.data");
   }
 

@@ -32,10 +32,11 @@ void check_coincidence(io::CaseFile& file, const System& system, double cutoff) 
   constexpr std::size_t most_in_a_bin = 256;
   constexpr double bins_along_an_axis = 1 << 21;  // Then they repeat, so that three numbers fit in one.
   const double side = std::min(1.0, cutoff / 5);
+  const Xyz corner = system.box().bounding_region().low;
   const auto bin_of = [&](const io::AtomRecord& atom) {
     std::uint64_t bin = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      const double place = std::min(std::abs(atom.position[axis] - system.cell.box.low[axis]) / side, 0x1p62);
+      const double place = std::min(std::abs(atom.position[axis] - corner[axis]) / side, 0x1p62);
       bin = bin << 21 | static_cast<std::uint64_t>(std::fmod(place, bins_along_an_axis));
     }
     return bin;

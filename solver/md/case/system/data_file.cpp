@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.hpp"
 #include "io/files/line_reader.hpp"
 #include "io/lammps/lammps_data.hpp"
 #include "solver/md/case/forces/pair_style.hpp"
@@ -78,6 +79,17 @@ io::PairParameters translate_pair_coeffs(io::PairCoeffs coeffs, io::CaseFile& fi
   return pairs;
 }
 
+/// Lets the elements in a file's header label its types, unless it has labels of its own.
+void label_by_elements(System& system) {
+  const std::vector<std::string>& elements = system.defaults.elements;
+  if (elements.empty()) return;
+  if (std::ssize(elements) != system.cell.types) {
+    throw InputError(fmt::format("{}: system.elements in the header must have an element for each of the {} atom types",
+                                 system.data_file.string(), system.cell.types));
+  }
+  for (int type = 1; type <= system.cell.types; ++type) system.cell.type_labels.try_emplace(type, elements[type - 1]);
+}
+
 }  // namespace
 
 void load_data_file(io::CaseFile& file, System& system) {
@@ -88,6 +100,7 @@ void load_data_file(io::CaseFile& file, System& system) {
   system.atom_style = data.atom_style;
   system.defaults = CaseDefaults::read(system.data_file, data.case_keys);
   system.cell = std::move(data.system);
+  label_by_elements(system);
   system.cell.pairs = translate_pair_coeffs(std::move(data.pair_coeffs), file);
   for (io::TermList& list : system.cell.bonded) {
     if (list.style == "zero") list.style = "none";

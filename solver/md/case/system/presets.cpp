@@ -165,6 +165,7 @@ void read_preset(io::CaseFile& file, std::uint32_t seed, System& system) {
   if (system.preset.empty()) return;
   const bool is_water = system.preset == "spce-water";
   system.defaults.rigid_water = is_water;
+  if (is_water) system.defaults.elements = {"O", "H"};
   if (!is_water) system.defaults.special_lj = {0, 1, 1};  // A FENE bond has its own repulsion.
   if (system.has_walls()) file.complain("system.preset", "needs a box that is periodic along every axis");
   system.cell = is_water ? read_spce_water(file, seed) : read_kremer_grest(file, seed);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "io/atoms/extended_xyz.hpp"
 #include "kernels/md/atoms/bricks.hpp"
 #include "solver/md/case/system/data_file.hpp"
 #include "solver/md/case/system/lattices.hpp"
 #include "solver/md/case/system/presets.hpp"
+#include "solver/md/case/system/xyz_file.hpp"
 
 namespace a2::md {
 namespace {
@@ -14,10 +16,22 @@ namespace {
 constexpr io::Bounds copies_along_an_axis{.least = 1, .most = 1e6};
 
 Box box_of(const io::BoxRecord& cell, const std::array<Index, 3>& copies, const std::array<bool, 3>& periodic) {
-  Xyz lengths{};
-  for (int axis = 0; axis < 3; ++axis)
-    lengths[axis] = (cell.high[axis] - cell.low[axis]) * static_cast<double>(copies[axis]);
-  return {cell.low, lengths, periodic};
+  const Xyz counts{static_cast<double>(copies[0]), static_cast<double>(copies[1]), static_cast<double>(copies[2])};
+  const UpperTriangular edges = UpperTriangular{cell.high - cell.low, cell.tilt} * UpperTriangular{counts, {}};
+  return {cell.low, edges.diagonal, periodic, edges.shear};
+}
+
+/// Refuses a wall whose faces are not normal to its axis.
+void refuse_tilted_walls(const System& system) {
+  const auto [xy, xz, yz] = system.cell.box.tilt;
+  const auto refuse = [&](char axis, const std::string& tilts) {
+    throw InputError(
+        fmt::format(R"({0}: walls along {1} must be normal to it, which needs {2}. Set boundary.{1} = "periodic")",
+                    system.data_file.string(), axis, tilts));
+  };
+  if (!system.periodic[0] && (xy != 0 || xz != 0))
+    refuse('x', fmt::format("the tilts xy and xz to be 0, not {:g} and {:g}", xy, xz));
+  if (!system.periodic[1] && yz != 0) refuse('y', fmt::format("the tilt yz to be 0, not {:g}", yz));
 }
 
 void bring_atoms_inside(System& system) {
@@ -27,9 +41,13 @@ void bring_atoms_inside(System& system) {
     for (int axis = 0; axis < 3; ++axis) {
       const double away = std::abs(box.fraction(axis, atom.position) - 0.5);
       if (away <= (box.is_periodic(axis) ? most_boxes_away : 0.5 + 1e-12)) continue;
-      throw InputError(fmt::format("{}: atom {} is {} along {}", system.data_file.string(), atom.id,
+      const std::string advice =
+          box.is_periodic(axis) || !io::is_xyz_file(system.data_file)
+              ? ""
+              : fmt::format(". In ASE, atoms.center(vacuum=10, axis={}) puts the atoms inside the cell", axis);
+      throw InputError(fmt::format("{}: atom {} is {} along {}{}", system.data_file.string(), atom.id,
                                    box.is_periodic(axis) ? "over a million box lengths away" : "beyond the wall",
-                                   "xyz"[axis]));
+                                   "xyz"[axis], advice));
     }
     box.wrap(atom.position, atom.image);
   }
@@ -65,8 +83,9 @@ void number_types(System& system) {
 void read_data_file(io::CaseFile& file, System& system) {
   system.data_file = file.path("system.data_file");
   try {
-    load_data_file(file, system);
+    io::is_xyz_file(system.data_file) ? load_xyz_file(file, system) : load_data_file(file, system);
     read_boundaries(file, system);
+    refuse_tilted_walls(system);
     bring_atoms_inside(system);
     number_types(system);
   } catch (const InputError& error) {
@@ -146,6 +165,7 @@ io::AtomRecord System::atom(Index index) const {
   atom.id = named.id;
   atom.type = named.type;
   Index copy = index / std::ssize(cell.atoms);
+  Xyz shift{};
   for (int axis = 0; axis < 3; copy /= copies[axis++]) {
     Index cells = copy % copies[axis];
     if (cell.has_terms()) {
@@ -155,7 +175,9 @@ io::AtomRecord System::atom(Index index) const {
       atom.image[axis] = static_cast<int>((unwrapped - cells) / copies[axis]);
     }
     atom.position[axis] += static_cast<double>(cells) * (cell.box.high[axis] - cell.box.low[axis]);
+    shift[axis] = static_cast<double>(cells);
   }
+  atom.position = atom.position + UpperTriangular{{}, cell.box.tilt} * shift;
   return atom;
 }
 
@@ -206,7 +228,8 @@ Units read_units(io::CaseFile& file, const System& system) {
   const std::string key = "md.units";
   const std::string source = system.data_file.string();
   std::string stated = system.cell.units;
-  if (const char* overruling = "system.ignore_title"; !source.empty() && file.has(overruling)) {
+  if (const char* overruling = "system.ignore_title";
+      !source.empty() && !io::is_xyz_file(source) && file.has(overruling)) {
     file.settings().imply(overruling, "true");
     if (stated.empty() && !system.cell.atoms.empty())
       file.complain(overruling, fmt::format("would have no effect, since the title of {} states no units", source));
@@ -216,6 +239,7 @@ Units read_units(io::CaseFile& file, const System& system) {
     file.complain(
         key, fmt::format(R"(must be given as "lj", "metal" or "real", since no title says which {} is in)", source));
   }
+  if (stated.empty() && io::is_xyz_file(source) && !file.has(key)) stated = "metal";  // The file could not be read.
   const bool is_known = std::ranges::count(all_units, stated, &Units::name) > 0;
   const std::string name = file.choice(key, {"lj", "metal", "real"}, is_known ? stated : "lj");
   if (!stated.empty() && name != stated) {

@@ -65,7 +65,8 @@ struct System {
 /// Reads [system] and [boundary], but for masses and velocities. The result is usable only while the file is sound.
 System read_system(io::CaseFile& file, std::uint32_t seed);
 
-/// Reads the units from md.units, or else from the data file's title or the preset. Only a lattice has a default.
+/// Reads the units from md.units, or else from the data file's title or the preset. Only a lattice and extended XYZ
+/// have a default.
 Units read_units(io::CaseFile& file, const System& system);
 
 }  // namespace a2::md
