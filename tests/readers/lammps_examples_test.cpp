@@ -60,8 +60,8 @@ std::string outcome(const Path& path, std::initializer_list<const char*> feature
 
 std::string data_outcome(const Path& path, const std::string& style) {
   return outcome(path,
-                 {"class2", "CMAP", "hybrid angle", "lj9_6", "the mass", "triclinic", "ellipsoids", "bodies",
-                  "lines are", "triangles", "section", "system.atom_style", "electron", "atom style"},
+                 {"class2", "CMAP", "hybrid angle", "lj9_6", "the mass", "ellipsoids", "bodies", "lines are",
+                  "triangles", "section", "system.atom_style", "electron", "atom style"},
                  [&] { io::read_lammps_data(path, style); });
 }
 
@@ -83,22 +83,21 @@ TEST_F(LammpsExamples, EveryDataFileLoadsOrIsRefusedByFeature) {
     if (result != "system.atom_style") continue;
     ++once_told[data_outcome(path, "molecular") == "loads" ? "loads as molecular" : data_outcome(path, "charge")];
   }
-  EXPECT_EQ(tally, (Tally{{"loads", 153},
-                          {"system.atom_style", 36},
+  EXPECT_EQ(tally, (Tally{{"loads", 158},
+                          {"system.atom_style", 39},
                           {"electron", 22},
                           {"atom style", 15},
                           {"ellipsoids", 11},
-                          {"triclinic", 9},
                           {"class2", 7},
                           {"bodies", 3},
-                          {"hybrid angle", 1},
+                          {"hybrid angle", 2},
                           {"section", 3},
                           {"lines are", 2},
                           {"CMAP", 1},
                           {"lj9_6", 1},
                           {"the mass", 1},
                           {"triangles", 1}}));
-  EXPECT_EQ(once_told, (Tally{{"loads", 29}, {"loads as molecular", 3}, {"atom style", 4}}));
+  EXPECT_EQ(once_told, (Tally{{"loads", 32}, {"loads as molecular", 3}, {"atom style", 4}}));
 }
 
 TEST_F(LammpsExamples, EveryEamTableLoadsOrIsRefusedByFeature) {

@@ -268,7 +268,7 @@ TEST_F(LammpsDataFiles, WhatIsWrittenReadsBackToTheSameBits) {
   write_data_file(path, box, atoms, std::array{1.0 / 7, 63.546});
 
   const io::LammpsDataFile data = io::read_lammps_data(path, "");
-  EXPECT_THAT(data.system.box, testing::FieldsAre(box.low, box.high));
+  EXPECT_THAT(data.system.box, testing::FieldsAre(box.low, box.high, Xyz{}));
   EXPECT_THAT(data.system.masses, ElementsAre(1.0 / 7, 63.546));
   ASSERT_EQ(data.system.atoms.size(), atoms.size());
   for (std::size_t i = 0; i < atoms.size(); ++i) {
