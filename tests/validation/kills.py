@@ -52,7 +52,7 @@ CASES = {
             "statistics": {"start": 2, "every": 7},
             "rdf.every": 30,
             "msd.every": 20,
-            "output": {"history_every": 7, "trajectory_every": 45, "trajectory_format": "both"},
+            "output": {"history_every": 7, "trajectory_every": 45, "trajectory_format": ["h5md", "dump", "xyz"]},
         },
         [
             "history.csv",
@@ -62,6 +62,7 @@ CASES = {
             "final.data",
             "trajectory.h5md",
             "trajectory.lammpsdump",
+            "trajectory.extxyz",
         ],
     ),
 }

@@ -16,9 +16,10 @@ using Chosen = std::set<std::string>;
 Chosen read_some_of(io::CaseFile& file, const std::string& key, const std::vector<std::string>& options) {
   Chosen chosen;
   for (const std::string& name : file.text_list(key)) {
-    if (std::ranges::count(options, name) == 0)
+    if (std::ranges::count(options, name) == 0) {
       file.complain(
           key, fmt::format(R"(may list "{}", but not {:.60})", fmt::join(options, R"(", ")"), io::toml_text(name)));
+    }
     if (!chosen.insert(name).second) file.complain(key, fmt::format("lists {:.60} twice", io::toml_text(name)));
   }
   return chosen;

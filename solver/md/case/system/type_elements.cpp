@@ -25,9 +25,10 @@ std::vector<std::string> read_given_elements(io::CaseFile& file, const System& s
   if (system.declared_types() > 0 && std::ssize(given) != system.declared_types())
     file.complain(key, fmt::format("must have an element for each of the {} atom types", system.declared_types()));
   for (std::size_t type = 0; type < std::min(given.size(), of_potential.size()); ++type) {
-    if (io::is_chemical_symbol(of_potential[type]) && given[type] != of_potential[type])
+    if (io::is_chemical_symbol(of_potential[type]) && given[type] != of_potential[type]) {
       file.complain(key,
                     fmt::format("type {} is {} in the potential, not {}", type + 1, of_potential[type], given[type]));
+    }
   }
   return given;
 }
