@@ -146,7 +146,7 @@ class XyzAtomReader {
       if (xyz_flag(lines_, flag, "move_mask")) continue;
       lines_.refuse(
           "move_mask fixes this atom, which only the case can do. Write the file without constraints (in ASE, del "
-          "atoms.constraints), and give a [group.NAME] of such atoms velocity = [0, 0, 0]");
+          "atoms.constraints), and give a [group.NAME] of such atoms frozen = true");
     }
   }
 

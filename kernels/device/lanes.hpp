@@ -169,6 +169,8 @@ struct Lanes {
   friend A2_FORMULA Lanes reciprocal(Lanes x) { return simd::Div(Lanes(1).raw, x.raw); }
   friend A2_FORMULA Lanes square_root(Lanes x) { return simd::Sqrt(x.raw); }
   friend A2_FORMULA Lanes exponential(Lanes x) { return simd::Exp(Tag(), x.raw); }
+  friend A2_FORMULA Lanes logarithm(Lanes x) { return simd::Log(Tag(), x.raw); }
+  friend A2_FORMULA Lanes either(Mask is_first, Lanes first, Lanes second) { return first.where(is_first, second); }
   friend A2_FORMULA Lanes round_down(Lanes x) { return simd::Floor(x.raw); }
   friend A2_FORMULA Lanes smaller(Lanes a, Lanes b) { return simd::Min(a.raw, b.raw); }
 

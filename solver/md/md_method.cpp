@@ -42,6 +42,7 @@ class MdMethod final : public method::Method {
 
   void check_input(const io::Tables& state) const override {
     clock().refuse_other_ramp(state);
+    clock().refuse_late_stage(state);
     if (!clock().keeps_dt(state)) measurements_.refuse_uneven_origins(state);
     if (state.at("fingerprints") == fingerprints_) return;
     throw InputError(fmt::format(
@@ -107,7 +108,9 @@ class MdMethod final : public method::Method {
   }
 
   io::Tables coordinates() const override {
-    return {{"box_low", list_of(box().low_corner())}, {"box_length", list_of(box().lengths())}};
+    return {{"box_low", list_of(box().low_corner())},
+            {"box_length", list_of(box().lengths())},
+            {"box_tilt", list_of(box().tilt())}};
   }
 
   void open_output(const Path& folder) override { output_.open(folder); }
@@ -117,13 +120,14 @@ class MdMethod final : public method::Method {
     if (!has_failed) protocol_.complete_thermo();
     io::Row row = thermodynamics(md_, clock().stage(), solver_.controls());
     if (md_.topology.constraints > 0) row.push_back({"constraint_error", has_failed ? 0 : solver_.constraint_error()});
+    add_loading(row, md_, solver_, /*asks_ranks=*/!has_failed);
     for (io::Quantity& quantity : row)
       quantity.value = has_failed ? std::numeric_limits<double>::quiet_NaN() : quantity.value;
     return row;
   }
 
   void write_snapshot(io::AsyncWriter& writer) override {
-    output_.write_frame(solver_, nullptr, step(), time(), writer);
+    output_.write_frame(solver_, md_.writes_atom_measures() ? measure_atoms() : nullptr, step(), time(), writer);
   }
   void sync_output(io::AsyncWriter& writer) override { output_.sync(writer); }
 
@@ -134,7 +138,12 @@ class MdMethod final : public method::Method {
     if (md_.ewald) results.push_back({"mesh_changes", static_cast<double>(solver_.ewald_choice().changes)});
     results.push_back({"list_builds", static_cast<double>(solver_.list_builds())});
     if (context_.size() > 1) results.push_back({"pair_imbalance", solver_.decomposition().balance.imbalance});
-    if (context_.ranks().is_root()) writer.write([this] { measurements_.write(output_.folder()); });
+    if (context_.ranks().is_root()) {
+      writer.write([this, minima = table_of_minima(protocol_.minima())] {
+        measurements_.write(output_.folder());
+        if (!minima.empty()) io::write_table(output_.folder() / "minima.csv", minima);
+      });
+    }
     if (md_.writes_final_data && !protocol_.is_minimising()) output_.write_final_data(stored(), box(), writer);
     return results;
   }
@@ -182,6 +191,14 @@ class MdMethod final : public method::Method {
   const StageClock& clock() const { return protocol_.clock(); }
   const Box& box() const { return solver_.controls().extended.box; }
 
+  const AtomMeasures* measure_atoms() {
+    const Atoms& atoms = solver_.atoms();
+    atom_measures_.reserve(context_.device(), "the atoms' energies and stresses", atoms.count);
+    for_each(context_.device(), atoms.count,
+             MeasureAtoms{atoms, solver_.tally(Partition::equal), md_.units.pressure_of_epv, atom_measures_.data()});
+    return atom_measures_.data();
+  }
+
   /// Does work that moves the atoms, and notes whether it fails.
   void move_atoms(const std::function<void()>& work) {
     is_stored_ = false;
@@ -196,7 +213,7 @@ class MdMethod final : public method::Method {
 
   /// Replays a checkpoint's log, and returns whether that ends in the checkpoint's atoms.
   bool replay(const io::Tables& state) {
-    const ReplayLog log = saved_replay_log(state, md_.system.periodic);
+    const ReplayLog log = saved_replay_log(state, md_.system.box());
     load_stored(state, log.extended, StoredAtoms::Moment::listed);
     if (protocol_.is_minimising()) {
       solver_.replay_minimisation(log);
@@ -209,7 +226,7 @@ class MdMethod final : public method::Method {
 
   /// Goes on from a checkpoint's atoms as they are, with new neighbour lists.
   void reload(const io::Tables& state) {
-    load_stored(state, saved_extended(state, "", md_.system.periodic), StoredAtoms::Moment::now);
+    load_stored(state, saved_extended(state, "", md_.system.box()), StoredAtoms::Moment::now);
     if (protocol_.is_minimising()) return solver_.begin_minimisation();
     solver_.begin_replay_log();
     protocol_.complete_thermo();
@@ -253,6 +270,7 @@ class MdMethod final : public method::Method {
   StoredAtoms stored_;
   bool is_stored_ = false;  ///< Whether `stored_` holds the present step.
   MdOutput output_;
+  Buffer<AtomMeasures> atom_measures_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "solver/md/md_problem.hpp"
 
 #include "base/errors.hpp"
+#include "solver/md/case/gained_stages.hpp"
 #include "solver/md/cost/md_workload.hpp"
 #include "solver/md/cost/output_workload.hpp"
 #include "solver/md/md_method.hpp"
@@ -28,7 +29,21 @@ class MdProblem final : public method::Problem {
   std::optional<method::OutputWork> output_work(const method::Layout& layout) const override {
     return md_output_work(md_, layout);
   }
-  method::ExpectedDt expected_dt() const override { return {md_.dt, method::ExpectedDt::Basis::given}; }
+  method::ExpectedDt expected_dt() const override {
+    double steps = 0;
+    double time = 0;
+    for (const Stage& stage : md_.stages) {
+      steps += static_cast<double>(stage.steps);
+      time += static_cast<double>(stage.steps) * stage.dt;
+    }
+    const double first = md_.stages.front().dt;
+    const bool are_alike = std::ranges::count(md_.stages, first, &Stage::dt) == std::ssize(md_.stages);
+    return {are_alike || steps == 0 ? first : time / steps, method::ExpectedDt::Basis::given};
+  }
+
+  bool extends(const io::Settings& stored, const io::Settings& now, const std::string& key) const override {
+    return comes_with_gained_stage(stored, now, key);
+  }
   std::string caveat() const override { return caveat_on_empty_space(md_.system); }
   std::vector<Path> input_files() const override { return {md_.system.data_file, md_.potential.file}; }
 

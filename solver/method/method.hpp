@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/errors.hpp"
+#include "io/case/settings.hpp"
 #include "io/files/async_writer.hpp"
 #include "io/files/table.hpp"
 #include "io/state/checkpoint.hpp"
@@ -139,6 +140,11 @@ class Problem {
 
   /// Why the problem's `workload` or `expected_dt` may be far off; empty if there is no such reason.
   virtual std::string caveat() const { return {}; }
+
+  /// Whether a key differs from a stored run's only because the case now goes on beyond that run's end.
+  virtual bool extends(const io::Settings& /*stored*/, const io::Settings& /*now*/, const std::string& /*key*/) const {
+    return false;
+  }
 
   /// The files that the problem reads besides the case file. Empty paths mean nothing.
   virtual std::vector<Path> input_files() const { return {}; }

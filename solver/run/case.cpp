@@ -26,8 +26,8 @@ void read_md(io::CaseFile& file, Case& result) {
   md.end_time = schedule.end_time;
   md.last_step = schedule.last_step;
   if (!staged_steps && file.is_sound()) {
-    md.stages.front().steps =
-        static_cast<Index>(std::min(static_cast<double>(schedule.last_step), std::ceil(md.end_time / md.dt - 1e-6)));
+    md.stages.front().steps = static_cast<Index>(
+        std::min(static_cast<double>(schedule.last_step), std::ceil(md.end_time / md.stages.front().dt - 1e-6)));
   }
   result.problem = md::make_md_problem(std::move(md));
 }

@@ -43,19 +43,13 @@ struct CountPairs {
 
   A2_FORMULA void operator()(Index atom) const {
     const PackedAtom<Real> own = packed.records[atom];
-    const Index cluster = atom / cluster_size;
-    const Layers counts = list.counts[cluster];
-    for (int n = 0; n < counts.inner * cluster_size; ++n) {
-      const Index other = Index{list.entries_of(cluster)[n / cluster_size]} * cluster_size + n % cluster_size;
+    list.for_each_neighbour(atom, [&](Index other, Listing listing) {
       const PackedAtom<Real>& neighbour = packed.records[other];
-      const bool is_excluded =
-          n / cluster_size < counts.masked && (list.exclusion_mask_of(cluster).from(atom % cluster_size, n) & 1) != 0;
       const int bin = histogram.bin_of(packed.offset(neighbour, own));
-      if (is_excluded || bin == PairHistogram::beyond) continue;
+      if (listing.is_excluded || bin == PairHistogram::beyond) return;
       atomic_increment(histogram.counts + histogram.place_of(own, neighbour, bin));
-      if (list.is_half && other / cluster_size != cluster)
-        atomic_increment(histogram.counts + histogram.place_of(neighbour, own, bin));
-    }
+      if (listing.is_listed_once) atomic_increment(histogram.counts + histogram.place_of(neighbour, own, bin));
+    });
   }
 };
 

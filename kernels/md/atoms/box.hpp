@@ -29,6 +29,7 @@ class Box {
   /// LAMMPS's xhi, yhi and zhi: the opposite corner, were the box not tilted.
   A2_FORMULA Xyz high_corner() const { return low_ + lengths(); }
   A2_FORMULA Xyz centre() const { return position_at({0.5, 0.5, 0.5}); }
+  A2_FORMULA const Periodicity& periodic() const { return periodic_; }
   A2_FORMULA bool is_periodic(int axis) const { return periodic_[axis]; }
   A2_FORMULA double volume() const { return length(0) * length(1) * length(2); }
 

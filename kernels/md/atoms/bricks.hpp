@@ -26,7 +26,7 @@ struct Bricks {
   A2_FORMULA Box frame() const {
     if (are_equal()) return box;
     const Xyz low = box.position_at({cuts[0][0], cuts[1][0], cuts[2][0]});
-    return {low, box.lengths(), {box.is_periodic(0), box.is_periodic(1), box.is_periodic(2)}, box.tilt()};
+    return {low, box.lengths(), box.periodic(), box.tilt()};
   }
 
   /// The mean `Box::length` of a brick.

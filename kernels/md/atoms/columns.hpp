@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#include "kernels/md/atoms/groups.hpp"
 #include "kernels/md/atoms/vectors.hpp"
 
 namespace a2::md {
@@ -25,7 +26,9 @@ struct Columns {
   Of<Xyz> position;
   Of<Xyz> velocity;
   Of<Identity> identity;
-  Of<Xyz> origin;  ///< The fractional position that mean squared displacements start from. Kept only for those.
+  Of<Xyz> origin;        ///< The fractional position that mean squared displacements start from. Kept only for those.
+  Of<Xyz> anchor;        ///< The unwrapped first position, from the first box's centre. Kept only for tethers.
+  Of<GroupBits> groups;  ///< Kept only if the case has any.
 };
 
 template <class T>
@@ -46,6 +49,8 @@ A2_FORMULA void for_each_column(const Visit& visit, Sets&... sets) {
   visit(&AtomRow::velocity, sets.velocity...);
   visit(&AtomRow::identity, sets.identity...);
   visit(&AtomRow::origin, sets.origin...);
+  visit(&AtomRow::anchor, sets.anchor...);
+  visit(&AtomRow::groups, sets.groups...);
 }
 
 }  // namespace a2::md

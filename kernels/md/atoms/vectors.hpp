@@ -19,6 +19,10 @@ A2_FORMULA Xyz cross(const Xyz& a, const Xyz& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+/// A choice among x, y and z.
+using Axes = std::array<bool, 3>;
+inline constexpr Axes all_axes{true, true, true};
+
 using Int3 = std::array<int, 3>;
 
 A2_FORMULA Int3 operator+(const Int3& a, const Int3& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }

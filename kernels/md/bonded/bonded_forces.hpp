@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/device/combine.hpp"
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/bonded/topology_templates.hpp"
 
 namespace a2::md {
@@ -107,6 +108,47 @@ struct AddBondedForces {
     }
     add_outer_product(sums.virial.data(), to_other, pair.force_over_r / 2 * to_other);
     return -pair.force_over_r * to_other;
+  }
+};
+
+/// Adds each atom's share of its bonded terms to its tally.
+struct TallyBondedTerms {
+  AddBondedForces forces;
+  TallyRequest request;
+
+  A2_FORMULA void operator()(Index n) const {
+    const BondedView& bonded = forces.bonded;
+    const TopologyTemplate& own = bonded.template_of(n);
+    for (int t = 0; t < own.terms; ++t)
+      add_weighted(request.tallies[n], 1.0, share_of(n, bonded.terms[own.first_term + t]));
+  }
+
+  A2_FORMULA Tally share_of(Index n, BondedTerm term) const {
+    const BondedParameters& parameters = forces.bonded.parameters[term.parameters];
+    if (std::holds_alternative<ScaledPair>(parameters) || std::holds_alternative<BondStyle>(parameters)) {
+      BondedSums half{};
+      forces.force_of(n, term, half);
+      return tally_of(half.bond + half.van_der_waals + half.coulomb, half.virial);
+    }
+    const auto* const angle = std::get_if<AngleStyle>(&parameters);
+    const int count = angle != nullptr ? 3 : 4;
+    std::array<Xyz, 3> links{};
+    std::array<Xyz, 4> positions{};
+    int own = 0;
+    for (int a = 1; a < count; ++a) {
+      links[a - 1] = forces.separation(n, term.slots[a - 1], term.slots[a]);
+      positions[a] = positions[a - 1] + links[a - 1];
+      if (term.slots[a] == 0) own = a;
+    }
+    std::array<Xyz, 4> on_atoms{};
+    double energy = 0;
+    for (int a = 0; a < count; ++a) {
+      const ForceOnAtom part = angle != nullptr ? angle_force(*angle, links[0], links[1], a)
+                                                : dihedral_force(parameters, links[0], links[1], links[2], a);
+      on_atoms[a] = part.force;
+      energy = part.energy;
+    }
+    return share_of_term(request.partition, energy, positions, on_atoms, count, own);
   }
 };
 

@@ -41,7 +41,7 @@ struct ConstraintCluster {
   std::array<Slot, most_outer_atoms> slots;      ///< The outer atoms, among the centre's partners.
   std::array<double, most_outer_atoms> lengths;  ///< The distance to each outer atom, and then a triangle's base.
 
-  int constraints() const { return is_triangle ? 3 : outer_atoms; }
+  A2_FORMULA int constraints() const { return is_triangle ? 3 : outer_atoms; }
   auto operator<=>(const ConstraintCluster&) const = default;
 };
 

@@ -69,17 +69,20 @@ struct ConstraintSolver {
     apply(multipliers_for(bonds, wanted), velocities);
   }
 
-  /// Adds the virial of the constraint forces, which keep the second derivative of each length at zero.
+  /// Adds the virial of the constraint forces.
   A2_FORMULA void add_virial(Tensor<double>& virial, const AtomVectors& velocities,
                              const AtomVectors& accelerations) const {
-    const BondVectors rates = across_bonds(velocities);
-    const BondVectors unconstrained = across_bonds(accelerations);
-    BondScalars wanted;
-    A2_UNROLLED
-    for (int c = 0; c < constraints; ++c) wanted[c] = -dot(bonds[c], unconstrained[c]) - dot(rates[c], rates[c]);
-    const BondScalars multipliers = multipliers_for(bonds, wanted);
+    const BondScalars multipliers = multipliers_of_forces(velocities, accelerations);
     A2_UNROLLED
     for (int c = 0; c < constraints; ++c) add_outer_product(virial.data(), bonds[c], multipliers[c] * bonds[c]);
+  }
+
+  /// The constraint force on each atom.
+  A2_FORMULA AtomVectors forces(const AtomVectors& velocities, const AtomVectors& accelerations) const {
+    AtomVectors added{};
+    apply(multipliers_of_forces(velocities, accelerations), added);
+    for (int a = 0; a < size; ++a) added[a] = 1 / inverse_masses[a] * added[a];
+    return added;
   }
 
   /// Corrects the positions that an unconstrained step would reach. They become NaN if no correction will do.
@@ -175,6 +178,16 @@ struct ConstraintSolver {
         matrix[c][acting] = coupling(c, acting) * dot(directions[c], bonds[acting]);
     }
     return solve_small(matrix, wanted);
+  }
+
+  /// The Lagrange multipliers of the constraint forces, which keep the second derivative of each length at zero.
+  A2_FORMULA BondScalars multipliers_of_forces(const AtomVectors& velocities, const AtomVectors& accelerations) const {
+    const BondVectors rates = across_bonds(velocities);
+    const BondVectors unconstrained = across_bonds(accelerations);
+    BondScalars wanted;
+    A2_UNROLLED
+    for (int c = 0; c < constraints; ++c) wanted[c] = -dot(bonds[c], unconstrained[c]) - dot(rates[c], rates[c]);
+    return multipliers_for(bonds, wanted);
   }
 
   /// Adds the corrections that these Lagrange multipliers make to the atoms' positions or velocities.

@@ -2,6 +2,7 @@
 // centre's rank, and the centre's call does the work for all of it, so constraints need no exchange.
 #pragma once
 
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/bonded/topology_templates.hpp"
 #include "kernels/md/constraints/constraint_solver.hpp"
 #include "kernels/md/integrate/velocity_verlet.hpp"
@@ -101,10 +102,8 @@ struct MoveConstrained {
     // Positions are taken from the centre's old one, about which the barostat stretches the cluster too.
     std::array<Xyz, size> unconstrained = proposed;
     A2_UNROLLED
-    for (int a = 1; a < size; ++a) {
-      for (int axis = 0; axis < 3; ++axis)
-        unconstrained[a][axis] += controls->stretch[axis] * cluster.solver.bonds[a - 1][axis];
-    }
+    for (int a = 1; a < size; ++a)
+      unconstrained[a] = unconstrained[a] + controls->stretch * cluster.solver.bonds[a - 1];
     std::array<Xyz, size> constrained = unconstrained;
     cluster.solver.constrain_positions(constrained);
     DoublesOf<SquaredMoves> most{};
@@ -163,6 +162,26 @@ struct ConstrainForces {
     cluster.solver.rattle(forces);
     cluster.store(forces, atoms.forces);
     return {};
+  }
+};
+
+/// Adds the constraints' virial to the atoms' tallies. It sums nothing.
+struct TallyConstraints {
+  static constexpr Combine how = Combine::sum;
+
+  TallyRequest request;
+
+  A2_FORMULA static void of_free_atom(const Atoms& /*atoms*/, Index /*n*/) {}
+
+  template <int size, bool is_triangle>
+  A2_FORMULA void of_cluster(const Atoms& atoms, const ConstrainedAtoms<size, is_triangle>& cluster) const {
+    std::array<Xyz, size> accelerations = cluster.load(atoms.forces);
+    for (int a = 0; a < size; ++a) accelerations[a] = cluster.solver.inverse_masses[a] * accelerations[a];
+    const std::array<Xyz, size> forces = cluster.solver.forces(cluster.load(atoms.columns.velocity), accelerations);
+    const std::array<Xyz, size> positions = cluster.load(atoms.columns.position);
+    for (int a = 0; a < size; ++a)
+      add_weighted(request.tallies[cluster.indices[a]], 1.0,
+                   share_of_term(request.partition, 0, positions, forces, size, a));
   }
 };
 

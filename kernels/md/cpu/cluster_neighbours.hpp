@@ -18,22 +18,25 @@ struct NeighbourLanes {
   V scalar;  ///< Each one's charge or embedding slope, if those were loaded.
 };
 
+/// A vector of packed coordinates or types, as real numbers.
+template <class Real>
+A2_FORMULA Lanes<Real> as_lanes(auto coordinates) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return simd::ConvertTo(typename Lanes<Real>::Tag(), coordinates);
+  } else {
+    return coordinates;
+  }
+}
+
 /// Turns the columns of a vector of packed atoms into offsets, as `PackedCoordinates::offset` does for one.
 template <class Real>
 A2_FORMULA NeighbourLanes<Lanes<Real>> offsets_to(const PackedAtom<Real>& origin, Real unit, const auto& columns) {
   using V = Lanes<Real>;
   const simd::Rebind<Coordinate<Real>, typename V::Tag> tag;
-  const auto as_real = [](auto coordinates) -> V {
-    if constexpr (std::is_same_v<Real, float>) {
-      return simd::ConvertTo(typename V::Tag(), coordinates);
-    } else {
-      return coordinates;
-    }
-  };
   const auto length = [&](int axis, Coordinate<Real> to) {
-    return (as_real(simd::Sub(simd::Set(tag, to), columns[axis])) * unit).computed_here();
+    return (as_lanes<Real>(simd::Sub(simd::Set(tag, to), columns[axis])) * unit).computed_here();
   };
-  return {{length(0, origin.x), length(1, origin.y), length(2, origin.z)}, as_real(columns[3]), {}};
+  return {{length(0, origin.x), length(1, origin.y), length(2, origin.z)}, as_lanes<Real>(columns[3]), {}};
 }
 
 /// A cluster, and the atoms of its list. A vector starts at the list's n-th atom, in the order of `Transposition`.

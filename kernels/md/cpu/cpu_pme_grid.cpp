@@ -128,10 +128,11 @@ void interpolate(const LocalGrid<Real> grid) {
     }
     for (int n = 0; n < batch.count(); ++n) {
       const double charge = batch.charge(n);
-      for (int axis = 0; axis < 3; ++axis) {
-        grid.atoms.forces[first + n][axis] -= charge * grid.axes[axis].cells_per_length(box, axis) *
-                                              simd::GetLane(simd::SumOfLanes(tag, gradients[n][axis]));
-      }
+      Xyz by_height{};
+      for (int axis = 0; axis < 3; ++axis)
+        by_height[axis] = charge * grid.axes[axis].cells_per_length(box, axis) *
+                          simd::GetLane(simd::SumOfLanes(tag, gradients[n][axis]));
+      grid.atoms.forces[first + n] = grid.atoms.forces[first + n] - box.gradient_from(by_height);
     }
   }
 }

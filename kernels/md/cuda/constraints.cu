@@ -3,6 +3,7 @@
 #include "kernels/device/unless.hpp"
 #include "kernels/md/constraints/constraints.hpp"
 #include "kernels/md/integrate/fire.hpp"
+#include "kernels/md/integrate/group_motion.hpp"
 
 namespace a2 {
 
@@ -16,6 +17,8 @@ template void for_each_on_gpu(Device&, Index,
                               const Unless<md::ProposeMoves<md::KickAndDrift<md::Friction::langevin>>>&);
 template void for_each_on_gpu(Device&, Index, const Unless<md::ProposeMoves<md::FireMover>>&);
 template void for_each_on_gpu(Device&, Index, const md::ForConstraintClusters<md::ConstrainForces>&);
+template void for_each_on_gpu(Device&, Index, const md::ForConstraintClusters<md::TallyConstraints>&);
+template void for_each_on_gpu(Device&, Index, const Unless<md::ProposeMoves<md::KickAndDriftGroups>>&);
 template void reduce_on_gpu(Device&, Index, const ForAnyClusters<md::MoveConstrained>&, double*);
 template void reduce_on_gpu(Device&, Index, const ForTriangles<md::MoveConstrained>&, double*);
 template void reduce_on_gpu(Device&, Index, const ForAnyClusters<md::KickConstrained>&, double*);

@@ -93,8 +93,13 @@ __global__ __launch_bounds__(threads) void interpolate_forces_kernel(LocalGrid<R
     const Real total = own.sum_over_lanes(parts[axis]);
     if (axis == own.lane) slope = total;
   }
-  if (own.has_atom && own.lane < 3)
-    grid.atoms.forces[own.atom][own.lane] -= grid.atoms.charge(own.atom) * own.cells_per_length * slope;
+  double gradient = own.cells_per_length * slope;
+  if (const Box& box = grid.controls->extended.box; box.is_tilted()) {
+    const auto [x, y, z] =
+        box.gradient_from({own.of_lane(0, gradient), own.of_lane(1, gradient), own.of_lane(2, gradient)});
+    if (own.lane > 0) gradient = own.lane == 1 ? y : z;
+  }
+  if (own.has_atom && own.lane < 3) grid.atoms.forces[own.atom][own.lane] -= grid.atoms.charge(own.atom) * gradient;
 }
 
 template <class Real>

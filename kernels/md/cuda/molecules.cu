@@ -12,6 +12,7 @@ template void for_each_on_gpu(Device&, Index, const md::ListCentres&);
 template void for_each_on_gpu(Device&, Index, const md::PlaceCharges<float>&);
 template void for_each_on_gpu(Device&, Index, const md::PlaceCharges<double>&);
 template void for_each_on_gpu(Device&, Index, const md::AddBondedForces&);
+template void for_each_on_gpu(Device&, Index, const md::TallyBondedTerms&);
 template void reduce_on_gpu(Device&, Index, const md::AddBondedForces&, double*);
 
 }  // namespace a2

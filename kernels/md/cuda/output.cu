@@ -7,4 +7,6 @@ namespace a2 {
 template void for_each_on_gpu(Device&, Index, const md::PackFrame<float>&);
 template void for_each_on_gpu(Device&, Index, const md::PackFrame<double>&);
 
+template void for_each_on_gpu(Device&, Index, const md::MeasureAtoms&);
+
 }  // namespace a2

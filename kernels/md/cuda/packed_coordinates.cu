@@ -13,6 +13,8 @@ template void for_each_on_gpu(Device&, Index, const md::PackSlopes<float>&);
 template void for_each_on_gpu(Device&, Index, const md::PackSlopes<double>&);
 template void for_each_on_gpu(Device&, Index, const md::PlaceSlopes<float>&);
 template void for_each_on_gpu(Device&, Index, const md::PlaceSlopes<double>&);
+template void for_each_on_gpu(Device&, Index, const md::TallyEmbedding<float>&);
+template void for_each_on_gpu(Device&, Index, const md::TallyEmbedding<double>&);
 template void reduce_on_gpu(Device&, Index, const md::Embed<float>&, double*);
 template void reduce_on_gpu(Device&, Index, const md::Embed<double>&, double*);
 

@@ -122,13 +122,10 @@ class LaneOfPairs {
 template <bool with_sums, class Real, class Evaluator>
 __device__ void sum_clusters(const AtomPairPass<Real>& pass, const Evaluator& evaluator, PairSums& sums) {
   const AtomList& list = pass.list;
-  const bool prunes = pass.prunes == Prunes::always || (pass.prunes == Prunes::if_due && pass.displacement->must_prune);
+  const bool prunes = is_due(pass.prunes, *pass.displacement);
   ClusterLane own(list, pass.packed);
   if (!__any_sync(whole_warp, own.counts.outer > 0)) return;
-  if (prunes) {
-    own.counts.inner = prune_cluster(pass.packed, own, list.lanes, pass.inner_range);
-    if (own.lane == 0 && own.has_cluster) list.counts[own.cluster].inner = own.counts.inner;
-  }
+  if (prunes) prune_and_note(pass.packed, list, pass.inner_range, own);
   using Lane = LaneOfPairs<with_sums, Real, Evaluator>;
   using Totals = typename Lane::Totals;
   const Totals totals = Lane(pass, evaluator, own.cluster).sum(own, list.lanes);

@@ -42,4 +42,12 @@ __device__ int prune_cluster(const PackedCoordinates<Real>& scaled, const Cluste
   return inner;
 }
 
+/// Prunes a cluster's list, for this lane and for later passes.
+template <class Real>
+__device__ void prune_and_note(const PackedCoordinates<Real>& packed, const AtomList& list, Real range,
+                               ClusterLane& own) {
+  own.counts.inner = prune_cluster(packed, own, list.lanes, range);
+  if (own.lane == 0 && own.has_cluster) list.counts[own.cluster].inner = own.counts.inner;
+}
+
 }  // namespace a2::md

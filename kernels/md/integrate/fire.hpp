@@ -25,6 +25,7 @@ struct SumForFire {
 /// One iteration: v = velocity_weight v + force_weight F, cut to `speed_limit`, and then a drift for `dt`.
 struct FireStep {
   double velocity_weight, force_weight, speed_limit, dt;
+  UpperTriangular stretch = UpperTriangular::identity();  ///< The deformation of a box that relaxes too.
 };
 
 /// Proposes each atom's move in a `FireStep`.

@@ -19,16 +19,10 @@ struct Move {
 /// Scales an atom's position with the box, and moves it. Distances are measured against the scaled box, as
 /// `DisplacementCheck` expects.
 A2_FORMULA SquaredMoves move_atom(const Atoms& atoms, const MdControls& controls, Index n, Move move) {
-  Xyz position{};
-  Xyz since_rebuild{};
-  A2_UNROLLED
-  for (int axis = 0; axis < 3; ++axis) {
-    const double centre = controls.extended.box.centre()[axis];
-    const double x = atoms.position(n)[axis];
-    position[axis] = x + (controls.stretch[axis] - 1) * (x - centre) + move.displacement[axis];
-    since_rebuild[axis] =
-        position[axis] - centre - (atoms.listed_positions[n][axis] - centre) * controls.displacement.scale[axis];
-  }
+  Xyz centre = controls.extended.box.centre();
+  Xyz position =
+      atoms.position(n) + controls.stretch.minus_identity() * (atoms.position(n) - centre) + move.displacement;
+  Xyz since_rebuild = position - centre - controls.displacement.scale * (atoms.listed_positions[n] - centre);
   A2_UNROLLED
   for (int axis = 0; axis < 3; ++axis) {
     atoms.position(n)[axis] = position[axis];

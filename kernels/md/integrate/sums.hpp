@@ -36,6 +36,14 @@ struct BondedSums {
   Tensor<double> virial;
 };
 
+/// The sums of tethers, walls and the indenter. Only tethers, whose anchors move with the box, have a virial.
+struct ExternalSums {
+  double energy;
+  Tensor<double> virial;
+  std::array<double, 6> on_walls;  ///< The force on each wall, along its axis.
+  Xyz on_indenter;
+};
+
 /// The sums that depend on positions alone.
 struct Energies {
   PairSums local_pairs;     ///< The pairs that are summed while the ghosts travel.
@@ -43,17 +51,19 @@ struct Energies {
   double embedding;
   EnergyAndVirial pme;  ///< The reciprocal part of the Ewald sum.
   BondedSums bonded;
+  ExternalSums external;
 
   A2_FORMULA double van_der_waals() const { return local_pairs.energy + nonlocal_pairs.energy + bonded.van_der_waals; }
   A2_FORMULA double coulomb() const {
     return local_pairs.coulomb_energy + nonlocal_pairs.coulomb_energy + bonded.coulomb + pme.energy;
   }
   A2_FORMULA double potential() const {
-    return van_der_waals() + coulomb() + embedding + bonded.bond + bonded.angle + bonded.dihedral + bonded.improper;
+    return van_der_waals() + coulomb() + embedding + bonded.bond + bonded.angle + bonded.dihedral + bonded.improper +
+           external.energy;
   }
   A2_FORMULA double virial(int component) const {
     return local_pairs.virial[component] + nonlocal_pairs.virial[component] + pme.virial[component] +
-           bonded.virial[component];
+           bonded.virial[component] + external.virial[component];
   }
 };
 

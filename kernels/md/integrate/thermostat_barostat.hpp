@@ -1,33 +1,49 @@
-// The extended variables of NVT and NPT: a Nose-Hoover chain (Martyna, Klein and Tuckerman, 1992), and the MTK barostat
-// (Martyna, Tobias and Klein, 1994) with a Langevin piston (Feller and others, 1995). Each acts for half a step before
-// velocity Verlet and half a step after it, in mirrored order.
+// The extended variables of a step: a Nose-Hoover chain (Martyna, Klein and Tuckerman, 1992), the MTK barostat
+// (Martyna, Tobias and Klein, 1994) with a Langevin piston (Feller and others, 1995), and a given rate of strain by the
+// SLLOD equations (Evans and Morriss, 1984). Each acts for half a step before velocity Verlet and half a step after it,
+// in mirrored order. Velocities are relative to the motion of the box.
 #pragma once
 
+#include "kernels/md/atoms/atoms.hpp"
 #include "kernels/md/integrate/controls.hpp"
-#include "kernels/md/integrate/ensemble.hpp"
 #include "kernels/md/integrate/random.hpp"
 
 namespace a2::md {
 
-/// The operators of a half step. They leave the atoms alone, and gather their factors in `velocity_scale`.
+/// Some atoms' velocities, as a half step scales them without touching the atoms.
+struct ScaledVelocities {
+  Tensor<double> kinetic;
+  UpperTriangular scale = UpperTriangular::identity();
+
+  A2_FORMULA void multiply_by(const UpperTriangular& factor) {
+    kinetic = transformed(kinetic, factor);
+    scale = factor * scale;
+  }
+};
+
+/// The operators of a half step.
 struct CouplingHalfStep {
   Ensemble ensemble;
   ExtendedState extended;
-  Tensor<double> kinetic;
-  Xyz virial;
-  Xyz velocity_scale{1, 1, 1};
+  ScaledVelocities thermostatted;
+  ScaledVelocities others;
+  Tensor<double> virial{};
 
   /// Takes a copy of the controls, which a GPU can keep in its registers.
   A2_FORMULA CouplingHalfStep(const MdControls& controls, const Ensemble& of_step)
       : ensemble(of_step),
         extended(controls.extended),
-        kinetic(controls.velocity_sums.kinetic),
-        virial{controls.virial(0), controls.virial(1), controls.virial(2)} {}
-
-  A2_FORMULA double twice_kinetic(int axis) const {
-    return kinetic[axis] * velocity_scale[axis] * velocity_scale[axis];
+        thermostatted{controls.velocity_sums.kinetic},
+        others{controls.other_kinetic} {
+    A2_UNROLLED
+    for (int c = 0; c < 6; ++c) virial[c] = controls.virial(c);
   }
-  A2_FORMULA double twice_kinetic() const { return twice_kinetic(0) + twice_kinetic(1) + twice_kinetic(2); }
+
+  A2_FORMULA void store(MdControls& controls) const {
+    controls.extended = extended;
+    controls.velocity_scale = thermostatted.scale;
+    controls.other_velocity_scale = others.scale;
+  }
 
   /// Kicks the thermostats from the far end of the chain inwards, scales the velocities, and kicks them outwards again.
   A2_FORMULA void advance_nose_hoover_chain() {
@@ -36,77 +52,90 @@ struct CouplingHalfStep {
     const double dt = ensemble.dt;
     const double thermal_energy = ensemble.thermal_energy;
     const double outer_mass = thermal_energy * ensemble.nose_hoover_damping * ensemble.nose_hoover_damping;
-    const auto mass = [&](int k) { return k == 0 ? ensemble.degrees_of_freedom * outer_mass : outer_mass; };
+    const auto on_axes = [&](const Xyz& on, double otherwise) {
+      const Axes& axes = ensemble.thermostat_axes;
+      return Xyz{axes[0] ? on[0] : otherwise, axes[1] ? on[1] : otherwise, axes[2] ? on[2] : otherwise};
+    };
+    const auto twice_kinetic = [&] {
+      const Tensor<double>& kinetic = thermostatted.kinetic;
+      return dot(on_axes({kinetic[0], kinetic[1], kinetic[2]}, 0), {1, 1, 1});
+    };
+    const auto mass = [&](int k) { return k == 0 ? ensemble.thermostat_freedom * outer_mass : outer_mass; };
     const auto kick = [&](int k) {
-      const double excess = k == 0 ? twice_kinetic() - ensemble.degrees_of_freedom * thermal_energy
+      const double excess = k == 0 ? twice_kinetic() - ensemble.thermostat_freedom * thermal_energy
                                    : mass(k - 1) * rates[k - 1] * rates[k - 1] - thermal_energy;
       const double drag = k + 1 < nose_hoover_chain_length ? std::exp(-rates[k + 1] * dt / 8) : 1;
       rates[k] = (rates[k] * drag + excess / mass(k) * dt / 4) * drag;
     };
     A2_UNROLLED
     for (int k = nose_hoover_chain_length - 1; k >= 0; --k) kick(k);
-    for (double& scale : velocity_scale) scale *= std::exp(-rates[0] * dt / 2);
+    const double factor = std::exp(-rates[0] * dt / 2);
+    thermostatted.multiply_by({on_axes({factor, factor, factor}, 1), {}});
     A2_UNROLLED
     for (int k = 0; k < nose_hoover_chain_length; ++k) kick(k);
-  }
-
-  A2_FORMULA double strained_axes() const {
-    return (ensemble.strained[0] ? 1 : 0) + (ensemble.strained[1] ? 1 : 0) + (ensemble.strained[2] ? 1 : 0);
   }
 
   /// Accelerates the piston by V (P - P_target), and the MTK term 2 K / N_f.
   A2_FORMULA void kick_piston() {
     if (!ensemble.has_barostat()) return;
     const double volume = extended.box.volume();
-    Xyz force{};
+    Tensor<double> push{};
     A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!ensemble.strained[axis]) continue;
-      force[axis] = twice_kinetic(axis) + virial[axis] + ensemble.tail_virial / volume -
-                    ensemble.pressure[axis] * volume + twice_kinetic() / ensemble.degrees_of_freedom;
-    }
-    const double mean = (force[0] + force[1] + force[2]) / strained_axes();
+    for (int c = 0; c < 6; ++c) push[c] = thermostatted.kinetic[c] + others.kinetic[c];
+    const double on_each_axis =
+        ensemble.tail_virial / volume + (push[0] + push[1] + push[2]) / ensemble.degrees_of_freedom;
     A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!ensemble.strained[axis]) continue;
-      extended.strain_rates[axis] +=
-          (ensemble.isotropic ? mean : force[axis]) / ensemble.piston_mass() * ensemble.dt / 2;
-    }
+    for (int c = 0; c < 6; ++c) push[c] += virial[c] + (c < 3 ? on_each_axis : 0);
+    const UpperTriangular force = ensemble.cell.forces(push, volume);
+    const double per_force = ensemble.dt / 2 / ensemble.piston_mass();
+    A2_UNROLLED
+    for (int c = 0; c < 6; ++c) extended.piston_rates[c] += force[c] * per_force;
   }
 
-  /// Slows the atoms as the box expands.
+  /// Slows the atoms as the box expands, and turns them as it shears.
   A2_FORMULA void strain_velocities() {
-    const Xyz& rates = extended.strain_rates;
-    A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) {
-      const double rate = rates[axis] + (rates[0] + rates[1] + rates[2]) / ensemble.degrees_of_freedom;
-      velocity_scale[axis] *= std::exp(-rate * ensemble.dt / 2);
-    }
+    if (!ensemble.moves_box()) return;
+    const UpperTriangular& piston = extended.piston_rates;
+    const double mtk = (piston[0] + piston[1] + piston[2]) / ensemble.degrees_of_freedom;
+    const UpperTriangular rates{piston.diagonal + extended.driven_rates.diagonal + Xyz{mtk, mtk, mtk},
+                                piston.shear + extended.driven_rates.shear};
+    const UpperTriangular factor = exponential_of(rates, -ensemble.dt / 2);
+    thermostatted.multiply_by(factor);
+    others.multiply_by(factor);
   }
 
   /// Applies a whole step's friction and noise to the piston, which hold it at the temperature.
   A2_FORMULA void thermalise_piston() {
-    if (!ensemble.has_barostat()) {
-      extended.strain_rates = {};
-      return;
-    }
+    if (!ensemble.piston_has_friction) return;
+    const CellCoupling& cell = ensemble.cell;
     const double kept = std::exp(-ensemble.dt / ensemble.barostat_damping);
-    Xyz noise = RandomStream{ensemble.seed, Purpose::piston, ensemble.step}.normals(0);
+    const double variance = (1 - kept * kept) * ensemble.thermal_energy / ensemble.piston_mass();
+    const RandomStream stream{ensemble.seed, Purpose::piston, ensemble.step};
+    UpperTriangular noise{stream.normals(0), cell.frees_shear() ? stream.normals(1) : Xyz{}};
+    const double of_linked = noise[0] * std::sqrt(variance / std::fmax(cell.linked_axes(), 1.0));
+    const double spread = std::sqrt(variance);
     A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) {
-      double& rate = extended.strain_rates[axis];
-      if (!ensemble.strained[axis]) {
-        rate = 0;
-        continue;
-      }
-      const double mass = ensemble.piston_mass() * (ensemble.isotropic ? strained_axes() : 1);
-      rate = kept * rate + std::sqrt((1 - kept * kept) * ensemble.thermal_energy / mass) *
-                               (ensemble.isotropic ? noise[0] : noise[axis]);
+    for (int c = 0; c < 6; ++c) {
+      const double kick = c < 3 && cell.are_linked[c] ? of_linked : spread * noise[c];
+      extended.piston_rates[c] = cell.is_free[c] ? kept * extended.piston_rates[c] + kick : 0;
     }
+  }
+
+  /// Moves the box for the whole step, and returns its deformation.
+  A2_FORMULA UpperTriangular deform_box() {
+    UpperTriangular stretch = UpperTriangular::identity();
+    const UpperTriangular before = ensemble.strain_rate.any() ? extended.gradient() : stretch;
+    if (ensemble.has_barostat()) extended.deform(stretch = exponential_of(extended.piston_rates, ensemble.dt));
+    if (!ensemble.strain_rate.any()) return stretch;
+    const UpperTriangular driven = extended.stretch_for(ensemble.strain_rate, before, ensemble.dt);
+    extended.deform(driven);
+    A2_UNROLLED
+    for (int c = 0; c < 6; ++c) extended.driven_rates[c] = (c < 3 ? std::log(driven[c]) : driven[c]) / ensemble.dt;
+    return driven * stretch;
   }
 };
 
-/// The half step before `KickAndDrift`, which also scales the box for the whole step: a functor for one thread.
+/// The half step before `KickAndDrift`, which also moves the box for the whole step: a functor for one thread.
 struct CoupleBeforeStep {
   MdControls* controls;
   Ensemble at_build;  ///< The ensemble of the lists' first step.
@@ -116,16 +145,11 @@ struct CoupleBeforeStep {
     half.thermalise_piston();
     half.advance_nose_hoover_chain();
     half.kick_piston();
+    const UpperTriangular stretch = half.deform_box();
     half.strain_velocities();
-
-    Xyz stretch{};
-    A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) stretch[axis] = std::exp(half.extended.strain_rates[axis] * at_build.dt);
-    half.extended.box = half.extended.box.deformed({stretch, {}});
-    controls->displacement.note_box(half.extended.box);
-    controls->extended = half.extended;
-    controls->velocity_scale = half.velocity_scale;
+    if (at_build.moves_box()) controls->displacement.note_box(half.extended.box);
     controls->stretch = stretch;
+    half.store(*controls);
   }
 };
 
@@ -139,14 +163,9 @@ struct CoupleAfterStep {
     half.strain_velocities();
     half.kick_piston();
     half.advance_nose_hoover_chain();
-
-    const Xyz& scale = half.velocity_scale;
-    Tensor<double> factors = outer_product(1.0, scale[0], scale[1], scale[2]);
-    A2_UNROLLED
-    for (int component = 0; component < 6; ++component)
-      controls->velocity_sums.kinetic[component] = half.kinetic[component] * factors[component];
-    controls->extended = half.extended;
-    controls->velocity_scale = scale;
+    controls->velocity_sums.kinetic = half.thermostatted.kinetic;
+    controls->other_kinetic = half.others.kinetic;
+    half.store(*controls);
   }
 };
 
@@ -156,7 +175,8 @@ struct ScaleVelocities {
   const MdControls* controls;
 
   A2_FORMULA void operator()(Index n) const {
-    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] *= controls->velocity_scale[axis];
+    Xyz scaled = controls->velocity_scale * atoms.velocity(n);
+    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] = scaled[axis];
   }
 };
 

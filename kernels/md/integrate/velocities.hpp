@@ -1,4 +1,5 @@
-// Functors for each atom that draw initial velocities, and remove the motion of the centre of mass.
+// Functors for each atom that draw initial velocities, and remove the motion of the centre of mass. They leave
+// the driven parts of velocities at zero, so `DriveGroups` must follow.
 #pragma once
 
 #include "kernels/device/combine.hpp"
@@ -14,13 +15,13 @@ struct DrawVelocities {
 
   A2_FORMULA void operator()(Index n) const {
     Xyz normals = stream.normals(atoms.identity(n).index);
-    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] = normals[axis] / std::sqrt(atoms.mass(n));
+    atoms.velocity(n) = atoms.rules.free_part(atoms.groups(n), 1 / std::sqrt(atoms.mass(n)) * normals);
   }
 };
 
 struct MomentumSums {
   Xyz momentum;
-  double mass;
+  Xyz mass;  ///< The mass that is free to move along each axis.
   double twice_kinetic_energy;
 };
 
@@ -30,8 +31,8 @@ struct SumMomentum {
 
   A2_FORMULA MomentumSums operator()(Index n) const {
     const double mass = atoms.mass(n);
-    const Xyz& v = atoms.velocity(n);
-    return {mass * v, mass, mass * dot(v, v)};
+    const Xyz v = atoms.free_velocity(n);
+    return {mass * v, atoms.rules.free_part(atoms.groups(n), {mass, mass, mass}), mass * dot(v, v)};
   }
 };
 
@@ -42,7 +43,7 @@ struct AdjustVelocities {
   double scale;
 
   A2_FORMULA void operator()(Index n) const {
-    for (int axis = 0; axis < 3; ++axis) atoms.velocity(n)[axis] = (atoms.velocity(n)[axis] - shift[axis]) * scale;
+    atoms.velocity(n) = atoms.rules.free_part(atoms.groups(n), scale * (atoms.velocity(n) - shift));
   }
 };
 

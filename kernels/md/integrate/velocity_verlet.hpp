@@ -13,6 +13,24 @@ A2_FORMULA double half_kicked(double velocity, double force, double inverse_mass
   return std::fma(force, inverse_mass * (dt / 2), velocity);
 }
 
+A2_FORMULA Xyz half_kicked(const Xyz& velocity, const Xyz& force, double inverse_mass, double dt) {
+  const auto along = [&](int axis) { return half_kicked(velocity[axis], force[axis], inverse_mass, dt); };
+  return {along(0), along(1), along(2)};
+}
+
+/// A velocity after a step's Langevin friction, which leaves the part `kept`, and its noise.
+A2_FORMULA Xyz thermalised(const Xyz& velocity, double kept, double thermal_energy, double inverse_mass,
+                           const Xyz& normals) {
+  return kept * velocity + std::sqrt((1 - kept * kept) * thermal_energy * inverse_mass) * normals;
+}
+
+/// The move of a drift that has one velocity for half a step and another for the rest, in a box that deforms meanwhile.
+A2_FORMULA Move drift(const Xyz& before, const Xyz& after, double dt, const UpperTriangular& stretch) {
+  Xyz half = dt / 4 * (before + after);
+  Xyz whole = half + stretch * half;
+  return {{whole[0], whole[1], whole[2]}, {after[0], after[1], after[2]}};
+}
+
 enum class Friction : std::uint8_t { none, langevin };
 
 /// The first half of the step, as a mover: half a kick, then a whole step's drift. Langevin friction and noise act half
@@ -26,27 +44,17 @@ struct KickAndDrift {
   double deferred_dt;  ///< The last step's dt, if its `HalfKick` was deferred to this pass; else 0.
 
   A2_FORMULA Move operator()(Index n) const {
-    constexpr bool is_langevin = friction == Friction::langevin;
-    const double dt = at_build.dt;
     const double inverse_mass = 1 / atoms.mass(n);
-    Xyz noise{};
-    double spread = 0;
-    if constexpr (is_langevin) {
+    Xyz at_start = half_kicked(atoms.velocity(n), atoms.forces[n], inverse_mass, deferred_dt);
+    Xyz before = half_kicked(controls->velocity_scale * at_start, atoms.forces[n], inverse_mass, at_build.dt);
+    if constexpr (friction == Friction::langevin) {
       Ensemble ensemble = at_build.after(controls->displacement.age);
-      noise = RandomStream{ensemble.seed, Purpose::langevin, ensemble.step}.normals(atoms.identity(n).index);
-      spread = std::sqrt((1 - kept * kept) * ensemble.thermal_energy * inverse_mass);
+      Xyz normals = RandomStream{ensemble.seed, Purpose::langevin, ensemble.step}.normals(atoms.identity(n).index);
+      return drift(before, thermalised(before, kept, ensemble.thermal_energy, inverse_mass, normals), at_build.dt,
+                   controls->stretch);
+    } else {
+      return drift(before, before, at_build.dt, controls->stretch);
     }
-    Xyz velocity{};
-    Xyz drift{};
-    A2_UNROLLED
-    for (int axis = 0; axis < 3; ++axis) {
-      const double force = atoms.forces[n][axis];
-      const double at_start = half_kicked(atoms.velocity(n)[axis], force, inverse_mass, deferred_dt);
-      const double before = half_kicked(at_start * controls->velocity_scale[axis], force, inverse_mass, dt);
-      velocity[axis] = is_langevin ? kept * before + spread * noise[axis] : before;
-      drift[axis] = (before + velocity[axis]) * dt * (1 + controls->stretch[axis]) / 4;
-    }
-    return {{drift[0], drift[1], drift[2]}, {velocity[0], velocity[1], velocity[2]}};
   }
 };
 

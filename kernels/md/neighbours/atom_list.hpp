@@ -32,6 +32,16 @@ struct AtomList {
 
   A2_FORMULA static int room_for(const Layers& counts) { return 2 * counts.outer - counts.core; }
   A2_FORMULA AtomEntry* entries_of(Index cluster) const { return entries + offsets[cluster]; }
+
+  /// Calls `visit(packed index, Listing)` for each atom in the inner layer of an atom's cluster, one at a time.
+  template <class Visit>
+  A2_FORMULA void for_each_neighbour(Index atom, const Visit& visit) const {
+    const AtomEntry* const listed = entries_of(atom / cluster_size);
+    const int count = counts[atom / cluster_size].inner;
+    for (int n = 0; n < count; ++n)
+      visit(packed_index_in(listed[n]),
+            Listing{is_excluded_by(listed[n], static_cast<int>(atom % cluster_size)), false});
+  }
 };
 
 }  // namespace a2::md

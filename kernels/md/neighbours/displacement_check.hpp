@@ -2,6 +2,8 @@
 // that no pair inside the cutoff is missed, by bounding how far atoms have moved.
 #pragma once
 
+#include <limits>
+
 #include "kernels/md/atoms/box.hpp"
 
 namespace a2::md {
@@ -32,6 +34,7 @@ struct SquaredMoves {
 struct ListLimits {
   int most_steps;
   Xyz least_scale, most_scale;  ///< The factors by which the box's edges may change, before PME must be looked at.
+  double most_shear = std::numeric_limits<double>::infinity();  ///< The same for `UpperTriangular::shear_bound`.
 };
 
 /// Whether the neighbour lists still hold. It lives on the device, and the host queues many steps before it looks.
@@ -39,9 +42,9 @@ struct ListLimits {
 /// `decide` comes between a move and its forces, and needs the largest moves on all ranks. GPUs that would wait for
 /// each other there `forecast` from the last step instead, and `verify` that once the forces are found.
 struct DisplacementCheck {
-  SquaredMoves largest{};  ///< The largest moves of any atom on any rank.
-  Xyz listed_lengths{};    ///< The box's edges when the lists were built.
-  Xyz scale{};             ///< The factors by which they have grown since.
+  SquaredMoves largest{};          ///< The largest moves of any atom on any rank.
+  UpperTriangular listed_edges{};  ///< The box's edges when the lists were built.
+  UpperTriangular scale{};         ///< The deformation since then.
   ListLimits limits{};
   double inner_margin{};              ///< How much closer two atoms can come before the inner list could miss them.
   double since_rebuild{}, in_step{};  ///< The roots of `largest`, at the last check.
@@ -53,16 +56,17 @@ struct DisplacementCheck {
 
   /// The state of lists that have just been built and pruned.
   A2_FORMULA static DisplacementCheck of_new_lists(const Box& box, const ListRanges& ranges, const ListLimits& limits) {
-    return {.listed_lengths = box.lengths(), .scale = {1, 1, 1}, .limits = limits, .inner_margin = ranges.inner_skin};
+    return {.listed_edges = box.edges(),
+            .scale = UpperTriangular::identity(),
+            .limits = limits,
+            .inner_margin = ranges.inner_skin};
   }
 
-  A2_FORMULA void note_box(const Box& box) {
-    scale = {box.length(0) / listed_lengths[0], box.length(1) / listed_lengths[1], box.length(2) / listed_lengths[2]};
-  }
+  A2_FORMULA void note_box(const Box& box) { scale = box.edges() / listed_edges; }
 
   /// Decides whether to prune or rebuild, once `largest` is that of the new positions. `stretch` is the box's in this
   /// step.
-  A2_FORMULA void decide(const ListRanges& ranges, const Xyz& stretch) {
+  A2_FORMULA void decide(const ListRanges& ranges, const UpperTriangular& stretch) {
     if (is_stale) return;
     take_in_move(ranges, stretch);
     must_prune = !is_stale && inner_margin < 0;
@@ -70,7 +74,7 @@ struct DisplacementCheck {
   }
 
   /// Decides as if the atoms had moved a little more than in the last step. The lists' first step has none to go by.
-  A2_FORMULA void forecast(const ListRanges& ranges, const Xyz& stretch) {
+  A2_FORMULA void forecast(const ListRanges& ranges, const UpperTriangular& stretch) {
     if (is_stale) return;
     constexpr double caution = 1.25;
     is_stale = would_expire(ranges, since_rebuild + in_step);
@@ -79,7 +83,7 @@ struct DisplacementCheck {
   }
 
   /// Checks a forecast against `largest`. If it was too hopeful, the forces may have missed a pair, and do not count.
-  A2_FORMULA void verify(const ListRanges& ranges, const Xyz& stretch) {
+  A2_FORMULA void verify(const ListRanges& ranges, const UpperTriangular& stretch) {
     if (!is_forecast) return;
     is_forecast = false;
     take_in_move(ranges, stretch);
@@ -88,28 +92,30 @@ struct DisplacementCheck {
   }
 
  private:
-  A2_FORMULA static double least_of(const Xyz& factors) {
-    return std::fmin(std::fmin(1.0, factors[0]), std::fmin(factors[1], factors[2]));
+  // Bounds on the factors by which a small deformation changes any length, which also bound 1.
+  A2_FORMULA static double least_of(const UpperTriangular& change) {
+    return std::fmin(std::fmin(1.0, change[0]), std::fmin(change[1], change[2])) - change.shear_bound();
   }
-  A2_FORMULA static double most_of(const Xyz& factors) {
-    return std::fmax(std::fmax(1.0, factors[0]), std::fmax(factors[1], factors[2]));
+  A2_FORMULA static double most_of(const UpperTriangular& change) {
+    return std::fmax(std::fmax(1.0, change[0]), std::fmax(change[1], change[2])) + 2 * change.shear_bound();
   }
 
   /// How much closer two atoms can come in a step in which none moves further than `move`.
-  A2_FORMULA static double approach(const ListRanges& ranges, const Xyz& stretch, double move) {
+  A2_FORMULA static double approach(const ListRanges& ranges, const UpperTriangular& stretch, double move) {
     return 2 * move + (1 - least_of(stretch)) * ranges.inner();
   }
 
   /// Whether the outer lists end with this step, if no atom is further than `distance` from where it was listed.
   A2_FORMULA bool would_expire(const ListRanges& ranges, double distance) const {
-    bool is_past_limit = age >= limits.most_steps || most_of(scale) - least_of(scale) > most_strain_between_lists;
+    bool is_past_limit = age >= limits.most_steps || scale.shear_bound() > limits.most_shear ||
+                         most_of(scale) - least_of(scale) > most_strain_between_lists;
     A2_UNROLLED
     for (int axis = 0; axis < 3; ++axis)
       is_past_limit |= scale[axis] < limits.least_scale[axis] || scale[axis] > limits.most_scale[axis];
     return is_past_limit || least_of(scale) * ranges.outer() - 2 * distance < ranges.cutoff;
   }
 
-  A2_FORMULA void take_in_move(const ListRanges& ranges, const Xyz& stretch) {
+  A2_FORMULA void take_in_move(const ListRanges& ranges, const UpperTriangular& stretch) {
     since_rebuild = std::sqrt(largest.since_rebuild);
     in_step = std::sqrt(largest.in_step);
     has_blown_up = in_step > ranges.cutoff || !(least_of(stretch) > 0.5 && most_of(scale) < 2);

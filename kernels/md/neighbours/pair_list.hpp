@@ -26,6 +26,12 @@ struct ExclusionMask {
   A2_FORMULA std::uint32_t from(unsigned i, unsigned n) const { return words[i * per_atom + n / 32] >> (n % 32); }
 };
 
+/// How a list holds the pair of an atom and one of its neighbours.
+struct Listing {
+  bool is_excluded;
+  bool is_listed_once;  ///< Whether the neighbour's own list lacks the pair, as in a half list.
+};
+
 struct PairList {
   Index* offsets;
   int* entries;
@@ -43,6 +49,22 @@ struct PairList {
 
   A2_FORMULA ExclusionMask exclusion_mask_of(Index cluster) const {
     return {exclusion_masks + cluster * cluster_size * words_per_atom, static_cast<unsigned>(words_per_atom)};
+  }
+
+  /// Calls `visit(packed index, Listing)` for each atom in the inner layer of an atom's cluster, one at a time.
+  template <class Visit>
+  A2_FORMULA void for_each_neighbour(Index atom, const Visit& visit) const {
+    const Index cluster = atom / cluster_size;
+    const Layers layers = counts[cluster];
+    const int* const listed = entries_of(cluster);
+    for (int entry = 0; entry < layers.inner; ++entry) {
+      const std::uint32_t excluded =
+          entry < layers.masked ? exclusion_mask_of(cluster).from(atom % cluster_size, entry * cluster_size) : 0;
+      for (int i = 0; i < cluster_size; ++i) {
+        visit(Index{listed[entry]} * cluster_size + i,
+              Listing{(excluded >> i & 1) != 0, is_half && listed[entry] != cluster});
+      }
+    }
   }
 
   /// Takes the entry at `place` into a layer that ends before it. Returns its new place.

@@ -1,6 +1,7 @@
 // What a trajectory's frame takes of each atom, packed on the device so that no more has to reach the host.
 #pragma once
 
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/atoms/atoms.hpp"
 
 namespace a2::md {
@@ -18,6 +19,20 @@ struct FrameAtom {
 struct AtomMeasures {
   double energy;          ///< The atom's share of the potential energy.
   Tensor<double> stress;  ///< Its stress times its volume, as LAMMPS's stress/atom has it.
+};
+
+/// Finds each atom's measures from its tally. Its stress has its thermal motion too.
+struct MeasureAtoms {
+  Atoms atoms;
+  const Tally* tallies;
+  double pressure_of_epv;
+  AtomMeasures* measures;
+
+  A2_FORMULA void operator()(Index n) const {
+    const auto [x, y, z] = atoms.free_velocity(n);
+    measures[n] = {energy_in(tallies[n]), outer_product(-pressure_of_epv * atoms.mass(n), x, y, z)};
+    add_weighted(measures[n].stress, -pressure_of_epv, virial_in(tallies[n]));
+  }
 };
 
 /// Packs a rank's atoms from `first` on, in the order in which it holds them.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/device/combine.hpp"
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/atoms/packed_coordinates.hpp"
 #include "kernels/md/pair/pair_interaction.hpp"
 #include "kernels/md/pair/splines.hpp"
@@ -83,6 +84,15 @@ struct Embed {
     slopes[n] = static_cast<Real>(f.slope);
     return f.value + f.slope * (beyond > 0 ? beyond : smaller(rho, 0.0));
   }
+};
+
+/// Adds each atom's embedding energy to its tally.
+template <class Real>
+struct TallyEmbedding {
+  Embed<Real> embed;
+  Tally* tallies;
+
+  A2_FORMULA void operator()(Index n) const { tallies[n][0] += embed(n); }
 };
 
 /// Fills the outbox of the exchange of dF/drho: a functor for each image that goes to another rank.

@@ -13,6 +13,7 @@
 #include "kernels/md/pair/embedded_atom.hpp"
 #include "kernels/md/pair/pair_styles.hpp"
 #include "kernels/md/pair/real_space_ewald.hpp"
+#include "kernels/md/pair/tabulated.hpp"
 #include "kernels/md/pair/type_tables.hpp"
 
 namespace a2::md {
@@ -79,6 +80,10 @@ using StyleEvaluators = std::conditional_t<
                       Charged<FewTypes<Style, Real>, RealSpaceEwald<Real, EwaldFit::fine>>>>;
 
 template <class Real>
+using TabulatedEvaluators =
+    std::variant<Uncharged<Tabulated<Real>>, Charged<Tabulated<Real>, RealSpaceEwald<Real, EwaldFit::fine>>>;
+
+template <class Real>
 using EamEvaluators = std::variant<EamDensity<Real, EamTypes::one>, EamDensity<Real, EamTypes::several>,
                                    EamForce<Real, EamTypes::one>, EamForce<Real, EamTypes::several>>;
 
@@ -88,7 +93,7 @@ struct PairEvaluator;
 /// Any evaluator of any style.
 template <class Real, class... Styles>
 struct PairEvaluator<Real, StyleTable<Styles...>> {
-  std::variant<StyleEvaluators<Styles, Real>..., EamEvaluators<Real>> by_style;
+  std::variant<StyleEvaluators<Styles, Real>..., TabulatedEvaluators<Real>, EamEvaluators<Real>> by_style;
 
   /// Calls `visitor` with the evaluator as its own type.
   template <class Visitor>

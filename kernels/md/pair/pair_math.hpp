@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 
 #include "kernels/device/portable.hpp"
 
@@ -33,14 +34,22 @@ A2_FORMULA Real look_up(const ByFewTypes<Real>& values, Real type) {
   return values[static_cast<int>(type)];
 }
 
+/// The choice between two values that a formula makes in place of a branch.
+template <std::floating_point Real>
+A2_FORMULA Real either(bool is_first, Real first, Real second) {
+  return is_first ? first : second;
+}
+
 A2_FORMULA double inverse_square_root(double x) { return 1 / std::sqrt(x); }
 A2_FORMULA double reciprocal(double x) { return 1 / x; }
 A2_FORMULA double square_root(double x) { return std::sqrt(x); }
 A2_FORMULA double exponential(double x) { return std::exp(x); }
+A2_FORMULA double logarithm(double x) { return std::log(x); }
 A2_FORMULA double round_down(double x) { return std::floor(x); }
 A2_FORMULA double smaller(double a, double b) { return a < b ? a : b; }
 A2_FORMULA float square_root(float x) { return std::sqrt(x); }
 A2_FORMULA float exponential(float x) { return std::exp(x); }
+A2_FORMULA float logarithm(float x) { return std::log(x); }
 A2_FORMULA float round_down(float x) { return std::floor(x); }
 
 A2_FORMULA float smaller(float a, float b) {

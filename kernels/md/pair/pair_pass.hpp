@@ -47,6 +47,10 @@ struct ClusterPairPass : PairPass<Real> {
 
 enum class Prunes : std::uint8_t { never, if_due, always };
 
+A2_FORMULA bool is_due(Prunes prunes, const DisplacementCheck& check) {
+  return prunes == Prunes::always || (prunes == Prunes::if_due && check.must_prune);
+}
+
 /// A GPU's pass, with its list. The first pass after a move also prunes that.
 template <class Real>
 struct AtomPairPass : PairPass<Real> {

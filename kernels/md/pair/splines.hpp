@@ -15,6 +15,25 @@ struct ValueAndSlope {
   V slope;
 };
 
+/// A cubic's value at a fraction of its interval, and its slope per interval.
+template <class V>
+A2_FORMULA ValueAndSlope<V> cubic_at(const std::array<V, 4>& coefficients, V t) {
+  auto [a, b, c, d] = coefficients;
+  return {((d * t + c) * t + b) * t + a, (V(3) * d * t + V(2) * c) * t + b};
+}
+
+/// The cubic with these values, and slopes per interval, at its two ends.
+inline Cubic<double> hermite_cubic(ValueAndSlope<double> start, ValueAndSlope<double> end) {
+  const double rise = end.value - start.value;
+  return {{start.value, start.slope, 3 * rise - 2 * start.slope - end.slope, start.slope + end.slope - 2 * rise}};
+}
+
+template <class Real>
+Cubic<Real> rounded_to(const Cubic<double>& exact) {
+  const auto [a, b, c, d] = exact.numbers;
+  return {{static_cast<Real>(a), static_cast<Real>(b), static_cast<Real>(c), static_cast<Real>(d)}};
+}
+
 /// Where a point lies on a spline's grid.
 template <class V>
 struct GridPoint {
@@ -39,9 +58,8 @@ struct Splines {
 
   template <class V>
   A2_FORMULA ValueAndSlope<V> operator()(V function, const GridPoint<V>& point) const {
-    const V t = point.fraction;
-    auto [a, b, c, d] = look_up(cubics, function * intervals + point.interval);
-    return {((d * t + c) * t + b) * t + a, ((Real{3} * d * t + Real{2} * c) * t + b) * inverse_spacing};
+    auto [value, slope] = cubic_at(look_up(cubics, function * intervals + point.interval), point.fraction);
+    return {value, slope * inverse_spacing};
   }
 };
 

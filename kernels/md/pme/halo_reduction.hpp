@@ -30,8 +30,7 @@ struct CopyTable {
   template <class Visit>
   A2_FORMULA void for_each(int point, const Visit& visit) const {
     const Index* const row = offsets + Index{point} * per_point;
-    visit(row[0]);  // The local grids cover the whole grid.
-    for (int n = 1; n < per_point && row[n] != none; ++n) visit(row[n]);
+    for (int n = 0; n < per_point && row[n] != none; ++n) visit(row[n]);
   }
 };
 

@@ -2,8 +2,9 @@
 //
 //   G(k) = (4 pi / V) exp(-k^2 / (4 splitting^2)) D(k) / k^2,     energy = sum of G |charge|^2 / 2,
 //
-// where D undoes the smoothing by the B-splines. All but 1 / k^2 is a product over the axes, so a new box needs only
-// three short tables. The energy and virial are those of Essmann et al., J. Chem. Phys. 103, 8577, 1995.
+// where D undoes the smoothing by the B-splines. In an orthogonal, periodic box all but 1 / k^2 is a product over the
+// axes, so a new box needs only three short tables; general_influence.hpp serves any other. The energy and virial are
+// those of Essmann et al., J. Chem. Phys. 103, 8577, 1995.
 #pragma once
 
 #include <numbers>
@@ -41,7 +42,8 @@ struct AxisWave {
 template <class Real>
 struct TabulateInfluence {
   const MdControls* controls;
-  double splitting;
+  double splitting;  ///< Infinite to leave the Gaussian out, for `GeneralInfluence`.
+  Xyz span;          ///< The grid's period along each axis, in box lengths.
   const AxisWave* waves;
   Real* wavenumbers;
   Real* factors;
@@ -50,8 +52,8 @@ struct TabulateInfluence {
     if (controls->displacement.is_stale) return;
     const Box& box = controls->extended.box;
     const auto [axis, wave, deconvolution] = waves[n];
-    const double k = 2 * std::numbers::pi * wave / box.length(axis);
-    const double constant = axis == 0 ? 4 * std::numbers::pi / box.volume() : 1;
+    const double k = 2 * std::numbers::pi * wave / (box.length(axis) * span[axis]);
+    const double constant = axis == 0 ? 4 * std::numbers::pi / (box.volume() * span[0] * span[1] * span[2]) : 1;
     wavenumbers[n] = static_cast<Real>(k);
     factors[n] = static_cast<Real>(constant * deconvolution * std::exp(-k * k / (4 * splitting * splitting)));
   }

@@ -7,6 +7,7 @@
 #include "base/build.hpp"
 #include "kernels/device/combine.hpp"
 #include "kernels/device/device.hpp"
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/integrate/controls.hpp"
 #include "kernels/md/pme/b_splines.hpp"
 
@@ -37,9 +38,9 @@ struct PlaceInLocalGrid {
 
 /// A local grid's extent along one axis.
 struct LocalGridAxis {
-  int points;  ///< The points of the whole PME grid.
-  int first;   ///< The local grid's first point, in the PME grid.
-  int cells;   ///< The cells in which an atom may be.
+  double points;  ///< The points of the PME grid within the box: all of them, unless it goes on beyond walls.
+  int first;      ///< The local grid's first point, in the PME grid.
+  int cells;      ///< The cells in which an atom may be.
 
   A2_FORMULA double cells_per_length(const Box& box, int axis) const { return points / box.length(axis); }
 
@@ -97,6 +98,38 @@ void interpolate_forces(Device& device, const LocalGrid<Real>& grid) {
   }
   interpolate_forces_on_cpu(grid);
 }
+
+/// Adds half of each atom's charge times the local grid's potential to one or two entries of its tally.
+template <class Real>
+struct TallyPotential {
+  LocalGrid<Real> grid;
+  Tally* tallies;
+  Tally entries;  ///< 1 for each entry that gets it, and 0 for the rest.
+
+  A2_FORMULA void operator()(Index n) const {
+    constexpr int highest_order = spline_orders.back();
+    const int lanes = spline_lanes(grid.order);
+    Int3 corner{};
+    std::array<std::array<double, highest_order>, 3> weights{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto [cell, offset] =
+          grid.axes[axis].template place<Real>(grid.controls->extended.box, axis, grid.atoms.position(n));
+      corner[axis] = cell;
+      for (int point = 0; point < grid.order; ++point) {
+        for (int power = grid.order - 1; power >= 0; --power)
+          weights[axis][point] = weights[axis][point] * offset + grid.polynomials[power * lanes + point];
+      }
+    }
+    double potential = 0;
+    for (int k = 0; k < grid.order; ++k) {
+      for (int j = 0; j < grid.order; ++j) {
+        const Real* const row = grid.values + grid.index_of(corner[0], corner[1] + j, corner[2] + k);
+        for (int i = 0; i < grid.order; ++i) potential += weights[2][k] * weights[1][j] * weights[0][i] * row[i];
+      }
+    }
+    add_weighted(tallies[n], grid.atoms.charge(n) * potential / 2, entries);
+  }
+};
 
 /// Finds the largest magnitude of a charge, as a functor for each atom.
 struct LargestCharge {

@@ -18,9 +18,16 @@ struct SavedStages {
 }  // namespace
 
 Measurements::Measurements(comm::ParallelContext& context, const MdCase& md)
-    : md_(md),
-      origins_(md.measures_diffusion() ? std::make_unique<TimeOrigins>(context, md) : nullptr),
-      unsampled_(md, {}, origins_.get()) {}
+    : md_(md), origins_(md.measures_diffusion() ? std::make_unique<TimeOrigins>(context, md) : nullptr) {
+  for (Index stage = 0; stage < std::ssize(md.stages); ++stage)
+    unsampled_.emplace_back(md, Range{stage, stage + 1}, origins_.get());
+}
+
+/// A stage that measured while it was the last keeps its results when the run gains another.
+bool Measurements::has_several_stages() const {
+  const auto has_stopped = [&](const StageSamples& samples) { return !md_.stages[samples.stages().begin].measures; };
+  return std::ranges::count(md_.stages, true, &Stage::measures) + std::ranges::count_if(sampled_, has_stopped) > 1;
+}
 
 void Measurements::count_memory(MemoryTally& tally, const MdCase& md, int ranks) {
   if (md.measures_diffusion()) TimeOrigins::count_memory(tally, md.system, ranks);
@@ -35,12 +42,12 @@ bool Measurements::are_precise_enough() const {
                       [](const Stage& later) { return later.measures; });
 }
 
-bool Measurements::averages_at(Index step, double time, Index stage) const {
-  return is_on(time, stage) && step % md_.averaging.every == 0;
+bool Measurements::needs_thermo_at(Index step, double time, Index stage) const {
+  return is_on(time, stage) && unsampled_[stage].needs_thermo_at(step);
 }
 
 bool Measurements::samples_at(Index step, double time, Index stage) const {
-  return is_on(time, stage) && unsampled_.is_due_at(step);
+  return is_on(time, stage) && unsampled_[stage].is_due_at(step);
 }
 
 void Measurements::sample(MdSolver& solver, Index step, double time, Index stage) {
@@ -50,7 +57,7 @@ void Measurements::sample(MdSolver& solver, Index step, double time, Index stage
 }
 
 io::Row Measurements::results(const io::Row& now) const {
-  if (!has_samples()) return unsampled_.results(now);
+  if (!has_samples()) return unsampled_.front().results(now);
   io::Row results = sampled_.back().results(now);
   if (!has_several_stages()) return results;
   for (const StageSamples& samples : sampled_) {
@@ -128,13 +135,16 @@ void Measurements::restore(const io::Tables& state, double now) {
 void Measurements::refuse_uneven_origins(const io::Tables& state) const {
   const SavedClock saved(state);
   const auto times = state.find("diffusion.times");
-  if (!origins_ || times == state.end() || times->second.empty() || times->second.front() == saved.time) return;
+  const bool has_origins =
+      origins_ && times != state.end() && !times->second.empty() && times->second.front() != saved.time;
+  const bool correlates = state.contains("viscosity.recent") || state.contains("conductivity.recent");
+  if (!has_origins && !correlates) return;
   const bool is_sampling = records_in<SavedStages>(state.at("sampled_stages")).back().end > saved.stage;
   if (md_.averaging.start > saved.time || !is_sampling) return;
   throw InputError(fmt::format(
-      "this run is measuring diffusion, whose time origins another time.dt would space unevenly. Keep time.dt = {}, or "
+      "this run is measuring {}, whose time origins another time.dt would space unevenly. Keep time.dt = {}, or "
       "begin new averages with a statistics.start after {}",
-      saved.dt, saved.time));
+      has_origins ? "diffusion" : "a Green-Kubo integral", saved.dt, saved.time));
 }
 
 /// The stages of a checkpoint that does not list them. It has one set of samples, from all that had measured so far.

@@ -22,13 +22,13 @@ class Measurements {
   /// Whether `statistics.precision` is reached. Only the last measuring stage counts, or later ones would be skipped.
   bool are_precise_enough() const;
 
-  /// Whether the thermodynamic averages take a sample at this step, which then needs its energies and virial.
-  bool averages_at(Index step, double time, Index stage) const;
+  /// Whether a sample at this step needs its energies and virial.
+  bool needs_thermo_at(Index step, double time, Index stage) const;
 
   /// Whether anything takes a sample at this step.
   bool samples_at(Index step, double time, Index stage) const;
 
-  /// Samples whatever is due. The solver must be synchronised, with its sums if `averages_at`.
+  /// Samples whatever is due. The solver must be synchronised, with its sums if `needs_thermo_at`.
   void sample(MdSolver& solver, Index step, double time, Index stage);
 
   /// The run's results. `now` is a row of the history, or empty; it stands in for averages that have no samples.
@@ -50,13 +50,13 @@ class Measurements {
 
  private:
   bool is_on(double time, Index stage) const { return md_.stages[stage].measures && time >= md_.averaging.start; }
-  bool has_several_stages() const { return std::ranges::count(md_.stages, true, &Stage::measures) > 1; }
+  bool has_several_stages() const;
   std::string prefix_in_checkpoint(std::size_t n) const;
   Range pooled_stages(const io::Tables& state, double now) const;
 
   const MdCase& md_;
   std::unique_ptr<TimeOrigins> origins_;  ///< The time origins of the latest stage with samples, if it needs any.
-  StageSamples unsampled_;                ///< A stage that never gets a sample, to ask what is due.
+  std::vector<StageSamples> unsampled_;   ///< For each stage, one that never gets a sample, to ask what is due.
   std::vector<StageSamples> sampled_;
 };
 

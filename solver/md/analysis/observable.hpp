@@ -1,5 +1,5 @@
 // The interface of an MD measurement, such as g(r). To add one, derive from `Observable`, read its keys in
-// solver/md/case/md_case.cpp, and list it in `make_observables`.
+// solver/md/case/measurement_case.cpp, and list it in `make_observables`.
 #pragma once
 
 #include <memory>
@@ -24,6 +24,8 @@ class Observable {
   virtual ~Observable() = default;
 
   virtual bool is_due_at(Index step) const = 0;
+  /// Whether a sample reads the solver's energies, virial or kinetic energy.
+  virtual bool needs_thermo() const { return false; }
 
   /// Takes a sample, collectively, from a solver that has been synchronised. Any numbers that it returns join the
   /// stage's averages, which give them error bars and keep them in checkpoints.
@@ -41,8 +43,8 @@ class Observable {
   virtual void restore(const io::Tables& /*state*/) {}
 };
 
-/// A case's measurements, without samples, in the order in which they are taken and reported. `origins` is null unless
+/// A stage's measurements, without samples, in the order in which they are taken and reported. `origins` is null unless
 /// the case measures diffusion.
-std::vector<std::unique_ptr<Observable>> make_observables(const MdCase& md, TimeOrigins* origins);
+std::vector<std::unique_ptr<Observable>> make_observables(const MdCase& md, const Stage& stage, TimeOrigins* origins);
 
 }  // namespace a2::md

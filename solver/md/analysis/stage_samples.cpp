@@ -14,7 +14,7 @@ void add_mass_density(const MdCase& md, io::Row& results) {
   const std::vector<double> counts = md.system.count_by_type();
   const double mean_mass = std::inner_product(counts.begin(), counts.end(), md.masses.begin(), 0.0) / md.system.size();
   for (const auto& [name, value] : io::Row(results)) {
-    if (name.starts_with("number_"))
+    if (name.starts_with("number_density"))
       results.push_back({"mass" + name.substr(name.find('_')), value * mean_mass / daltons_per_cubic_angstrom});
   }
 }
@@ -22,7 +22,7 @@ void add_mass_density(const MdCase& md, io::Row& results) {
 }  // namespace
 
 StageSamples::StageSamples(const MdCase& md, Range stages, TimeOrigins* origins)
-    : md_(md), stages_(stages), observables_(make_observables(md, origins)) {}
+    : md_(md), stages_(stages), observables_(make_observables(md, md.stages[stages.begin], origins)) {}
 
 std::string StageSamples::label() const {
   return stages_.size() == 1 ? std::to_string(stages_.end) : fmt::format("{}to{}", stages_.begin + 1, stages_.end);
@@ -33,10 +33,19 @@ bool StageSamples::is_due_at(Index step) const {
          std::ranges::any_of(observables_, [&](const auto& observable) { return observable->is_due_at(step); });
 }
 
+bool StageSamples::needs_thermo_at(Index step) const {
+  const auto needs_it = [&](const auto& observable) {
+    return observable->needs_thermo() && observable->is_due_at(step);
+  };
+  return step % md_.averaging.every == 0 || std::ranges::any_of(observables_, needs_it);
+}
+
 void StageSamples::sample(MdSolver& solver, Index step, double time) {
   if (step % md_.averaging.every == 0) {
     if (thermodynamic_samples() == 0) averaging_began_ = time;
-    averages_.add(averaged_quantities(md_, thermodynamics(md_, md_.stages[stages_.begin], solver.controls())));
+    io::Row history = thermodynamics(md_, md_.stages[stages_.begin], solver.controls());
+    add_loading(history, md_, solver);
+    averages_.add(averaged_quantities(md_, history));
   }
   for (const auto& observable : observables_) {
     if (observable->is_due_at(step)) averages_.add(observable->sample(solver, time));
@@ -45,7 +54,7 @@ void StageSamples::sample(MdSolver& solver, Index step, double time) {
 
 io::Row StageSamples::results(const io::Row& now) const {
   io::Row results = thermodynamic_samples() == 0 && !now.empty() ? averaged_quantities(md_, now) : io::Row();
-  for (const std::string& name : averaged_names()) averages_.report(name, results);
+  for (const std::string& name : averaged_names(md_)) averages_.report(name, results);
   add_mass_density(md_, results);
   for (const auto& observable : observables_)
     std::ranges::copy(observable->results(averages_), std::back_inserter(results));

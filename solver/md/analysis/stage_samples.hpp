@@ -19,8 +19,10 @@ class StageSamples {
 
   /// Whether anything is sampled at this step.
   bool is_due_at(Index step) const;
+  /// Whether a sample at this step needs the solver's sums.
+  bool needs_thermo_at(Index step) const;
 
-  /// Samples whatever is due, collectively. The solver must be synchronised, with its sums if the averages are due.
+  /// Samples whatever is due, collectively. The solver must be synchronised, with its sums if `needs_thermo_at`.
   void sample(MdSolver& solver, Index step, double time);
 
   /// The stage's results. `now` is a row of the history, which stands in for the averages if they have no samples.

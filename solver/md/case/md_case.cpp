@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "solver/md/analysis/thermodynamics.hpp"
+#include "solver/md/case/degrees_of_freedom.hpp"
 #include "solver/md/case/frame_keys.hpp"
 #include "solver/md/case/separations.hpp"
 #include "solver/md/case/system/arrangement.hpp"
@@ -26,32 +27,17 @@ std::vector<double> read_masses(io::CaseFile& file, const MdCase& md) {
     }
     return masses;
   }
-  if (md.potential.eam) return md.potential.eam->masses;
-  if (!md.system.cell.masses.empty()) return md.system.cell.masses;
+  if (!md.system.cell.masses.empty() && !md.potential.eam) return md.system.cell.masses;
+  if (!md.potential.masses.empty() && !md.units.is_reduced()) return md.potential.masses;
   if (md.units.name != "lj" && file.is_sound())
     file.complain("system.masses", "is required, since no file gives the masses");
   std::vector<double> unit_masses(types, 1);
   return unit_masses;
 }
 
-void read_measurements(io::CaseFile& file, MdCase& md) {
-  constexpr io::Bounds counting{.least = 1};
-  md.chains = Chains::read(file, md.system);
-  std::vector<std::string> averaged = averaged_names();
-  if (md.chains) std::ranges::copy(md.chains->result_names(), std::back_inserter(averaged));
-  md.averaging = method::Averaging::read(file, 100, averaged);
-  if (file.has_section("rdf")) {
-    md.rdf = {static_cast<int>(file.integer("rdf.bins", {.least = 1, .most = 1e4}, 100)),
-              file.number("rdf.range", io::positive, md.potential.cutoff), file.integer("rdf.every", counting, 100)};
-  }
-  if (file.has_section("msd")) md.msd_every = file.integer("msd.every", counting, 100);
-}
-
 void read_output(io::CaseFile& file, MdCase& md) {
   read_frame_keys(file, md);
-  md.elements =
-      read_type_elements(file, md.system, md.potential.eam ? md.potential.eam->elements : std::vector<std::string>(),
-                         md.units, md.declared_masses);
+  md.elements = read_type_elements(file, md.system, md.potential.elements, md.units, md.declared_masses);
   file.settings().imply("output.final_data", "true");
   md.writes_final_data = file.flag("output.final_data", true);
 }
@@ -83,9 +69,54 @@ void refuse_lattice_at_rest(io::CaseFile& file, const MdCase& md) {
 bool draws_random_numbers(const MdCase& md) {
   const auto draws = [&](const Stage& stage) {
     const bool is_at_rest = &stage == &md.stages.front() && md.system.is_lattice();
-    return is_langevin(stage) || stage.barostat || (stage.minimises && !is_at_rest);
+    return std::ranges::any_of(stage.thermostats(), &Thermostat::is_langevin) || (stage.barostat && stage.thermostat) ||
+           (stage.minimises && !is_at_rest);
   };
   return !md.system.preset.empty() || md.temperature > 0.0 || std::ranges::any_of(md.stages, draws);
+}
+
+/// Checks that the potential suits the case's units, and the rest of its force field.
+void check_potential(io::CaseFile& file, const MdCase& md) {
+  const Potential& potential = md.potential;
+  const ForceField& field = md.force_field;
+  if (!potential.units.empty() && md.units.name != potential.units) {
+    file.complain("md.units", potential.eam ? R"(must be "metal", which EAM files are in)"
+                                            : fmt::format("must be {:.40}, which pair.file says that it is in",
+                                                          io::toml_text(potential.units)));
+  }
+  if (!potential.file.empty() && md.system.is_lattice() && !file.has("md.units"))
+    file.complain("md.units", "must be given, as those of pair.file");
+  if (!potential.is_of_pairs() && (field.coulomb_accuracy || md.system.cell.has_terms())) {
+    file.complain("pair.style",
+                  fmt::format(R"(cannot be {} with charges or bonded terms. coulomb.style = "none" leaves charges out)",
+                              file.settings().value_of("pair.style")));
+  }
+  for (int n = 0; n < 3 && potential.tabulated; ++n) {
+    if (field.special_lj[n] == 0 ||
+        (field.special_lj[n] == 1 && (!field.coulomb_accuracy || field.special_coulomb[n] == 1)))
+      continue;
+    file.complain("special_bonds.lj",
+                  "a formula or a table cannot be scaled: each weight must be 0, or 1 both here and for coulomb");
+  }
+}
+
+void read_minimisation(io::CaseFile& file, MdCase& md) {
+  if (std::ranges::none_of(md.stages, &Stage::minimises)) return;
+  if (!file.has("minimise.iterations"))
+    file.settings().disregard("minimise.iterations");  // Its default has been lower.
+  md.minimisation = {file.number("minimise.tolerance", io::positive, md.minimisation.tolerance),
+                     file.integer("minimise.iterations", {.least = 1}, md.minimisation.most_iterations)};
+}
+
+/// Counts the groups, and checks what acts on them and on the constraints. The file must be sound.
+void derive_groups(io::CaseFile& file, MdCase& md) {
+  md.groups.count(file, md.system, md.topology);
+  if (!file.is_sound()) return;
+  check_group_actions(file, md);
+  check_walls(file, md.surfaces, md.system, md.topology, md.groups);
+  const auto relaxes = [](const Stage& stage) { return stage.relaxation.has_value(); };
+  if (md.topology.constraints > 0 && std::ranges::any_of(md.stages, relaxes))
+    file.complain("minimise.cell", "cannot relax with constraints. Use a barostat");
 }
 
 void read_list_ranges(io::CaseFile& file, MdCase& md) {
@@ -122,6 +153,12 @@ std::vector<double> MdCase::inertias() const {
   return values;
 }
 
+bool MdCase::has_tethers() const {
+  return std::ranges::any_of(stages, [](const Stage& stage) {
+    return std::ranges::any_of(stage.actions, [](const GroupAction& action) { return action.tether != Xyz{}; });
+  });
+}
+
 bool is_md_case(io::CaseFile& file) {
   return file.has_section("md") || file.has_section("system") || file.has_section("pair");
 }
@@ -134,27 +171,20 @@ MdCase read_md_case(io::CaseFile& file) {
   md.units = read_units(file, md.system);
 
   md.potential = read_potential(file, md.system);
-  const bool is_eam = !md.potential.analytic;
-  if (is_eam && md.units.name != "metal") file.complain("md.units", "must be \"metal\", which EAM files are in");
   check_arrangement(file, md.system, md.potential.cutoff);
   md.force_field = read_force_field(file, md.system);
-  if (is_eam && (md.force_field.coulomb_accuracy || md.system.cell.has_terms())) {
-    file.complain("pair.style",
-                  R"(cannot be "eam" with charges or bonded terms. coulomb.style = "none" leaves charges out)");
-  }
+  check_potential(file, md);
   md.declared_masses = read_masses(file, md);
   if (file.is_sound()) {
     for (const int number : md.system.type_numbers) md.masses.push_back(md.declared_masses[number - 1]);
   }
 
-  md.dt = file.number("time.dt", io::positive);
-  md.stages = read_stages(file, md.units, md.system.periodic);
+  md.groups = Groups::read(file, md.system);
+  md.surfaces = read_surfaces(file, md.system, md.groups);
+  md.stages = read_stages(file, {md.units, md.system.periodic, md.groups, md.surfaces.indenter.has_value()});
   md.temperature = read_initial_temperature(file, md);
   if (file.is_sound()) refuse_lattice_at_rest(file, md);
-  if (std::ranges::any_of(md.stages, &Stage::minimises)) {
-    md.minimisation = {file.number("minimise.tolerance", io::positive, md.minimisation.tolerance),
-                       file.integer("minimise.iterations", {.least = 1}, md.minimisation.most_iterations)};
-  }
+  read_minimisation(file, md);
   if (file.is_sound() && !draws_random_numbers(md)) {
     method::refuse_if_idle(file, "md.seed", md.seed != MdCase().seed,
                            "nothing in this case is random, so every seed gives the same run. Give system.temperature");
@@ -163,6 +193,7 @@ MdCase read_md_case(io::CaseFile& file) {
   read_output(file, md);
   read_list_ranges(file, md);
   if (file.is_sound()) derive_molecules(file, md);
+  if (file.is_sound()) derive_groups(file, md);
   return md;
 }
 

@@ -6,7 +6,9 @@
 #include "kernels/md/integrate/controls.hpp"
 #include "solver/md/analysis/chains.hpp"
 #include "solver/md/case/forces/topology.hpp"
+#include "solver/md/case/measurement_case.hpp"
 #include "solver/md/case/stages.hpp"
+#include "solver/md/case/surfaces.hpp"
 #include "solver/md/pme/ewald.hpp"
 #include "solver/method/averaging.hpp"
 
@@ -14,14 +16,7 @@ namespace a2::md {
 
 struct Minimisation {
   double tolerance = 1e-4;  ///< The root mean square force on an atom at which to stop.
-  Index most_iterations = 1000;
-};
-
-/// The histogram of the radial distribution function g(r), and the steps between its samples.
-struct RdfRequest {
-  int bins;
-  double range;
-  Index every;
+  Index most_iterations = 100'000;
 };
 
 struct MdCase {
@@ -32,6 +27,8 @@ struct MdCase {
   Potential potential;
   ForceField force_field;
   MolecularTopology topology;
+  Groups groups;
+  Surfaces surfaces;
   std::optional<Ewald> ewald;         ///< PME's first parameters, on a CPU.
   std::optional<Ewald> ewald_on_gpu;  ///< The same splitting, perhaps with another grid and order.
   ListRanges ranges{};
@@ -39,7 +36,7 @@ struct MdCase {
   std::vector<double> masses;           ///< A mass for each type of the system's cell.
   std::vector<double> declared_masses;  ///< A mass for each declared type, as files list them.
   std::optional<double> temperature;    ///< The temperature of velocities drawn at the start, or after minimising.
-  double dt = 0;
+
   double end_time = std::numeric_limits<double>::infinity();
   Index last_step = 0;
   std::vector<Stage> stages;
@@ -48,6 +45,10 @@ struct MdCase {
   std::optional<RdfRequest> rdf;
   std::optional<Index> msd_every;
   std::optional<Chains> chains;
+  std::optional<ProfileRequest> profile;
+  std::optional<SurfaceTensionRequest> surface_tension;
+  std::optional<TransportRequest> viscosity;
+  std::optional<TransportRequest> conductivity;
   bool writes_h5md = false;
   bool writes_dump = false;
   bool writes_xyz = false;
@@ -58,6 +59,12 @@ struct MdCase {
 
   /// Whether the run gives a diffusion coefficient. Walls bound a displacement, so that needs a periodic axis.
   bool measures_diffusion() const { return msd_every && system.periodic != std::array<bool, 3>{}; }
+
+  bool has_tethers() const;
+  bool has_external_term() const { return !groups.empty() || !surfaces.walls.empty() || surfaces.indenter; }
+  /// Whether anything needs each atom's energy and virial.
+  bool needs_tallies() const { return profile || conductivity || writes_atom_measures(); }
+  bool writes_atom_measures() const { return writes_atom_energy || writes_atom_stress; }
 
   const std::optional<Ewald>& first_ewald(bool on_gpu) const { return on_gpu ? ewald_on_gpu : ewald; }
 

@@ -90,7 +90,8 @@ class BrickCounts {
     const double stacks = side * side + 4 * side * r + pi * r * r;
     const double above_and_below = 2 * side * side * r + 2 * pi * side * r * r + 4 * pi / 3 * r * r * r;
     const double clusters = stacks * side + above_and_below / pitch;
-    return atoms_ / cluster_size * std::min(clusters, (atoms_ + ghosts()) / cluster_size + 2);
+    const double sides = md_.potential.many_body ? 1.6 : 1;  // Its lists are full, not half.
+    return sides * atoms_ / cluster_size * std::min(clusters, (atoms_ + ghosts()) / cluster_size + 2);
   }
 
   /// The entries of a CPU's `VerletList`, which only costly evaluators need: half of each atom's neighbours, more near
@@ -99,8 +100,9 @@ class BrickCounts {
     constexpr double share_of_neighbours = 0.7;
     constexpr double padding = 16;
     constexpr double with_spare = 1.125;
-    if (!has_eam() && (md_.ewald || (md_.system.cell.types == 1 && !md_.potential.analytic->style->is_costly)))
-      return 0;
+    const auto& analytic = md_.potential.analytic;
+    const bool is_cheap = analytic && md_.system.cell.types == 1 && !analytic->style->is_costly;
+    if (is_cheap || md_.ewald || md_.potential.many_body) return 0;
     const double sphere = 4 * std::numbers::pi / 3 * std::pow(md_.ranges.inner(), 3);
     return with_spare * atoms_ * (share_of_neighbours * sphere * md_.system.size() / bricks_.box.volume() + padding);
   }

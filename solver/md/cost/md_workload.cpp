@@ -59,13 +59,18 @@ method::Workload md_workload(const MdCase& md, const method::Layout& layout) {
   workload.kernel_work = {kernels.pairs};
   const double seconds_of_pairs = method::nominal_seconds_of_step(workload, layout);
   workload.kernel_work = kernels.all;
-  const double share_of_pairs = seconds_of_pairs / method::nominal_seconds_of_step(workload, layout);
+  const double share_of_pairs =
+      md.potential.many_body
+          ? 0
+          : seconds_of_pairs /
+                method::nominal_seconds_of_step(workload, layout);  // Sites need the ghosts, so they hide nothing.
 
   // A step that rebuilds the lists makes its exchanges twice.
   constexpr double times = 1 + list_builds_per_step;
   workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Ghost), times, share_of_pairs));
   if (brick.has_eam())
     workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(double), times, share_of_pairs));
+  if (md.potential.many_body) workload.transfers.push_back(ghost_traffic(brick, layout, sizeof(Xyz), times, 0));
   if (md.ewald) add_pme_transfers(brick.pme(), layout, {times, share_of_pairs}, workload);
   // The ranks agree on their largest moves beside the forces, and then on the sums for a thermostat or barostat.
   workload.transfers.emplace_back(layout, 1, share_of_pairs);
@@ -81,7 +86,7 @@ std::string caveat_on_empty_space(const System& system) {
   const Xyz size = box.high - box.low;
   const int bins =
       std::max(1, static_cast<int>(std::cbrt(static_cast<double>(system.cell.atoms.size()) / atoms_in_a_bin)));
-  const Bricks grid{{box.low, size, {}}, {bins, bins, bins}};
+  const Bricks grid{{box.low, size, {}, box.tilt}, {bins, bins, bins}};
   std::vector<bool> is_filled(Index{bins} * bins * bins);
   for (const io::AtomRecord& atom : system.cell.atoms) is_filled[grid.owner_of(atom.position)] = true;
   const double filled =

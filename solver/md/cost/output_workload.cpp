@@ -24,6 +24,7 @@ constexpr RowCost term_in_final_data{30, 150e-9};
 void count_output_memory(MemoryTally& tally, const MdCase& md, Index atoms) {
   StoredAtoms::count_memory(tally, md, atoms);
   MdOutput::count_memory(tally, md, atoms);
+  if (md.writes_atom_measures()) Buffer<AtomMeasures>().reserve(tally, "the atoms' energies and stresses", atoms);
 }
 
 method::OutputWork md_output_work(const MdCase& md, const method::Layout& layout) {

@@ -22,13 +22,14 @@ class KernelList {
         stage_(longest_stage(md)),
         atoms_(brick.atoms()),
         width_(brick.real_bytes() / sizeof(float)),
-        lists_(layout.ranks() > 1 ? 2 : 1),
+        lists_(layout.ranks() > 1 && !md.potential.many_body ? 2 : 1),
         launch_(layout.nodes() == 1 ? launch_in_graph : launch_in_stream) {}
 
   StepKernels take() && {
     add_integration();
-    add_pairs();
+    md_.potential.many_body ? add_sites() : add_pairs();
     add_bonded_terms();
+    if (md_.has_external_term()) add(1, 1.5, 80 * atoms_);
     if (md_.ewald) {
       for (const PmeKernel& kernel : pme_kernels(brick_.pme(), atoms_, layout_))
         add(kernel.calls, kernel.latency, kernel.bytes, kernel.instructions);
@@ -55,7 +56,7 @@ class KernelList {
   double constraints() const { return atoms_ * md_.topology.constraints / md_.system.size(); }
 
   void add_integration() {
-    const double noise = is_langevin(stage_) ? 900 * atoms_ : 0;
+    const double noise = std::ranges::any_of(stage_.thermostats(), &Thermostat::is_langevin) ? 900 * atoms_ : 0;
     if (constraints() > 0) {
       add(1, 0.9, 70 * atoms_, noise);                 // Proposing moves
       add(1, 6.3, 140 * atoms_, 900 * constraints());  // SHAKE or SETTLE
@@ -75,7 +76,7 @@ class KernelList {
       add(1, 3.1);
       add(1, 0.7, 40 * atoms_);
     }
-    add(lists_, 1.5);  // The lists' check, or its forecast and verification
+    add(layout_.ranks() > 1 ? 2 : 1, 1.5);  // The lists' check, or its forecast and verification
     if (layout_.ranks() > 1) add(scales_velocities(stage_) ? 2 : 1, 0.8);  // Combining the ranks' numbers
   }
 
@@ -102,9 +103,24 @@ class KernelList {
     add_totals(1);
   }
 
+  /// A many-body potential's sites, and the return of their forces on neighbours.
+  void add_sites() {
+    const bool is_tersoff = std::holds_alternative<TersoffRows>(*md_.potential.many_body);
+    const double bonds =
+        std::max(4.0, 0.7 * md_.atoms_within(md_.ranges.cutoff));  // A crystal's shells lie at the edge.
+    const double per_site = 1100 + std::max(bonds, 8.0) * (250 + bonds * (is_tersoff ? 250 : 40));
+    add(1, 8, 4 * brick_.entries_within(md_.ranges.inner()) + 100 * atoms_, width_ * per_site * atoms_);
+    kernels_.pairs = kernels_.all.back();
+    if (stage_.barostat) add_totals(1);
+    add(2, 1.1, 50 * brick_.ghosts());  // Placing the ghosts, and returning their forces
+    if (layout_.ranks() > 1) add(2, 1.1, 100 * brick_.received_ghosts());
+    add(1, 0.8, 96 * atoms_);
+  }
+
   double instructions_per_entry() const {
     if (brick_.has_eam()) return 260;
-    return md_.potential.analytic->style->instructions_per_entry + (md_.ewald ? 45 : 0);
+    const auto& analytic = md_.potential.analytic;
+    return (analytic ? analytic->style->instructions_per_entry : 150) + (md_.ewald ? 45 : 0);
   }
 
   void add_bonded_terms() {

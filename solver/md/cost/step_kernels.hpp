@@ -11,9 +11,9 @@ inline constexpr double list_builds_per_step = 1.0 / 20;
 /// The stage whose steps stand for the run's.
 const Stage& longest_stage(const MdCase& md);
 
-/// Whether a stage's steps have a Nose-Hoover chain or a barostat.
+/// Whether a stage's steps have a Nose-Hoover chain, a barostat or a rate of strain.
 inline bool scales_velocities(const Stage& stage) {
-  return stage.barostat || (stage.thermostat && !is_langevin(stage));
+  return stage.barostat || stage.strain_rate.any() || (stage.thermostat && !is_langevin(stage));
 }
 
 /// The kernels of a mean step, with its share of the list builds.

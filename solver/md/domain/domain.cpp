@@ -77,6 +77,12 @@ void Domain::set_layout(const BrickLayout& layout) {
   bricks_ = layout_.in(bricks_.box);
 }
 
+void Domain::set_group_rules(const std::vector<GroupRule>& rules, GroupBits of_nose_hoover) {
+  device_.wait();
+  group_rules_ = {device_, "the groups' rules", rules};
+  atoms_.rules = {group_rules_.data(), static_cast<int>(rules.size()), of_nose_hoover};
+}
+
 void Domain::point_at_arrays(Index count) {
   atoms_.count = static_cast<int>(count);
   atoms_.columns = arrays_of(arrays_.columns);

@@ -49,6 +49,12 @@ class Domain {
   /// `Atoms::constraint_centres` must be filled in before the next call.
   void rebuild(const Box& box, double range);
 
+  /// Whether the atoms are still as `load` left them, so that `rebuild` will neither wrap nor migrate any.
+  bool is_just_loaded() const { return is_just_loaded_; }
+
+  /// Changes what acts on the groups. `rebuild` must follow.
+  void set_group_rules(const std::vector<GroupRule>& rules, GroupBits of_nose_hoover);
+
   /// Sends the new positions of the atoms that other ranks hold as ghosts. `rebuild` leaves the ghosts up to date.
   void start_ghost_exchange();
   void finish_ghost_exchange();
@@ -101,6 +107,7 @@ class Domain {
   Bricks bricks_;
   Buffer<double> masses_;
   Buffer<double> charges_;
+  Buffer<GroupRule> group_rules_;
   AtomArrays arrays_;
   Atoms atoms_{};
   bool is_just_loaded_ = false;  ///< Every atom is wrapped and with its owner, so `rebuild` migrates none.

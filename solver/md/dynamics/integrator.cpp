@@ -2,6 +2,8 @@
 
 #include "kernels/device/unless.hpp"
 #include "kernels/md/constraints/constraints.hpp"
+#include "kernels/md/integrate/deformation.hpp"
+#include "kernels/md/integrate/group_motion.hpp"
 #include "kernels/md/integrate/thermostat_barostat.hpp"
 #include "kernels/md/integrate/velocity_verlet.hpp"
 
@@ -42,11 +44,14 @@ void Integrator::reduce_over_clusters(const Work& work, Result* result) {
 
 void Integrator::couple_before_step(const Ensemble& at_build) {
   if (at_build.scales_velocities()) for_each_unless(is_stale_, device_, 1, CoupleBeforeStep{controls_, at_build});
+  if (at_build.indenter_velocity != Xyz{})
+    for_each_unless(is_stale_, device_, 1, MoveIndenter{controls_, at_build.dt * at_build.indenter_velocity});
 }
 
 void Integrator::couple_after_step(const Ensemble& at_build) {
   if (!at_build.scales_velocities()) return;
   for_each_unless(is_stale_, device_, 1, CoupleAfterStep{controls_, at_build});
+  if (atoms().rules.act()) return for_each_atom(ScaleGroupVelocities{atoms(), controls_});
   for_each_atom(ScaleVelocities{atoms(), controls_});
 }
 
@@ -69,7 +74,9 @@ void Integrator::move(const Mover& mover) {
 }
 
 void Integrator::kick_and_drift(const Ensemble& at_build, double deferred_dt) {
-  if (at_build.has_langevin()) {
+  if (atoms().rules.act()) {
+    move(KickAndDriftGroups{atoms(), controls_, at_build, deferred_dt});
+  } else if (at_build.has_langevin()) {
     const double kept = std::exp(-at_build.dt / at_build.langevin_damping);
     move(KickAndDrift<Friction::langevin>{atoms(), controls_, at_build, kept, deferred_dt});
   } else {
@@ -77,7 +84,10 @@ void Integrator::kick_and_drift(const Ensemble& at_build, double deferred_dt) {
   }
 }
 
-void Integrator::take_fire_step(const FireStep& step) { move(FireMover{atoms(), step}); }
+void Integrator::take_fire_step(const FireStep& step, bool relaxes_cell) {
+  if (relaxes_cell) for_each(device_, 1, DeformBox{controls_, step.stretch});
+  move(FireMover{atoms(), step});
+}
 
 void Integrator::propose_no_move() { device_.zero(atoms().forces, atoms().count * sizeof(Xyz)); }
 
@@ -91,9 +101,15 @@ void Integrator::finish_move() {
 }
 
 void Integrator::kick_and_constrain_velocities(double dt, Thermo thermo) {
-  if (!has_constraints()) return reduce_over_atoms(HalfKick{atoms(), dt}, &controls_->velocity_sums.kinetic);
-  const KickConstrained kick{.dt = dt, .rattles = dt > 0, .thermo = thermo};
-  reduce_over_clusters(kick, &controls_->velocity_sums);
+  if (has_constraints()) {
+    reduce_over_clusters(KickConstrained{.dt = dt, .rattles = dt > 0, .thermo = thermo}, &controls_->velocity_sums);
+  } else {
+    reduce_over_atoms(HalfKick{atoms(), dt}, &controls_->velocity_sums.kinetic);
+  }
+  if (thermo == Thermo::skipped || !atoms().rules.act()) return;
+  static_assert(offsetof(MdControls, velocity_sums) - offsetof(MdControls, other_kinetic) ==
+                offsetof(KineticByGroup, thermostatted));
+  reduce_over_atoms(SumKineticByGroup{atoms()}, reinterpret_cast<KineticByGroup*>(&controls_->other_kinetic));
 }
 
 void Integrator::constrain_velocities(VelocitySums* scratch) {
@@ -107,8 +123,13 @@ void Integrator::constrain_forces() {
   for_each(device_, bonded.centre_count, ForConstraintClusters<ConstrainForces>{bonded, {}});
 }
 
-void Integrator::measure_next_move(double deferred_dt) {
-  reduce_over_atoms(NextMove{atoms(), deferred_dt, md_.dt}, &controls_->displacement.largest);
+void Integrator::tally_constraints(const TallyRequest& request) {
+  const BondedView& bonded = molecules_.bonded_view();
+  for_each(device_, bonded.centre_count, ForConstraintClusters<TallyConstraints>{bonded, {request}});
+}
+
+void Integrator::measure_next_move(double deferred_dt, double dt) {
+  reduce_over_atoms(NextMove{atoms(), deferred_dt, dt}, &controls_->displacement.largest);
 }
 
 }  // namespace a2::md

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/device/reduce.hpp"
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/integrate/ensemble.hpp"
 #include "kernels/md/integrate/fire.hpp"
 #include "solver/md/forces/forces.hpp"
@@ -18,7 +19,7 @@ class Integrator {
 
   bool has_constraints() const { return md_.topology.constraints > 0; }
 
-  /// Advances the Nose-Hoover chain and the barostat by half a step, and scales the box.
+  /// Advances the Nose-Hoover chain and the barostat by half a step, and moves the box and the indenter.
   void couple_before_step(const Ensemble& at_build);
 
   /// Advances the barostat and the Nose-Hoover chain by the other half, and scales the velocities.
@@ -31,8 +32,8 @@ class Integrator {
   /// kick that a step of `deferred_dt` has left to it.
   void kick_and_drift(const Ensemble& at_build, double deferred_dt);
 
-  /// Moves the atoms by one iteration of the minimiser.
-  void take_fire_step(const FireStep& step);
+  /// Moves the atoms, and a cell that relaxes, by one iteration of the minimiser.
+  void take_fire_step(const FireStep& step, bool relaxes_cell);
 
   /// Proposes no displacement, so that `constrain_positions` alone moves the atoms. Only for a case with constraints.
   void propose_no_move();
@@ -53,11 +54,15 @@ class Integrator {
   /// Projects out of the forces their components along the constraints, for the minimiser.
   void constrain_forces();
 
+  /// Adds the constraints' virial to the atoms' tallies.
+  void tally_constraints(const TallyRequest& request);
+
   /// Takes other forces, as when the precision changes.
   void use(Forces& forces) { forces_ = &forces; }
 
-  /// Gives the half kick that a step of `deferred_dt` has left, and finds this rank's largest move in the next step.
-  void measure_next_move(double deferred_dt);
+  /// Gives the half kick that a step of `deferred_dt` has left, and finds this rank's largest move in the next step, of
+  /// `dt`.
+  void measure_next_move(double deferred_dt, double dt);
 
  private:
   const Atoms& atoms() const { return domain_.atoms(); }

@@ -3,15 +3,14 @@
 #include "kernels/md/analysis/local_density.hpp"
 #include "kernels/md/constraints/constraints.hpp"
 #include "solver/md/domain/compactness.hpp"
+#include "solver/md/dynamics/group_rules.hpp"
 
 namespace a2::md {
 namespace {
 
-/// The velocity sums and the energies, which lie side by side.
-std::span<double> thermo_sums(MdControls& controls) {
-  static_assert(offsetof(MdControls, energies) == offsetof(MdControls, velocity_sums) + sizeof(VelocitySums));
-  return {reinterpret_cast<double*>(&controls.velocity_sums),
-          (sizeof(VelocitySums) + sizeof(Energies)) / sizeof(double)};
+/// The sums from `other_kinetic` up to the member at this offset, which lie side by side.
+std::span<double> sums_before(MdControls& controls, std::size_t end) {
+  return {controls.other_kinetic.data(), (end - offsetof(MdControls, other_kinetic)) / sizeof(double)};
 }
 
 }  // namespace
@@ -29,9 +28,10 @@ MdSolver::MdSolver(comm::ParallelContext& context, const MdCase& md)
       forces_(make_forces(context, md, domain_, molecules_, controls_.on_device(), is_compact_)),
       integrator_(device_, md, molecules_, domain_, *forces_, controls_.on_device()),
       displacement_reduction_(context, &controls_.on_device()->displacement.largest, Combine::maximum),
-      velocity_reduction_(context, &controls_.on_device()->velocity_sums, Combine::sum),
+      velocity_reduction_(context, sums_before(*controls_.on_device(), offsetof(MdControls, energies)), Combine::sum),
       energy_reduction_(context, &controls_.on_device()->energies, Combine::sum),
-      thermo_reduction_(context, thermo_sums(*controls_.on_device()), Combine::sum) {
+      thermo_reduction_(context, sums_before(*controls_.on_device(), offsetof(MdControls, displacement)),
+                        Combine::sum) {
   if (md.ewald) tuner_.emplace(md, device_.is_gpu());
 }
 
@@ -39,14 +39,21 @@ void MdSolver::count_memory(MemoryTally& tally, const MdCase& md, const Expected
   Domain::count_memory(tally, md, expected);
   Molecules::count_memory(tally, md.topology, expected.atoms, expected.ghosts);
   count_force_memory(tally, md, expected);
+  if (md.needs_tallies()) decltype(tallies_)().reserve(tally, "the atoms' energies and virials", expected.atoms);
   // The reductions' small inboxes share one block.
   if (expected.ranks > 1) tally.allocate("a reduction", 1, sizeof(Energies), Placement::exchanged);
+}
+
+void MdSolver::set_stage(const Stage& stage, Index first_step) {
+  stage_ = &stage;
+  const bool has_nose_hoover = stage.thermostat && !is_langevin(stage);
+  domain_.set_group_rules(group_rules(stage, first_step), has_nose_hoover ? stage.thermostat->group : all_atoms);
 }
 
 void MdSolver::load(const ExtendedState& extended, Index count, const std::function<LoadedAtom(Index)>& atom) {
   MdControls controls{};
   controls.extended = extended;
-  controls.velocity_scale = controls.stretch = {1, 1, 1};
+
   controls_.put(controls);
   state_ = {};
   balancer_.prepare_to_load(extended.box, count, atom);
@@ -59,7 +66,7 @@ Stability MdSolver::meet_constraints() {
   integrator_.propose_no_move();
   integrator_.constrain_positions(/*inverse_dt=*/0);
   integrator_.finish_move();
-  if (update_forces() == Stability::blown_up) return Stability::blown_up;
+  if (update_forces(Thermo::skipped) == Stability::blown_up) return Stability::blown_up;
   constrain_velocities();
   return Stability::stable;
 }
@@ -88,7 +95,11 @@ Stability MdSolver::replay_steps(const ReplayLog& log, const std::function<Ensem
 
 void MdSolver::replay_minimisation(const ReplayLog& log) {
   migrate_and_rebuild_lists(log.start);
-  compute_forces(log.start == StepPoint::after_drift ? Thermo::skipped : Thermo::summed);
+  if (log.start == StepPoint::after_drift && thermo_for_minimiser() == Thermo::skipped) {
+    compute_forces(Thermo::skipped);
+  } else {
+    sum_energies();
+  }
   integrator_.constrain_forces();
   for (const FireStep& step : log.fire_steps) take_fire_step(step);
 }
@@ -109,7 +120,7 @@ Stability MdSolver::synchronise(Thermo thermo) {
 /// Gives any deferred half kick, and measures the move that the next step would make.
 void MdSolver::queue_next_move() {
   device_.phases().enter("measuring");
-  integrator_.measure_next_move(state_.take_deferred_kick());
+  integrator_.measure_next_move(state_.take_deferred_kick(), stage_->dt);
   displacement_reduction_.run();
 }
 
@@ -122,6 +133,13 @@ Stability MdSolver::next_move_stability() const {
 void MdSolver::fetch_controls() {
   controls_.fetch();
   device_.wait();
+}
+
+void MdSolver::change_controls(const std::function<void(MdControls&)>& change) {
+  fetch_controls();
+  MdControls changed = controls();
+  change(changed);
+  controls_.put(changed);
 }
 
 void MdSolver::sum_energies() {
@@ -143,19 +161,39 @@ void MdSolver::begin_minimisation() {
 
 void MdSolver::take_fire_step(const FireStep& step) {
   replay_log_.fire_steps.push_back(step);  // First, since a rebuild begins a new log after the move.
-  integrator_.take_fire_step(step);
+  integrator_.take_fire_step(step, stage_->relaxation.has_value());
   integrator_.constrain_positions(1 / step.dt);
   integrator_.finish_move();
-  update_forces();  // The speed limit leaves NaN as the only way to blow up, and the minimiser's sums show that.
+  // The speed limit leaves NaN as the only way to blow up, and the minimiser's sums show that.
+  update_forces(thermo_for_minimiser());
   integrator_.constrain_forces();
 }
 
-void MdSolver::reset_thermostat_and_barostat() {
+Tensor<double> MdSolver::static_virial() {
   fetch_controls();
-  MdControls at_rest = controls();
-  at_rest.extended = {box(), {}, {}};
-  at_rest.velocity_scale = at_rest.stretch = {1, 1, 1};
-  controls_.put(at_rest);
+  Tensor<double> virial{};
+  for (int c = 0; c < 6; ++c)
+    virial[c] = controls().energies.virial(c) + (c < 3 ? md_.potential.tail_virial / box().volume() : 0);
+  return virial;
+}
+
+void MdSolver::reset_thermostat_and_barostat() {
+  change_controls([](MdControls& controls) {
+    controls.extended.chain_rates = {};
+    controls.extended.piston_rates = controls.extended.driven_rates = {};
+    controls.velocity_scale = controls.other_velocity_scale = controls.stretch = UpperTriangular::identity();
+    controls.other_kinetic = {};
+  });
+  state_.has_velocity_sums = false;
+}
+
+const Tally* MdSolver::tally(Partition partition) {
+  device_.phases().enter("measuring");
+  tallies_.reserve(device_, "the atoms' energies and virials", atoms().count);
+  device_.zero(tallies_.data(), atoms().count * sizeof(Tally));
+  forces_->tally({partition, tallies_.data()});
+  integrator_.tally_constraints({partition, tallies_.data()});
+  return tallies_.data();
 }
 
 void MdSolver::set_ewald_choice(const EwaldChoice& choice) {
@@ -196,9 +234,7 @@ std::optional<Tensor<double>> MdSolver::constraint_virial() const {
 }
 
 void MdSolver::set_constraint_virial(const Tensor<double>& virial) {
-  MdControls changed = controls();
-  changed.velocity_sums.constraint_virial = virial;
-  controls_.put(changed);
+  change_controls([&](MdControls& controls) { controls.velocity_sums.constraint_virial = virial; });
 }
 
 }  // namespace a2::md

@@ -30,6 +30,10 @@ class MdSolver {
 
   // Starting.
 
+  /// Takes up a stage's time step and the rules for its groups. The stage begins with step `first_step`, and must
+  /// outlive the solver. `load` or `begin_replay_log` must follow.
+  void set_stage(const Stage& stage, Index first_step);
+
   /// Replaces the state. Each rank brings any `count` of the atoms. `begin_replay_log` or a replay must follow.
   void load(const ExtendedState& extended, Index count, const std::function<LoadedAtom(Index)>& atom);
 
@@ -59,6 +63,9 @@ class MdSolver {
   /// Begins a replay log for the minimiser, whose forces have the constraints projected out.
   void begin_minimisation();
 
+  /// The pressure tensor without its kinetic part, times the volume, while the minimiser relaxes the cell.
+  Tensor<double> static_virial();
+
   /// Moves the atoms by one iteration of the minimiser, and finds their new forces.
   void take_fire_step(const FireStep& step);
 
@@ -70,10 +77,20 @@ class MdSolver {
     for_each(device_, atoms().count, functor);
     state_.has_velocity_sums = false;
   }
-  void constrain_velocities() { integrator_.constrain_velocities(scratch_sums_.data()); }
+  void constrain_velocities() {
+    integrator_.constrain_velocities(reinterpret_cast<VelocitySums*>(scratch_sums_.data()));
+  }
 
   /// Brings the thermostat and barostat to rest, as a new stage or a minimisation needs.
   void reset_thermostat_and_barostat();
+
+  /// Counts strain from the present box.
+  void count_strain_from_here();
+  /// Adds to the strain of the box and the atoms at once. `begin_replay_log` must follow.
+  Stability add_strain(const GivenStrain& strain);
+
+  /// Each of this rank's atoms' energy and virial, on the device. They last until the next call.
+  const Tally* tally(Partition partition);
 
   /// The Ewald parameters, of a case that has any. They are the same throughout a replay log.
   const EwaldChoice& ewald_choice() const { return tuner_->choice(); }
@@ -116,7 +133,7 @@ class MdSolver {
   template <class Functor>
   ResultOf<Functor> total(Index count, const Functor& functor) {
     using Sums = ResultOf<Functor>;
-    static_assert(sizeof(Sums) <= sizeof(VelocitySums));
+    static_assert(sizeof(Sums) <= sizeof(ScratchSums));
     auto* const own = reinterpret_cast<Sums*>(scratch_sums_.data());
     reduce(device_, count, functor, own);
     DoublesOf<Sums> sums{};
@@ -127,12 +144,16 @@ class MdSolver {
 
   comm::ParallelContext& context() const { return context_; }
   const Atoms& atoms() const { return domain_.atoms(); }
+  const BondedView& bonded_view() const { return molecules_.bonded_view(); }
+  const Stage& stage() const { return *stage_; }
   const Xyz* listed_velocities() const { return domain_.listed_velocities(); }
   const MdControls& controls() const { return controls_.on_host(); }
   const MdControls* controls_on_device() const { return controls_.on_device(); }
   Index list_builds() const { return list_builds_; }
 
  private:
+  using ScratchSums = std::array<double, 24>;
+
   /// What the last step has left undone, so that a run of steps does no more than it must. `synchronise` makes it up.
   struct StepState {
     double deferred_kick_dt = 0;     ///< The step's dt, if its second half kick is still to be given.
@@ -147,6 +168,9 @@ class MdSolver {
   bool atoms_are_compact() const;
   bool set_compactness(bool is_compact);
 
+  // md_deformation.cpp
+  void flip_box();
+
   // md_step.cpp
   void take_step(const Ensemble& at_build, Thermo thermo, double deferred_dt);
   void find_forces_after_move(Thermo thermo);
@@ -155,7 +179,7 @@ class MdSolver {
   void rebuild_and_finish_step(const Ensemble& ensemble, Thermo thermo);
   ListLimits list_limits(StepPoint point) const;
   void check_lists(RebuildCheck::Kind kind);
-  Stability update_forces();
+  Stability update_forces(Thermo thermo);
   void migrate_and_rebuild_lists(StepPoint point);
   void compute_forces(Thermo thermo);
 
@@ -166,16 +190,19 @@ class MdSolver {
   void queue_next_move();
   Stability next_move_stability() const;
   void fetch_controls();
+  void change_controls(const std::function<void(MdControls&)>& change);
   void sum_energies();
   void sum_velocities();
+  Thermo thermo_for_minimiser() const { return stage_->relaxation ? Thermo::summed : Thermo::skipped; }
   const Box& box() const { return controls().extended.box; }
   bool pme_suits_box() { return !tuner_ || tuner_->suits(box()); }
 
   comm::ParallelContext& context_;
   Device& device_;
   const MdCase& md_;
+  const Stage* stage_ = &md_.stages.front();
   DeviceControls controls_;
-  Buffer<VelocitySums> scratch_sums_;  ///< Room for the result of any reduction over the atoms.
+  Buffer<ScratchSums> scratch_sums_;  ///< Room for the result of any reduction over the atoms.
   Domain domain_;
   LoadBalancer balancer_;
   bool is_compact_;
@@ -184,6 +211,7 @@ class MdSolver {
   Integrator integrator_;
   std::optional<EwaldTuner> tuner_;
   Buffer<Index> density_counts_;
+  Buffer<Tally> tallies_;
   comm::Reduction displacement_reduction_;
   comm::Reduction velocity_reduction_;
   comm::Reduction energy_reduction_;

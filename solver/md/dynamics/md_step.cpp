@@ -4,6 +4,7 @@
 //   NVT  A Nose-Hoover chain for half a step on each side of it (Martyna, Tuckerman, Tobias and Klein, 1996), or
 //        Langevin friction and noise in the middle of the drift (BAOAB: Leimkuhler and Matthews, 2013).
 //   NPT  Either of those, and the MTK barostat for half a step on each side (Martyna, Tobias and Klein, 1994).
+//   NPH  The barostat without a thermostat.
 //
 // A new force is a `ForceTerm`, listed in solver/md/forces/forces.cpp, and needs no change here. Anything else that
 // acts on the atoms is a verb of `Integrator`, called here. It must follow from the `Ensemble` and the saved state
@@ -14,7 +15,8 @@ namespace a2::md {
 namespace {
 
 Thermo sums_of_forces(const Ensemble& ensemble, Thermo thermo) {
-  return thermo == Thermo::skipped && ensemble.has_barostat() ? Thermo::virial : thermo;
+  if (thermo != Thermo::skipped || !ensemble.has_barostat()) return thermo;
+  return ensemble.cell.frees_shear() ? Thermo::summed : Thermo::virial;
 }
 
 }  // namespace
@@ -24,7 +26,7 @@ Thermo sums_of_forces(const Ensemble& ensemble, Thermo thermo) {
 /// lists stale, the kernels after it do nothing.
 void MdSolver::take_step(const Ensemble& at_build, Thermo thermo, double deferred_dt) {
   device_.phases().enter("integration");
-  integrator_.couple_before_step(at_build);           // Thermostat and barostat, for dt / 2
+  integrator_.couple_before_step(at_build);           // Thermostat and barostat, for dt / 2; the box, for dt
   integrator_.kick_and_drift(at_build, deferred_dt);  // v += F dt / 2m, then x += v dt
   integrator_.constrain_positions(1 / at_build.dt);   // SHAKE and SETTLE
   integrator_.finish_move();                          // Reflect off walls; pack for the pair kernels
@@ -82,15 +84,16 @@ void MdSolver::rebuild_and_finish_step(const Ensemble& ensemble, Thermo thermo) 
 }
 
 /// Finds the forces after a move that is not a step, such as the minimiser's.
-Stability MdSolver::update_forces() {
-  find_forces_after_move(Thermo::skipped);
+Stability MdSolver::update_forces(Thermo thermo) {
+  find_forces_after_move(thermo);
   fetch_controls();
   const DisplacementCheck& check = controls().displacement;
   if (check.has_blown_up) return Stability::blown_up;
   if (check.is_stale || replay_log_.is_full()) {
     migrate_and_rebuild_lists(StepPoint::after_drift);
-    compute_forces(Thermo::skipped);
+    compute_forces(thermo);
   }
+  if (thermo == Thermo::summed) energy_reduction_.run();
   state_ = {};
   return Stability::stable;
 }
@@ -102,6 +105,7 @@ void MdSolver::check_lists(RebuildCheck::Kind kind) {
 /// Sends the atoms to their owners, finds their ghosts and neighbours anew, and begins a replay log.
 void MdSolver::migrate_and_rebuild_lists(StepPoint point) {
   recorded_step_ = nullptr;
+  flip_box();
   if (!pme_suits_box()) set_ewald_choice(tuner_->choose_anew(box()));
   device_.phases().enter("sorting");
   domain_.rebuild(box(), md_.ghost_range());
@@ -117,8 +121,9 @@ void MdSolver::migrate_and_rebuild_lists(StepPoint point) {
 /// The lists end when the replay log is full, or the box changes enough for PME's tuner to tell.
 ListLimits MdSolver::list_limits(StepPoint point) const {
   constexpr double any = std::numeric_limits<double>::infinity();
-  const auto [least, most] = tuner_ ? tuner_->scales_alike(box()) : std::pair{Xyz{}, Xyz{any, any, any}};
-  return {static_cast<int>(ReplayLog::most_steps) - (point == StepPoint::after_drift ? 1 : 0), least, most};
+  ListLimits limits = tuner_ ? tuner_->limits_on(box()) : ListLimits{0, {}, {any, any, any}};
+  limits.most_steps = static_cast<int>(ReplayLog::most_steps) - (point == StepPoint::after_drift ? 1 : 0);
+  return limits;
 }
 
 /// Computes the forces from ghosts that are up to date already, as they are after a rebuild or a step.

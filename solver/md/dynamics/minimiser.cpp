@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "solver/md/analysis/thermodynamics.hpp"
 #include "solver/md/dynamics/velocities.hpp"
 #include "solver/md/output/saved_records.hpp"
 
@@ -11,6 +12,10 @@ namespace {
 struct SavedMinimiser {
   double iterations, rms_force, dt, mixing, downhill;
 };
+
+double product_of(const UpperTriangular& a, const UpperTriangular& b) {
+  return dot(a.diagonal, b.diagonal) + dot(a.shear, b.shear);
+}
 
 }  // namespace
 
@@ -24,36 +29,83 @@ void report_minima(const MdCase& md, const std::map<Index, Minimum>& by_stage, i
   for (const auto& [stage, minimum] : by_stage) report(fmt::format("stage{}_", stage + 1), minimum);
 }
 
-Minimiser::Minimiser(MdSolver& solver, const MdCase& md) : solver_(solver), md_(md), dt_(md.dt) {
+std::vector<io::Row> table_of_minima(const std::map<Index, Minimum>& by_stage) {
+  std::vector<io::Row> rows;
+  for (const auto& [stage, minimum] : by_stage) {
+    if (!minimum.state) continue;
+    io::Row row{{"stage", static_cast<double>(stage + 1)},
+                {"iterations", static_cast<double>(minimum.iterations)},
+                {"rms_force", minimum.rms_force},
+                {"potential_energy", minimum.state->potential_energy}};
+    add_cell(row, minimum.state->edges, minimum.state->strain);
+    add_components(row, "stress_", minimum.state->stress);
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+Minimiser::Minimiser(MdSolver& solver, const MdCase& md) : solver_(solver), md_(md), dt_(solver.stage().dt) {
   stop_atoms();
   solver_.begin_minimisation();
 }
 
-Minimiser::Minimiser(MdSolver& solver, const MdCase& md, const std::vector<double>& saved) : solver_(solver), md_(md) {
-  const auto record = record_in<SavedMinimiser>(saved);
+Minimiser::Minimiser(MdSolver& solver, const MdCase& md, const io::Tables& saved) : solver_(solver), md_(md) {
+  const auto record = record_in<SavedMinimiser>(saved.at("minimiser"));
+  if (saved.contains("minimiser.cell")) cell_velocity_ = record_in<UpperTriangular>(saved.at("minimiser.cell"));
   minimum_ = {static_cast<Index>(record.iterations), record.rms_force};
   dt_ = record.dt;
   mixing_ = record.mixing;
   downhill_ = static_cast<Index>(record.downhill);
 }
 
-std::vector<double> Minimiser::saved() const {
-  return list_of(SavedMinimiser{static_cast<double>(minimum_.iterations), minimum_.rms_force, dt_, mixing_,
-                                static_cast<double>(downhill_)});
+void Minimiser::save(io::Tables& state) const {
+  if (solver_.stage().relaxation) state["minimiser.cell"] = list_of(cell_velocity_);
+  state["minimiser"] = list_of(SavedMinimiser{static_cast<double>(minimum_.iterations), minimum_.rms_force, dt_,
+                                              mixing_, static_cast<double>(downhill_)});
 }
 
 bool Minimiser::iterate(Index most) {
   for (const Index pause = minimum_.iterations + most;; ++minimum_.iterations) {
-    const FireSums sums = solver_.total(SumForFire{solver_.atoms()});
-    minimum_.rms_force = std::sqrt(sums.squared_force / md_.system.size());
+    FireSums sums = solver_.total(SumForFire{solver_.atoms()});
+    const UpperTriangular on_cell = force_on_cell();
+    minimum_.rms_force = std::sqrt(std::max(sums.squared_force, product_of(on_cell, on_cell)) / md_.system.size());
+    sums = {sums.power + product_of(on_cell, cell_velocity_),
+            sums.squared_speed + product_of(cell_velocity_, cell_velocity_),
+            sums.squared_force + product_of(on_cell, on_cell)};
     if (!std::isfinite(sums.squared_force)) return true;
     if (minimum_.rms_force <= md_.minimisation.tolerance || minimum_.iterations >= md_.minimisation.most_iterations)
       break;
     if (minimum_.iterations == pause) return false;
-    solver_.take_fire_step(next_step(sums));
+    FireStep step = next_step(sums);
+    step.stretch = move_cell(step, on_cell);
+    solver_.take_fire_step(step);
   }
   stop_atoms();
   return true;
+}
+
+/// Strain times this length is about as stiff a coordinate as an atom's position, in a system of any size.
+double Minimiser::cell_scale() const {
+  return std::sqrt(md_.system.size()) * std::cbrt(solver_.controls().extended.box.volume() / md_.system.size());
+}
+
+UpperTriangular Minimiser::force_on_cell() {
+  const std::optional<CellCoupling>& relaxation = solver_.stage().relaxation;
+  if (!relaxation) return {};
+  const Tensor<double> virial = solver_.static_virial();
+  const UpperTriangular force = relaxation->forces(virial, solver_.controls().extended.box.volume());
+  return {1 / cell_scale() * force.diagonal, 1 / cell_scale() * force.shear};
+}
+
+/// Does for the cell what `FireMover` does for an atom, and returns its deformation.
+UpperTriangular Minimiser::move_cell(const FireStep& step, const UpperTriangular& force) {
+  constexpr double most_strain = 0.005;
+  for (int c = 0; c < 6; ++c)
+    cell_velocity_[c] = step.velocity_weight * cell_velocity_[c] + step.force_weight * force[c];
+  const double speed = std::sqrt(product_of(cell_velocity_, cell_velocity_));
+  const double slowing = std::fmin(1, most_strain * cell_scale() / (speed * step.dt));
+  for (int c = 0; c < 6; ++c) cell_velocity_[c] *= slowing;
+  return exponential_of(cell_velocity_, step.dt / cell_scale());
 }
 
 FireStep Minimiser::next_step(const FireSums& sums) {
@@ -67,7 +119,7 @@ FireStep Minimiser::next_step(const FireSums& sums) {
     return {.velocity_weight = 0, .force_weight = dt_ / mass, .speed_limit = longest_move / dt_, .dt = dt_};
   }
   if (++downhill_ > delay) {
-    dt_ = std::min(1.1 * dt_, 10 * md_.dt);
+    dt_ = std::min(1.1 * dt_, 10 * solver_.stage().dt);
     mixing_ *= 0.99;
   }
   const double speed_over_force = std::sqrt(sums.squared_speed / sums.squared_force);

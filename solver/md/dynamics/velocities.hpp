@@ -1,4 +1,4 @@
-// Setting the atoms' velocities between steps. `MdSolver::begin_replay_log` must follow either function, and both are
+// Setting the atoms' velocities between steps. `MdSolver::begin_replay_log` must follow each function, and all are
 // collective.
 #pragma once
 
@@ -12,5 +12,8 @@ void draw_velocities(MdSolver& solver, const MdCase& md, double kinetic_energy, 
 
 /// Stops the centre of mass.
 void remove_momentum(MdSolver& solver);
+
+/// Gives the atoms of driven groups their velocities, which the other two functions take away.
+void drive_groups(MdSolver& solver);
 
 }  // namespace a2::md

@@ -58,6 +58,15 @@ class CpuNeighbourList final : public NeighbourList<Real> {
     by_atom_.sum(with_list, evaluator);
   }
 
+  void tally(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator, const TallyRequest& request) override {
+    tally_pairs_on_cpu(pass, view(), evaluator, request);
+  }
+
+  void sum_sites(const AnySitePass<Real>& pass, const ManyBodyStyle<Real>& style) override {
+    if (pruning_.displacement->is_stale) return;
+    std::visit([&](const auto& chosen) { sum_sites_on_cpu(chosen, view(), style); }, pass);
+  }
+
   void count_pairs(const PairHistogram& histogram) override {
     for_each_on_cpu(pruning_.packed.atoms, CountPairs<Real>{pruning_.packed, view(), histogram});
   }

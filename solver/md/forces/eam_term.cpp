@@ -22,7 +22,7 @@ class DeviceSplines {
  private:
   static std::vector<Cubic<Real>> rounded(const std::vector<Cubic<double>>& exact) {
     std::vector<Cubic<Real>> cubics(exact.size());
-    for (std::size_t n = 0; n < exact.size(); ++n) std::ranges::copy(exact[n].numbers, cubics[n].numbers.begin());
+    for (std::size_t n = 0; n < exact.size(); ++n) cubics[n] = rounded_to<Real>(exact[n]);
     return cubics;
   }
 
@@ -80,6 +80,11 @@ class EamTerm final : public ForceTerm {
     sum_forces(Locality::nonlocal, thermo);
   }
 
+  void tally(const TallyRequest& request) override {
+    lists_.tally(force_evaluator_, arrays_.slopes.data(), request);
+    for_each(device_, lists_.packed().atoms, TallyEmbedding<Real>{embedding(), request.tallies});
+  }
+
  private:
   template <EamTypes count>
   void make_evaluators(int types) {
@@ -91,13 +96,12 @@ class EamTerm final : public ForceTerm {
     lists_.sum(locality, density_evaluator_, {.densities = arrays_.densities.data()}, Thermo::skipped);
   }
 
-  void embed() {
-    const PackedCoordinates<Real>& packed = lists_.packed();
-    reduce(device_, packed.atoms,
-           Embed<Real>{packed.records, embedding_.view(), arrays_.densities.data(), arrays_.slopes.data(),
-                       inputs_.controls},
-           &inputs_.controls->energies.embedding);
+  Embed<Real> embedding() const {
+    return {lists_.packed().records, embedding_.view(), arrays_.densities.data(), arrays_.slopes.data(),
+            inputs_.controls};
   }
+
+  void embed() { reduce(device_, lists_.packed().atoms, embedding(), &inputs_.controls->energies.embedding); }
 
   void start_slope_exchange() {
     device_.phases().enter("exchange");

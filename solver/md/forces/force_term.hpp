@@ -1,5 +1,5 @@
-// One term of the force field, as `Forces` calls it: the pair potential, EAM, all bonded interactions together, or PME.
-// The two that pass over the neighbour lists are made here.
+// One term of the force field, as `Forces` calls it: the pair potential, EAM, a many-body potential, all bonded
+// interactions together, or PME. Those that pass over the neighbour lists are made here.
 #pragma once
 
 #include "solver/md/forces/pair_lists.hpp"
@@ -27,9 +27,13 @@ class ForceTerm {
 
   /// Does the rest, once the ghosts have arrived. The first term sets the atoms' forces, and the others add to them.
   virtual void compute_nonlocal(Thermo thermo) = 0;
+
+  /// Adds the term to each atom's energy and virial, which the first term finds at zero. The forces must be up to date,
+  /// and stay as they are.
+  virtual void tally(const TallyRequest& request) = 0;
 };
 
-/// The analytic pair potential, with the real-space part of the Ewald sum if there is one.
+/// The analytic or tabulated pair potential, with the real-space part of the Ewald sum if there is one.
 template <class Real>
 std::unique_ptr<ForceTerm> make_pair_term(const ForceInputs& inputs, PairLists<Real>& lists,
                                           const std::optional<Ewald>& ewald);
@@ -41,5 +45,13 @@ template <class Real>
 std::unique_ptr<ForceTerm> make_eam_term(const ForceInputs& inputs, PairLists<Real>& lists);
 template <class Real>
 void count_eam_term_memory(MemoryTally& tally, const EamPotential& potential, const ExpectedCounts& expected);
+
+/// A Stillinger-Weber or Tersoff potential.
+template <class Real>
+std::unique_ptr<ForceTerm> make_many_body_term(const ForceInputs& inputs, PairLists<Real>& lists);
+void count_many_body_term_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected);
+
+/// Walls, the indenter and the groups' rules. It must come last.
+std::unique_ptr<ForceTerm> make_external_term(const ForceInputs& inputs);
 
 }  // namespace a2::md

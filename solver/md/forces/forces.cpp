@@ -37,6 +37,7 @@ class BondedForceTerm final : public ForceTerm {
   explicit BondedForceTerm(Molecules& molecules) : molecules_(molecules) {}
 
   void compute_nonlocal(Thermo thermo) override { molecules_.add_forces(thermo); }
+  void tally(const TallyRequest& request) override { molecules_.tally(request); }
 
  private:
   Molecules& molecules_;
@@ -61,6 +62,8 @@ class PmeTerm final : public ForceTerm {
     inputs_.device().phases().enter("mesh");
     pme_->add_forces();
   }
+
+  void tally(const TallyRequest& request) override { pme_->tally(request.tallies); }
 
  private:
   ForceInputs inputs_;
@@ -100,6 +103,10 @@ class SumOfTerms final : public Forces {
     list_terms(ewald);
   }
 
+  void tally(const TallyRequest& request) override {
+    for (const auto& term : terms_) term->tally(request);
+  }
+
   void place_atoms() override { lists_.place_atoms(); }
   void count_pairs(const PairHistogram& histogram) override { lists_.count_pairs(histogram); }
   void list_pairs_to(double range) override { lists_.build({.cutoff = range, .skin = 0, .inner_skin = 0}); }
@@ -112,8 +119,9 @@ class SumOfTerms final : public Forces {
   /// Adds the lists and the terms of `list_terms` to a tally. `Molecules` and PME count their own arrays.
   static void count_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {
     PairLists<Real>::count_memory(tally, md, expected);
-    if (md.potential.analytic) count_pair_term_memory<Real>(tally, md, expected);
+    if (md.potential.is_of_pairs()) count_pair_term_memory<Real>(tally, md, expected);
     if (md.potential.eam) count_eam_term_memory<Real>(tally, *md.potential.eam, expected);
+    if (md.potential.many_body) count_many_body_term_memory(tally, md, expected);
   }
 
  private:
@@ -122,10 +130,12 @@ class SumOfTerms final : public Forces {
   /// The force field. Each atom's forces are added in this order.
   void list_terms(const std::optional<Ewald>& ewald) {
     const MdCase& md = inputs_.md;
-    if (md.potential.analytic) terms_.push_back(make_pair_term(inputs_, lists_, ewald));
+    if (md.potential.is_of_pairs()) terms_.push_back(make_pair_term(inputs_, lists_, ewald));
     if (md.potential.eam) terms_.push_back(make_eam_term(inputs_, lists_));
+    if (md.potential.many_body) terms_.push_back(make_many_body_term(inputs_, lists_));
     if (!md.topology.terms.empty()) terms_.push_back(std::make_unique<BondedForceTerm>(inputs_.molecules));
     if (ewald) terms_.push_back(std::make_unique<PmeTerm>(inputs_, *ewald, is_mixed));
+    if (md.has_external_term()) terms_.push_back(make_external_term(inputs_));
   }
 
   ForceInputs inputs_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/md/analysis/pair_histogram.hpp"
+#include "kernels/md/analysis/tally.hpp"
 #include "solver/md/forces/molecules.hpp"
 
 namespace a2::md {
@@ -31,6 +32,9 @@ class Forces {
   /// Completes the atoms' forces, once the ghosts have arrived. With `Thermo::summed` in both calls, it also leaves
   /// this rank's part of `MdControls::energies`. Collective.
   virtual void compute_nonlocal(Thermo thermo) = 0;
+
+  /// Adds every term to the atoms' tallies, which must be zero. The forces must be up to date. Collective.
+  virtual void tally(const TallyRequest& request) = 0;
 
   /// Adds the current pairs to a histogram, which must be within the lists' range.
   virtual void count_pairs(const PairHistogram& histogram) = 0;

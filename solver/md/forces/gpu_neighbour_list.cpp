@@ -46,6 +46,17 @@ class GpuNeighbourList final : public NeighbourList<Real> {
     if constexpr (with_cuda) sum_pairs_on_gpu(*gpu_, with_list, evaluator, thermo);
   }
 
+  void tally(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator, const TallyRequest& request) override {
+    if constexpr (with_cuda) tally_pairs_on_gpu(*gpu_, pass, pruning_.list, evaluator, request);
+  }
+
+  void sum_sites(const AnySitePass<Real>& pass, const ManyBodyStyle<Real>& style) override {
+    const auto sum = [&, prunes = std::exchange(next_pass_, Prunes::never)](const auto& chosen) {
+      if constexpr (with_cuda) sum_sites_on_gpu(*gpu_, chosen, pruning_.list, prunes, pruning_.inner, style);
+    };
+    std::visit(sum, pass);
+  }
+
   void count_pairs(const PairHistogram& histogram) override {
     if constexpr (with_cuda) count_pairs_on_gpu(*gpu_, pruning_.packed, pruning_.list, histogram);
   }

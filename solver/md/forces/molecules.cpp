@@ -114,4 +114,8 @@ void Molecules::add_forces(Thermo thermo) {
   for_each(device_, domain_.atoms().count, functor);
 }
 
+void Molecules::tally(const TallyRequest& request) {
+  for_each(device_, domain_.atoms().count, TallyBondedTerms{{view_, controls_, md_.potential.cutoff}, request});
+}
+
 }  // namespace a2::md

@@ -1,6 +1,7 @@
 // The molecular part of a rank's dynamics: the topology on its device, its atoms' bonded partners, and their forces.
 #pragma once
 
+#include "kernels/md/analysis/tally.hpp"
 #include "kernels/md/bonded/bonded_partners.hpp"
 #include "solver/md/case/md_case.hpp"
 #include "solver/md/domain/domain.hpp"
@@ -30,6 +31,8 @@ class Molecules {
   /// Adds the bonded forces, once the ghosts have arrived. Unless `Thermo::skipped`, it also leaves this rank's share
   /// of `Energies::bonded` in the controls.
   void add_forces(Thermo thermo);
+  /// Adds the bonded terms to the atoms' tallies.
+  void tally(const TallyRequest& request);
 
   /// The kernels' view of the topology and the partners. It holds until the domain is next rebuilt.
   const BondedView& bonded_view() const { return view_; }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/md/analysis/pair_histogram.hpp"
+#include "kernels/md/analysis/pair_tally.hpp"
+#include "kernels/md/many_body/site_pass.hpp"
 #include "kernels/md/neighbours/pruning.hpp"
 #include "kernels/md/neighbours/search.hpp"
 #include "kernels/md/pair/pair_pass.hpp"
@@ -32,6 +34,9 @@ struct ListInputs {
 };
 
 template <class Real>
+using AnySitePass = std::variant<SitePass<Real, Xyz>, SitePass<Real, Tally>>;
+
+template <class Real>
 class NeighbourList {
  public:
   virtual ~NeighbourList() = default;
@@ -53,6 +58,12 @@ class NeighbourList {
   /// Sums an evaluator over the list, unless it is stale. A list of ghosts alone adds to the forces, and the others set
   /// them.
   virtual void sum(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator, Thermo thermo) = 0;
+
+  /// Adds the pairs to the atoms' tallies, after a `sum` with the same positions.
+  virtual void tally(const PairPass<Real>& pass, const PairEvaluator<Real>& evaluator, const TallyRequest& request) = 0;
+
+  /// Sums a many-body potential over a list of `Neighbours::all`, unless it is stale.
+  virtual void sum_sites(const AnySitePass<Real>& pass, const ManyBodyStyle<Real>& style) = 0;
 
   virtual void count_pairs(const PairHistogram& histogram) = 0;
 };

@@ -7,7 +7,7 @@ namespace a2::md {
 template <class Real>
 auto PairLists<Real>::make_lists(Device* device, const MdCase& md, bool on_gpu, int ranks) -> std::array<List, 2> {
   const auto make = on_gpu ? make_gpu_neighbour_list<Real> : make_cpu_neighbour_list<Real>;
-  if (on_gpu && ranks == 1) return {nullptr, make(device, md, Neighbours::all)};
+  if ((on_gpu && ranks == 1) || md.potential.many_body) return {nullptr, make(device, md, Neighbours::all)};
   return {make(device, md, Neighbours::atoms), make(device, md, Neighbours::ghosts)};
 }
 
@@ -98,6 +98,19 @@ void PairLists<Real>::sum(Locality locality, const PairEvaluator<Real>& evaluato
   chosen->sum(
       {packed_, cutoff_, &inputs_.controls->displacement, arrays, adds, thermo != Thermo::skipped ? sums : nullptr},
       evaluator, thermo);
+}
+
+template <class Real>
+void PairLists<Real>::tally(const PairEvaluator<Real>& evaluator, const Real* scalars, const TallyRequest& request) {
+  for (const List& each : lists_) {
+    if (each) each->tally({packed_, cutoff_, nullptr, {.scalars = scalars}, true, nullptr}, evaluator, request);
+  }
+}
+
+template <class Real>
+void PairLists<Real>::sum_sites(const AnySitePass<Real>& pass, const ManyBodyStyle<Real>& style) {
+  inputs_.device().phases().enter("forces");
+  list(Locality::nonlocal)->sum_sites(pass, style);
 }
 
 template <class Real>

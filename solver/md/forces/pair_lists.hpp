@@ -42,6 +42,12 @@ class PairLists {
   /// Sums an evaluator over a list. The local and the nonlocal pass together replace the forces or the densities.
   void sum(Locality locality, const PairEvaluator<Real>& evaluator, const PairArrays<Real>& arrays, Thermo thermo);
 
+  /// Adds the pairs of both lists to the atoms' tallies. `scalars` are those of `PairArrays`.
+  void tally(const PairEvaluator<Real>& evaluator, const Real* scalars, const TallyRequest& request);
+
+  /// Sums a many-body potential, once the ghosts have arrived.
+  void sum_sites(const AnySitePass<Real>& pass, const ManyBodyStyle<Real>& style);
+
   void count_pairs(const PairHistogram& histogram);
 
   const PackedCoordinates<Real>& packed() const { return packed_; }
@@ -55,7 +61,8 @@ class PairLists {
     std::array<Index, 2> entries;  ///< What each list needs.
   };
 
-  /// The local and the nonlocal list. A lone GPU has no exchange to hide, so it has all its pairs in the second.
+  /// The local and the nonlocal list. A lone GPU has no exchange to hide, and a many-body site needs all its
+  /// neighbours at once, so those have all their pairs in the second.
   static std::array<List, 2> make_lists(Device* device, const MdCase& md, bool on_gpu, int ranks);
 
   const List& list(Locality locality) const { return lists_[locality == Locality::local ? 0 : 1]; }

@@ -1,4 +1,5 @@
-// The term of an analytic pair potential: it chooses the fastest evaluator that suits the system, and fills its table.
+// The term of a pair potential, analytic or tabulated: it chooses the fastest evaluator that suits the system, and
+// fills its table.
 #include "kernels/device/reduce.hpp"
 #include "kernels/md/bonded/topology_templates.hpp"
 #include "solver/md/case/forces/screening.hpp"
@@ -12,19 +13,14 @@ void reserve_charges(Buffer<Real>& charges, Allocator& allocator, Index packed) 
   charges.reserve(allocator, "the packed charges", packed + spare_scalars);
 }
 
-template <class Style, class Real>
-class PairPotentialTerm final : public ForceTerm {
+/// The passes of a pair potential, with the evaluator that a derived class sets.
+template <class Real>
+class PairTerm : public ForceTerm {
  public:
-  PairPotentialTerm(const ForceInputs& inputs, PairLists<Real>& lists, const std::optional<Ewald>& ewald)
-      : inputs_(inputs), lists_(lists), types_(inputs.md.system.cell.types), has_charges_(ewald.has_value()) {
-    std::vector<Row> rows;
-    for (const AnyPairPotential& pair : inputs.md.potential.by_pair_of_types(inputs.md.system))
-      std::copy_n(pair.row.begin(), numbers, rows.emplace_back().numbers.begin());
-    evaluator_ = ewald ? charged(rows, ewald->splitting) : uncharged(rows);
-  }
+  PairTerm(const ForceInputs& inputs, PairLists<Real>& lists) : inputs_(inputs), lists_(lists) {}
 
   void adapt_to_new_lists() override {
-    if (!has_charges_) return;
+    if (!inputs_.md.ewald) return;
     const int count = lists_.packed().count();
     reserve_charges(charges_, inputs_.device(), count);
     for_each(inputs_.device(), count, PlaceCharges<Real>{inputs_.molecules.bonded_view().packed, charges_.data()});
@@ -32,6 +28,70 @@ class PairPotentialTerm final : public ForceTerm {
 
   void compute_local(Thermo thermo) override { sum(Locality::local, thermo); }
   void compute_nonlocal(Thermo thermo) override { sum(Locality::nonlocal, thermo); }
+  void tally(const TallyRequest& request) override { lists_.tally(evaluator_, charges_.data(), request); }
+
+ protected:
+  void use(const PairEvaluator<Real>& evaluator) { evaluator_ = evaluator; }
+
+ private:
+  void sum(Locality locality, Thermo thermo) {
+    lists_.sum(locality, evaluator_, {.scalars = charges_.data(), .forces = inputs_.domain.atoms().forces}, thermo);
+  }
+
+  ForceInputs inputs_;
+  PairLists<Real>& lists_;
+  Buffer<Real> charges_;
+  PairEvaluator<Real> evaluator_;
+};
+
+template <class Real>
+class TabulatedPairTerm final : public PairTerm<Real> {
+  using Table = Tabulated<Real>;
+
+ public:
+  TabulatedPairTerm(const ForceInputs& inputs, PairLists<Real>& lists, const std::optional<Ewald>& ewald)
+      : PairTerm<Real>(inputs, lists) {
+    std::vector<Cubic<Real>> cubics;
+    std::vector<typename Table::Grids> grids(inputs.md.system.cell.types);
+    for (const TabulatedPair& pair : inputs.md.potential.tabulated->pairs) {
+      for (const auto& [own, other] : {std::pair(pair.first, pair.second), std::pair(pair.second, pair.first)}) {
+        grids[own - 1].inverse_spacing[other - 1] = static_cast<Real>(Table::intervals / pair.cutoff);
+        grids[own - 1].first_row[other - 1] = static_cast<Real>(cubics.size());
+      }
+      for (const Cubic<double>& cubic : pair.splines(Table::intervals)) cubics.push_back(rounded_to<Real>(cubic));
+      cubics.emplace_back();
+    }
+    cubics_ = {inputs.device(), "the pair potential's table", cubics};
+    grids_ = {inputs.device(), "the pair potential's table", grids};
+    const Table table{cubics_.data(), grids_.data()};
+    if (ewald) {
+      const auto coulomb = fit_screening<Real, EwaldFit::fine>(ewald->splitting, inputs.md.potential.cutoff);
+      this->use({Charged<Table, RealSpaceEwald<Real, EwaldFit::fine>>{coulomb, table}});
+    } else {
+      this->use({Uncharged<Table>{table}});
+    }
+  }
+
+  static void count_memory(MemoryTally& tally, const TabulatedPotential& potential) {
+    const Buffer<Cubic<Real>> cubics(tally, "the pair potential's table",
+                                     std::ssize(potential.pairs) * (Table::intervals + 1));
+  }
+
+ private:
+  Buffer<Cubic<Real>> cubics_;
+  Buffer<typename Table::Grids> grids_;
+};
+
+template <class Style, class Real>
+class AnalyticPairTerm final : public PairTerm<Real> {
+ public:
+  AnalyticPairTerm(const ForceInputs& inputs, PairLists<Real>& lists, const std::optional<Ewald>& ewald)
+      : PairTerm<Real>(inputs, lists), inputs_(inputs), types_(inputs.md.system.cell.types) {
+    std::vector<Row> rows;
+    for (const AnyPairPotential& pair : inputs.md.potential.by_pair_of_types(inputs.md.system))
+      std::copy_n(pair.row.begin(), numbers, rows.emplace_back().numbers.begin());
+    this->use(ewald ? charged(rows, ewald->splitting) : uncharged(rows));
+  }
 
  private:
   using Row = PotentialRow<Style, Real>;
@@ -80,18 +140,10 @@ class PairPotentialTerm final : public ForceTerm {
     return {by_own_type_.data(), types_without_potential};
   }
 
-  void sum(Locality locality, Thermo thermo) {
-    lists_.sum(locality, evaluator_, {.scalars = charges_.data(), .forces = inputs_.domain.atoms().forces}, thermo);
-  }
-
   ForceInputs inputs_;
-  PairLists<Real>& lists_;
   int types_;
-  bool has_charges_;
   Buffer<Row> rows_;
   Buffer<ByOtherType> by_own_type_;
-  Buffer<Real> charges_;
-  PairEvaluator<Real> evaluator_;
 };
 
 }  // namespace
@@ -99,9 +151,10 @@ class PairPotentialTerm final : public ForceTerm {
 template <class Real>
 std::unique_ptr<ForceTerm> make_pair_term(const ForceInputs& inputs, PairLists<Real>& lists,
                                           const std::optional<Ewald>& ewald) {
+  if (inputs.md.potential.tabulated) return std::make_unique<TabulatedPairTerm<Real>>(inputs, lists, ewald);
   std::unique_ptr<ForceTerm> term;
   PairStyles::with_style(inputs.md.potential.analytic->style->index(), [&]<class Style>(Style) {
-    term = std::make_unique<PairPotentialTerm<Style, Real>>(inputs, lists, ewald);
+    term = std::make_unique<AnalyticPairTerm<Style, Real>>(inputs, lists, ewald);
   });
   return term;
 }
@@ -109,6 +162,7 @@ std::unique_ptr<ForceTerm> make_pair_term(const ForceInputs& inputs, PairLists<R
 template <class Real>
 void count_pair_term_memory(MemoryTally& tally, const MdCase& md, const ExpectedCounts& expected) {
   if (Buffer<Real> charges; md.ewald) reserve_charges(charges, tally, expected.packed());
+  if (md.potential.tabulated) TabulatedPairTerm<Real>::count_memory(tally, *md.potential.tabulated);
 }
 
 template void count_pair_term_memory<float>(MemoryTally&, const MdCase&, const ExpectedCounts&);

@@ -4,28 +4,13 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "solver/md/case/forces/element_matching.hpp"
 #include "solver/md/forces/forces.hpp"
 #include "solver/md/output/force_field_banner.hpp"
+#include "solver/md/output/protocol_banner.hpp"
 
 namespace a2::md {
 namespace {
-
-std::string describe(const Stage& stage) {
-  std::string text = stage.minimises ? "minimise, then " : "";
-  text += count_of(stage.steps, "step");
-  if (const auto& thermostat = stage.thermostat) {
-    text += fmt::format(", {} at {:g}", thermostat->is_langevin ? "Langevin" : "Nose-Hoover", thermostat->temperature);
-    if (stage.ramps()) text += fmt::format(" to {:g}", thermostat->end_temperature);
-    if (thermostat->ramp_steps) text += " over " + count_of(*thermostat->ramp_steps, "step");
-  } else {
-    text += ", at constant energy";
-  }
-  if (const auto& barostat = stage.barostat) {
-    text += barostat->is_isotropic ? fmt::format(", pressure {:g}", barostat->pressure[0])
-                                   : fmt::format(", pressures {:g}", fmt::join(barostat->pressure, ", "));
-  }
-  return text + (stage.measures ? ", measured" : "");
-}
 
 std::string describe_molecules(const MdCase& md) {
   std::string text;
@@ -50,23 +35,24 @@ void warn_of_net_charge(const MdCase& md, std::vector<std::string>& warnings) {
   constexpr double most_neutral_charge = 1e-5;
   const std::vector<double>& charges = md.system.cell.charges;
   if (const double net = std::reduce(charges.begin(), charges.end()); std::abs(net) > most_neutral_charge) {
-    warnings.push_back(fmt::format("the charges add up to {:.6g}, so a uniform background makes the box neutral.",
-                                   md.system.cells() * net));
+    warnings.push_back(fmt::format("the charges add up to {:.6g}, {}.", md.system.cells() * net,
+                                   md.system.has_walls() ? "and nothing makes the slab neutral"
+                                                         : "so a uniform background makes the box neutral"));
   }
 }
 
-/// Warns of a pressure given for an axis that the barostat leaves fixed. A list needs some entry there, so zero or the
+/// Warns of a pressure given for an axis that the cell leaves fixed. A list needs some entry there, so zero or the
 /// pressure of another axis passes.
-void warn_of_idle_pressures(const Barostat& barostat, std::vector<std::string>& warnings) {
+void warn_of_idle_pressures(const CellCoupling& cell, std::string_view owner, const Units& units,
+                            std::vector<std::string>& warnings) {
   std::vector<double> fillers{0};
   for (int axis = 0; axis < 3; ++axis) {
-    if (barostat.axes[axis]) fillers.push_back(barostat.pressure[axis]);
+    if (cell.is_free[axis]) fillers.push_back(cell.pressure[axis]);
   }
   for (int axis = 0; axis < 3; ++axis) {
-    if (std::ranges::count(fillers, barostat.pressure[axis]) > 0) continue;
-    warnings.push_back(
-        fmt::format("the barostat's pressure of {:g} along {} does not act, since its axes leave that out.",
-                    barostat.pressure[axis], "xyz"[axis]));
+    if (std::ranges::count(fillers, cell.pressure[axis]) > 0) continue;
+    warnings.push_back(fmt::format("the {}'s pressure of {:g} along {} does not act, since its axes leave that out.",
+                                   owner, cell.pressure[axis] * units.pressure_of_epv, "xyz"[axis]));
   }
 }
 
@@ -83,17 +69,18 @@ std::vector<method::BannerLine> md_banner(const MdCase& md, const Decomposition&
   std::vector<method::BannerLine> banner{
       {"system", fmt::format("{} of {}, in {} units; number density {:.5g}", count_of(md.system.count(), "atom"),
                              count_of(md.system.used_types(), "type"), md.units.name, md.system.size() / box.volume())},
-      {"box", fmt::format("{:.5g}, in {}", fmt::join(box.lengths(), " x "), describe_bricks(decomposition))},
+      {"box", fmt::format("{:.5g}{}, in {}", fmt::join(box.lengths(), " x "),
+                          box.is_tilted() ? fmt::format(", with tilts {:.5g}", fmt::join(box.tilt(), ", ")) : "",
+                          describe_bricks(decomposition))},
       {"neighbours",
        fmt::format("listed to {:.4g}, pruned to {:.4g}; {} precision{}", md.ranges.outer(), md.ranges.inner(),
                    is_mixed ? "mixed" : "double",
                    is_mixed != md.is_mixed ? ", since mixed is too coarse for this box or coulomb.accuracy" : "")},
-      {"time step", fmt::format("{:g}", md.dt)}};
+      {"time step", fmt::format("{:g}", md.stages.front().dt)}};
   std::ranges::copy(force_field_banner(md), std::back_inserter(banner));
   if (md.topology.is_molecular()) banner.push_back({"molecules", describe_molecules(md)});
   if (md.ewald) banner.push_back({"Coulomb", describe(*md.first_ewald(on_gpu))});
-  for (std::size_t n = 0; n < md.stages.size(); ++n)
-    banner.push_back({fmt::format("stage {}", n + 1), describe(md.stages[n])});
+  std::ranges::copy(protocol_banner(md), std::back_inserter(banner));
   return banner;
 }
 
@@ -106,7 +93,8 @@ std::vector<std::string> md_warnings(const MdCase& md) {
     warnings.push_back(fmt::format("in the data file, {}.", conflict));
   if (md.ewald) warn_of_net_charge(md, warnings);
   for (const Stage& stage : md.stages) {
-    if (stage.barostat) warn_of_idle_pressures(*stage.barostat, warnings);
+    if (stage.barostat) warn_of_idle_pressures(stage.barostat->cell, "barostat", md.units, warnings);
+    if (stage.relaxation) warn_of_idle_pressures(*stage.relaxation, "minimiser", md.units, warnings);
   }
   return warnings;
 }

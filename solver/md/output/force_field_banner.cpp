@@ -52,8 +52,8 @@ std::vector<std::string> describe_atom_types(const MdCase& md) {
     const int number = md.system.type_numbers[type];
     std::string& line = lines.emplace_back(
         fmt::format("{}: {}, mass {:g}", number, count_of(std::llround(counts[type]), "atom"), md.masses[type]));
-    line += md.potential.eam ? ", element " + md.potential.eam->elements[number - 1]
-                             : ", " + describe_parameters(*md.potential.analytic, number, number);
+    if (!md.potential.elements.empty()) line += ", element " + md.potential.elements[number - 1];
+    if (md.potential.analytic) line += ", " + describe_parameters(*md.potential.analytic, number, number);
     if (!md.force_field.coulomb_accuracy) continue;
     const auto [least, most] = charges[type];
     line += least == most ? fmt::format(", charge {:g}", least) : fmt::format(", charges {:g} to {:g}", least, most);
@@ -72,6 +72,15 @@ std::vector<std::string> describe_unlike_pairs(const System& system, const Analy
     lines.insert(lines.begin(),
                  fmt::format("mixed{}: {}", lines.empty() ? "" : " unless listed", describe_mixing(potential)));
   }
+  return lines;
+}
+
+std::vector<std::string> describe_tabulated_pairs(const TabulatedPotential& potential) {
+  std::vector<std::string> lines;
+  lines.reserve(potential.pairs.size());
+  for (const TabulatedPair& pair : potential.pairs)
+    lines.push_back(
+        fmt::format("{} and {}: {}, cut at {:g}", pair.first, pair.second, io::toml_text(pair.source), pair.cutoff));
   return lines;
 }
 
@@ -105,6 +114,7 @@ std::vector<method::BannerLine> force_field_banner(const MdCase& md) {
   add_list(banner, "atom types", describe_atom_types(md));
   if (const auto& analytic = md.potential.analytic)
     add_list(banner, "unlike pairs", describe_unlike_pairs(md.system, *analytic));
+  if (const auto& tabulated = md.potential.tabulated) add_list(banner, "pairs", describe_tabulated_pairs(*tabulated));
   for (int kind = 0; kind < io::term::kinds; ++kind)
     add_list(banner, fmt::format("{} types", io::term::names[kind]), describe_terms(md, kind));
   if (!md.system.has_bonds() && md.system.cell.charges.empty()) return banner;

@@ -27,10 +27,10 @@ std::vector<std::string> run_warnings(const MdCase& md, const MdProgress& run) {
   if (!run.has_ended) return warnings;
   if (run.stage + 1 < std::ssize(md.stages))
     warnings.push_back(fmt::format("the run ended in stage {} of {}.", run.stage + 1, md.stages.size()));
-  if (stage.ramps() && run.steps_into_stage < stage.ramp_steps()) {
+  if (stage.thermostat && stage.thermostat->ramps() && run.steps_into_stage < stage.ramp_steps()) {
     warnings.push_back(fmt::format("the run ended {} steps into a ramp of {}, with the thermostat at {:.4g}.",
                                    run.steps_into_stage, stage.ramp_steps(),
-                                   stage.ramp(0).in_step(run.steps_into_stage - 1)));
+                                   stage.ramp(*stage.thermostat, 0).in_step(run.steps_into_stage - 1)));
   }
   return warnings;
 }

@@ -1,10 +1,19 @@
 #include "solver/md/output/saved_state.hpp"
 
+#include <fmt/format.h>
+
 namespace a2::md {
 namespace {
 
 struct SavedFireStep {
   double velocity_weight, force_weight, speed_limit, dt;
+};
+
+/// The part of an `ExtendedState` that a checkpoint lacks if only a barostat has ever scaled its box.
+struct SavedLoading {
+  Xyz tilt, piston_shear_rates;
+  UpperTriangular driven_rates, deformation, unstrained;
+  Xyz indenter;
 };
 
 struct SavedBricks {
@@ -32,14 +41,26 @@ void save_extended(io::Tables& state, const std::string& prefix, const ExtendedS
   state[prefix + "box.low"] = list_of(extended.box.low_corner());
   state[prefix + "box.length"] = list_of(extended.box.lengths());
   state[prefix + "chain_rates"] = list_of(extended.chain_rates);
-  state[prefix + "strain_rates"] = list_of(extended.strain_rates);
+  state[prefix + "strain_rates"] = list_of(extended.piston_rates.diagonal);
+  state[prefix + "loading"] =
+      list_of(SavedLoading{extended.box.tilt(), extended.piston_rates.shear, extended.driven_rates,
+                           extended.deformation, extended.unstrained, extended.indenter});
 }
 
-ExtendedState saved_extended(const io::Tables& state, const std::string& prefix, const Periodicity& periodic) {
+ExtendedState saved_extended(const io::Tables& state, const std::string& prefix, const Box& first_box) {
   const auto vector = [&](const char* name) { return record_in<Xyz>(state.at(prefix + name)); };
-  return {.box = {vector("box.low"), vector("box.length"), periodic},
+  const Xyz lengths = vector("box.length");
+  const auto loading =
+      state.contains(prefix + "loading")
+          ? record_in<SavedLoading>(state.at(prefix + "loading"))
+          : SavedLoading{{}, {}, {}, UpperTriangular{lengths, {}} / first_box.edges(), UpperTriangular::identity(), {}};
+  return {.box = {vector("box.low"), lengths, first_box.periodic(), loading.tilt},
           .chain_rates = record_in<decltype(ExtendedState::chain_rates)>(state.at(prefix + "chain_rates")),
-          .strain_rates = vector("strain_rates")};
+          .piston_rates = {vector("strain_rates"), loading.piston_shear_rates},
+          .driven_rates = loading.driven_rates,
+          .deformation = loading.deformation,
+          .unstrained = loading.unstrained,
+          .indenter = loading.indenter};
 }
 
 /// The replay log's tables are stored under the name "trail".
@@ -53,11 +74,13 @@ void save_replay_log(io::Tables& state, const ReplayLog& replay_log) {
   for (const FireStep& step : replay_log.fire_steps)
     fire_steps.push_back({step.velocity_weight, step.force_weight, step.speed_limit, step.dt});
   if (!fire_steps.empty()) state["trail.descent"] = list_of(fire_steps);
+  for (const FireStep& step : replay_log.fire_steps)
+    std::ranges::copy(as_doubles(step.stretch), std::back_inserter(state["trail.stretches"]));
 }
 
-ReplayLog saved_replay_log(const io::Tables& state, const Periodicity& periodic) {
+ReplayLog saved_replay_log(const io::Tables& state, const Box& first_box) {
   ReplayLog replay_log;
-  replay_log.extended = saved_extended(state, "trail.", periodic);
+  replay_log.extended = saved_extended(state, "trail.", first_box);
   if (record_in<double>(state.at("trail.begins_mid_step")) != 0) replay_log.start = StepPoint::after_drift;
   for (const double measured : state.at("trail.measured"))
     replay_log.steps.push_back(measured != 0 ? Thermo::summed : Thermo::skipped);
@@ -67,6 +90,8 @@ ReplayLog saved_replay_log(const io::Tables& state, const Periodicity& periodic)
                                      .speed_limit = step.speed_limit,
                                      .dt = step.dt});
   }
+  for (std::size_t n = 0; const UpperTriangular& stretch : records_or_none<UpperTriangular>(state, "trail.stretches"))
+    replay_log.fire_steps.at(n++).stretch = stretch;
   return replay_log;
 }
 
@@ -97,6 +122,7 @@ void save_ewald_choice(io::Tables& state, const EwaldChoice& choice) {
                                       .densification = choice.densification});
   state["ewald.points"].assign(ewald.points.begin(), ewald.points.end());
   state["ewald.length"] = list_of(choice.length);
+  if (ewald.span != Ewald().span) state["ewald.span"] = list_of(ewald.span);
 }
 
 std::optional<EwaldChoice> saved_ewald_choice(const io::Tables& state) {
@@ -104,6 +130,7 @@ std::optional<EwaldChoice> saved_ewald_choice(const io::Tables& state) {
   const auto saved = record_in<SavedEwald>(state.at("ewald"));
   Ewald ewald{.splitting = saved.splitting, .points = {}, .order = static_cast<int>(saved.order), .error = saved.error};
   for (int axis = 0; axis < 3; ++axis) ewald.points[axis] = static_cast<int>(state.at("ewald.points").at(axis));
+  if (state.contains("ewald.span")) ewald.span = record_in<Xyz>(state.at("ewald.span"));
   return EwaldChoice{.ewald = ewald,
                      .length = record_in<Xyz>(state.at("ewald.length")),
                      .changes = static_cast<Index>(saved.changes),
@@ -116,6 +143,9 @@ void save_minima(io::Tables& state, const std::map<Index, Minimum>& minima) {
   for (const auto& [stage, minimum] : minima)
     saved.push_back({static_cast<double>(minimum.iterations), minimum.rms_force});
   if (!saved.empty()) state["minimum"] = list_of(saved);
+  for (const auto& [stage, minimum] : minima) {
+    if (minimum.state) state[fmt::format("minimum.{}", stage + 1)] = list_of(*minimum.state);
+  }
 }
 
 /// The minima are matched to their stages from the latest backwards, since a checkpoint may have only that one.
@@ -125,6 +155,8 @@ std::map<Index, Minimum> saved_minima(const io::Tables& state, const std::vector
   for (Index stage = ended - 1; stage >= 0 && !saved.empty(); --stage) {
     if (!stages[stage].minimises) continue;
     minima[stage] = {static_cast<Index>(saved.back().iterations), saved.back().rms_force};
+    for (const MinimisedState& found : records_or_none<MinimisedState>(state, fmt::format("minimum.{}", stage + 1)))
+      minima[stage].state = found;
     saved.pop_back();
   }
   return minima;

@@ -9,10 +9,10 @@ namespace a2::md {
 
 /// Saves the box, the thermostat and the barostat, under names that begin with `prefix`.
 void save_extended(io::Tables& state, const std::string& prefix, const ExtendedState& extended);
-ExtendedState saved_extended(const io::Tables& state, const std::string& prefix, const Periodicity& periodic);
+ExtendedState saved_extended(const io::Tables& state, const std::string& prefix, const Box& first_box);
 
 void save_replay_log(io::Tables& state, const ReplayLog& replay_log);
-ReplayLog saved_replay_log(const io::Tables& state, const Periodicity& periodic);
+ReplayLog saved_replay_log(const io::Tables& state, const Box& first_box);
 
 void save_decomposition(io::Tables& state, const Decomposition& decomposition);
 

@@ -22,7 +22,13 @@ Index part_with(Index count, Index parts, Index item) {
 AtomRow row_of(const MdCase& md, Index index, const io::AtomRecord& atom, const Xyz& origin) {
   const Identity identity{index, static_cast<unsigned>(md.system.type_index(index)), md.topology.template_index(index),
                           atom.image};
-  return {atom.position, atom.velocity, identity, origin};
+  Xyz anchor{};
+  if (md.has_tethers()) {
+    const Box first_box = md.system.box();
+    const io::AtomRecord first = md.system.atom(index);
+    anchor = first_box.unwrapped(first.position, first.image) - first_box.centre();
+  }
+  return {atom.position, atom.velocity, identity, origin, anchor, md.groups.of_atom(md.system, md.topology, index)};
 }
 
 /// Keeps an array out of exports, since it serves only to resume.
@@ -36,7 +42,9 @@ io::DistributedArray only_to_resume(io::DistributedArray array) {
 void load_system(MdSolver& solver, const MdCase& md) {
   const System& system = md.system;
   const Range share = even_share(system.count(), solver.context().size(), solver.context().rank());
-  solver.load({system.box(), {}, {}}, share.size(), [&](Index n) {
+  ExtendedState extended{system.box()};
+  if (md.surfaces.indenter) extended.indenter = md.surfaces.first_centre;
+  solver.load(extended, share.size(), [&](Index n) {
     const Index index = share.begin + n;
     LoadedAtom loaded{row_of(md, index, system.atom(index), {}), {}};
     if (const Index centre = md.topology.constraint_centre(index); centre != index)

@@ -10,10 +10,11 @@ namespace a2::md {
 
 /// The parameters of a PME sum.
 struct Ewald {
-  double splitting;  ///< Ewald's beta: real space has the energy q q erfc(beta r) / r, and reciprocal space the rest.
-  Int3 points;       ///< The size of the PME grid, which is even along each axis.
-  int order;         ///< The order of the B-splines: a charge reaches this many points along each axis.
-  double error;      ///< The estimated force error of both spaces together, in the measure of `coulomb.accuracy`.
+  double splitting;   ///< Ewald's beta: real space has the energy q q erfc(beta r) / r, and reciprocal space the rest.
+  Int3 points;        ///< The size of the PME grid, which is even along each axis.
+  int order;          ///< The order of the B-splines: a charge reaches this many points along each axis.
+  double error;       ///< The estimated force error of both spaces together, in the measure of `coulomb.accuracy`.
+  Xyz span{1, 1, 1};  ///< The grid's period in box lengths, which is over 2 across walls.
 
   bool operator==(const Ewald&) const = default;
 };

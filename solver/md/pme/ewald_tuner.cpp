@@ -25,11 +25,18 @@ Int3 cells_of_a_cutoff(const Xyz& length, double cutoff) {
 /// The mean density around an atom, over the box's. An Ewald sum's squared error grows in proportion to it.
 double local_density_ratio(const io::SystemModel& cell, double cutoff) {
   const Xyz length = cell.box.high - cell.box.low;
-  const Bricks bins{{cell.box.low, length, {}}, cells_of_a_cutoff(length, cutoff)};
+  const Bricks bins{{cell.box.low, length, {}, cell.box.tilt}, cells_of_a_cutoff(length, cutoff)};
   std::map<int, double> counts;
   double pairs = 0;
   for (const io::AtomRecord& atom : cell.atoms) pairs += 2 * counts[bins.owner_of(atom.position)]++;
   return std::max(1.0, pairs * bins.counts[0] * bins.counts[1] * bins.counts[2] / std::pow(cell.atoms.size(), 2));
+}
+
+/// Across walls, half the grid's period must exceed their distance by the reach of the Gaussians, which is a cutoff.
+Xyz span_of_grid(const Box& box, double cutoff) {
+  Xyz span{};
+  for (int axis = 0; axis < 3; ++axis) span[axis] = box.is_periodic(axis) ? 1 : 2 * (1 + cutoff / box.length(axis));
+  return span;
 }
 
 }  // namespace
@@ -37,10 +44,12 @@ double local_density_ratio(const io::SystemModel& cell, double cutoff) {
 /// In double precision a GPU chooses as a CPU does, so that the two can be compared to round-off.
 EwaldTuner::EwaldTuner(const MdCase& md, bool on_gpu)
     : costs_(on_gpu && md.is_mixed ? EwaldCosts::of_gpu : EwaldCosts::of_cpu),
-      first_box_(md.system.box()),
+      span_(span_of_grid(md.system.box(), md.potential.cutoff)),
+      first_box_(equivalent_of(md.system.box())),
       cutoff_(md.potential.cutoff),
       accuracy_(*md.force_field.coulomb_accuracy),
-      local_density_ratio_(local_density_ratio(md.system.cell, cutoff_)),
+      local_density_ratio_(local_density_ratio(md.system.cell, cutoff_) *
+                           (first_box_.volume() / md.system.box().volume())),
       atoms_(md.system.size()) {
   for (const double charge : md.system.cell.charges) {
     squares_ += md.system.cells() * std::pow(charge, 2);
@@ -65,28 +74,30 @@ bool EwaldTuner::suits(const Box& box) {
   return is_suited;
 }
 
-std::pair<Xyz, Xyz> EwaldTuner::scales_alike(const Box& box) const {
+ListLimits EwaldTuner::limits_on(const Box& box) const {
   const Xyz longest = box_of(log_strains_of(box)).lengths();
-  Xyz least{};
-  Xyz most{};
+  ListLimits limits{0, {}, {}, box.is_tilted() ? strain_step : 0};
   for (int axis = 0; axis < 3; ++axis) {
-    const double scale = longest[axis] / box.lengths()[axis];
-    least[axis] = std::min(1.0, scale * std::exp(-strain_step));
-    most[axis] = std::max(1.0, scale);
+    const double scale = longest[axis] / equivalent_of(box).length(axis);
+    limits.least_scale[axis] = std::min(1.0, scale * std::exp(-strain_step));
+    limits.most_scale[axis] = std::max(1.0, scale);
   }
-  return {least, most};
+  return limits;
 }
 
 Int3 EwaldTuner::density_cells(const Box& box) const {
-  return cells_of_a_cutoff(box_of(log_strains_of(box)).lengths(), cutoff_);
+  Xyz length = box_of(log_strains_of(box)).lengths();
+  for (int axis = 0; axis < 3; ++axis) length[axis] /= span_[axis];
+  return cells_of_a_cutoff(length, cutoff_);
 }
 
-bool EwaldTuner::note_density(const Box& box, std::span<const Index> counts) {
+bool EwaldTuner::note_density(const Box& actual, std::span<const Index> counts) {
+  const Box box = equivalent_of(actual);
   constexpr double least_rise = 1.2;  // Which raises the error by a tenth.
   double pairs = 0;
   for (const Index count : counts) pairs += static_cast<double>(count) * static_cast<double>(count - 1);
-  const double rise =
-      pairs * static_cast<double>(counts.size()) / (atoms_ * atoms_) / (local_density_ratio_ * density_factor(box));
+  const double rise = box.volume() / actual.volume() * pairs * static_cast<double>(counts.size()) / (atoms_ * atoms_) /
+                      (local_density_ratio_ * density_factor(box));
   if (rise < least_rise) return false;
   const double densification = rise * density_factor(box) * first_box_.volume() / box.volume();
   choice_.densification = std::pow(least_rise, std::ceil(std::log(densification) / std::log(least_rise)));
@@ -105,11 +116,24 @@ EwaldChoice EwaldTuner::choose_anew(const Box& box) const {
   }
 }
 
+/// A wave's aliases follow from the spacing along an edge. Their forces are larger if the edge is oblique to its faces,
+/// and the error goes as the spacing to the third power at least.
+Box EwaldTuner::equivalent_of(const Box& box) const {
+  Xyz sides{};
+  for (int axis = 0; axis < 3; ++axis) {
+    Xyz along{};
+    along[axis] = 1;
+    const double edge = norm(box.separation(along));
+    sides[axis] = span_[axis] * edge * std::cbrt(edge / box.width(axis));
+  }
+  return {{}, sides, {true, true, true}};
+}
+
 Int3 EwaldTuner::log_strains_of(const Box& box) const {
   Int3 strains{};
   for (int axis = 0; axis < 3; ++axis) {
     strains[axis] =
-        static_cast<int>(std::ceil(std::log(box.lengths()[axis] / first_box_.lengths()[axis]) / strain_step));
+        static_cast<int>(std::ceil(std::log(equivalent_of(box).length(axis) / first_box_.length(axis)) / strain_step));
   }
   return strains;
 }
@@ -131,6 +155,7 @@ Ewald EwaldTuner::choose(const Box& box) const {
   Ewald ewald =
       choose_ewald(box, factor * atoms_, factor * squares_, cutoff_, accuracy_ / gain, factor * fourth_powers_, costs_);
   ewald.error *= gain;
+  ewald.span = span_;
   return ewald;
 }
 

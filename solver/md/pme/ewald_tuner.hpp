@@ -10,7 +10,7 @@ namespace a2::md {
 /// The PME parameters in use. With the box, they decide every later choice, so a checkpoint holds them.
 struct EwaldChoice {
   Ewald ewald;
-  Xyz length;                ///< The sides of the box that they were chosen for.
+  Xyz length;                ///< The sides of the orthogonal box that they were chosen for.
   Index changes;             ///< How often the parameters have changed since the run began.
   double densification = 1;  ///< The highest local density so far, over that at the start.
 };
@@ -29,8 +29,8 @@ class EwaldTuner {
   /// has seen.
   bool suits(const Box& box);
 
-  /// The least and the greatest factors by which a box's sides can change, with no change in what `suits` says.
-  std::pair<Xyz, Xyz> scales_alike(const Box& box) const;
+  /// How far a box can be deformed with no change in what `suits` says. An orthogonal one must stay so.
+  ListLimits limits_on(const Box& box) const;
 
   /// The cells along each axis in which the local density is measured.
   Int3 density_cells(const Box& box) const;
@@ -43,6 +43,9 @@ class EwaldTuner {
   EwaldChoice choose_anew(const Box& box) const;
 
  private:
+  /// The orthogonal, periodic box in which a grid is at least as coarse as in this one. Errors are estimated in that.
+  Box equivalent_of(const Box& box) const;
+
   /// The logarithmic strain of each side since the start, in whole steps and rounded up.
   Int3 log_strains_of(const Box& box) const;
   Box box_of(const Int3& strains) const;
@@ -51,7 +54,8 @@ class EwaldTuner {
   double error_in(const Box& box) const;
 
   EwaldCosts costs_;
-  Box first_box_;
+  Xyz span_;
+  Box first_box_;  ///< The `equivalent_of` the case's.
   double cutoff_;
   double accuracy_;
   double local_density_ratio_;  ///< The local density over the box's mean, at the start.

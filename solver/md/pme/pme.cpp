@@ -41,6 +41,7 @@ class SmoothPme final : public Pme {
 
   void lay_out(const Atoms& atoms, const Bricks& bricks, double margin) override {
     local_grid_.atoms = atoms;
+    poisson_.suit(bricks.box);
     if (device_.is_gpu() && local_grid_.units_per_charge == 0) choose_fixed_point();
     // Local grids are fixed in fractions of the box, so they hardly ever change.
     if (LocalGrids grids(ewald_, bricks, margin); grids != local_grids_) {
@@ -52,15 +53,7 @@ class SmoothPme final : public Pme {
 
   void solve(Thermo thermo) override {
     if (is_skipped()) return;
-    device_.fork([&] {
-      device_.zero(buffers_.local_grid.data(), buffers_.local_grid.bytes());
-      spread_charges(device_, local_grid_);
-      to_slabs_.run();
-      reduce_halos(device_, slab_and_copies_, local_grid_.units_per_charge);
-      poisson_.solve(thermo);
-      fill_halos(device_, slab_and_copies_);
-      to_local_grids_.start();
-    });
+    device_.fork([&] { start_solve([&] { poisson_.solve(thermo); }); });
   }
 
   void add_forces() override {
@@ -70,7 +63,28 @@ class SmoothPme final : public Pme {
     interpolate_forces(device_, local_grid_);
   }
 
+  void tally(Tally* tallies) override {
+    for (int component = ConvolveInGeneral<Real>::for_energy; component < 6; ++component) {
+      start_solve([&] { poisson_.solve_for_tally(component); });
+      to_local_grids_.finish();
+      Tensor<double> virial{};
+      if (component >= 0) virial[component] = 1;
+      for_each(device_, local_grid_.atoms.count,
+               TallyPotential<Real>{local_grid_, tallies, tally_of(component < 0 ? 1 : 0, virial)});
+    }
+  }
+
  private:
+  /// Takes the charges to the slabs, has those solved, and starts the potential on its way back.
+  void start_solve(const std::function<void()>& solve_on_slabs) {
+    device_.zero(buffers_.local_grid.data(), buffers_.local_grid.bytes());
+    spread_charges(device_, local_grid_);
+    to_slabs_.run();
+    reduce_halos(device_, slab_and_copies_, local_grid_.units_per_charge);
+    solve_on_slabs();
+    fill_halos(device_, slab_and_copies_);
+    to_local_grids_.start();
+  }
   /// Whether the neighbour lists are stale, so that the forces will be found again. Only a CPU's host knows in time.
   bool is_skipped() const { return !device_.is_gpu() && local_grid_.controls->displacement.is_stale; }
 

@@ -12,10 +12,11 @@ LocalGrids::LocalGrids(const Ewald& ewald, const Bricks& bricks, double margin)
     : points_(ewald.points), order_(ewald.order) {
   constexpr double for_rounding = 1e-6;
   for (int axis = 0; axis < 3; ++axis) {
-    const double reach = margin * points_[axis] / bricks.box.width(axis) + for_rounding;
+    const double points = points_in_box_[axis] = points_[axis] / ewald.span[axis];
+    const double reach = margin * points / bricks.box.width(axis) + for_rounding;
     for (int brick = 0; brick < bricks.counts[axis]; ++brick) {
-      const int first = firsts_[axis].emplace_back(floor_to_int(bricks.face(axis, brick, points_[axis]) - reach));
-      cells_[axis].push_back(floor_to_int(bricks.face(axis, brick + 1, points_[axis]) + reach) + 1 - first);
+      const int first = firsts_[axis].emplace_back(floor_to_int(bricks.face(axis, brick, points) - reach));
+      cells_[axis].push_back(floor_to_int(bricks.face(axis, brick + 1, points) + reach) + 1 - first);
     }
     most_cells_[axis] = std::ranges::max(cells_[axis]);
     // Under a barostat, sizes of their own would change more often, and each change sets up the exchanges anew.
@@ -26,7 +27,7 @@ LocalGrids::LocalGrids(const Ewald& ewald, const Bricks& bricks, double margin)
 std::array<LocalGridAxis, 3> LocalGrids::axes(const Int3& brick) const {
   std::array<LocalGridAxis, 3> axes{};
   for (int axis = 0; axis < 3; ++axis)
-    axes[axis] = {points_[axis], firsts_[axis][brick[axis]], cells_[axis][brick[axis]]};
+    axes[axis] = {points_in_box_[axis], firsts_[axis][brick[axis]], cells_[axis][brick[axis]]};
   return axes;
 }
 

@@ -63,6 +63,7 @@ class LocalGrids {
 
  private:
   Int3 points_{};
+  Xyz points_in_box_{};
   int order_ = 0;
   Int3 most_cells_{};
   std::array<std::vector<int>, 3> cells_;   ///< The cells of each local grid, by axis and brick.

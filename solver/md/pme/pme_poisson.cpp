@@ -34,6 +34,7 @@ PmePoisson<Real>::PmePoisson(comm::ParallelContext& context, const Ewald& ewald,
     : device_(context.device()),
       controls_(controls),
       splitting_(ewald.splitting),
+      span_(ewald.span),
       slabs_(slabs),
       rows_(slabs.rows(context.rank())),
       buffers_(device_, slabs, context.rank()) {
@@ -59,27 +60,67 @@ PmePoisson<Real>::PmePoisson(comm::ParallelContext& context, const Ewald& ewald,
 }
 
 template <class Real>
+void PmePoisson<Real>::suit(const Box& box) {
+  general_ = {spectrum_,
+              &controls_->extended.box,
+              static_cast<Real>(1 / (4 * splitting_ * splitting_)),
+              static_cast<int>(rows_.begin),
+              GeneralInfluence<Real>::no_walls,
+              0};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.is_periodic(axis)) continue;
+    general_.wall_axis = axis;
+    general_.half_period = static_cast<Real>(span_[axis] * box.length(axis) / 2);
+  }
+  is_separable_ = !box.is_tilted() && general_.wall_axis == GeneralInfluence<Real>::no_walls;
+}
+
+template <class Real>
 void PmePoisson<Real>::solve(Thermo thermo) {
+  transform_and(
+      [&] { is_separable_ ? convolve(thermo) : convolve_in_general(thermo, ConvolveInGeneral<Real>::for_energy); });
+}
+
+template <class Real>
+void PmePoisson<Real>::solve_for_tally(int component) {
+  transform_and([&] { convolve_in_general(Thermo::skipped, component); });
+}
+
+template <class Real>
+void PmePoisson<Real>::transform_and(const std::function<void()>& convolve) {
   transforms_->planes_forward();
   transpose_to_lines();
   transforms_->lines_forward();
-  convolve(thermo);
+  convolve();
   transforms_->lines_back();
   transpose_to_planes();
   transforms_->planes_back();
 }
 
+template <class Real>
+void PmePoisson<Real>::tabulate(double splitting) {
+  for_each(device_, waves_.size(),
+           TabulateInfluence<Real>{controls_, splitting, span_, waves_.data(), wavenumbers_.data(), factors_.data()});
+}
+
 /// Multiplies the modes by the influence function of the present box.
 template <class Real>
 void PmePoisson<Real>::convolve(Thermo thermo) {
-  for_each(device_, waves_.size(),
-           TabulateInfluence<Real>{controls_, splitting_, waves_.data(), wavenumbers_.data(), factors_.data()});
+  tabulate(splitting_);
   if (thermo != Thermo::skipped) {
     const int batch = device_.is_gpu() ? 4 : 32;  // A GPU needs many short batches to hide their loads.
     const ReciprocalEnergy<Real> energy{spectrum_, &controls_->extended.box, splitting_, batch};
     reduce(device_, energy.count(), energy, &controls_->energies.pme);
   }
   for_each_in(device_, spectrum_.size, Convolve<Real>{spectrum_});
+}
+
+template <class Real>
+void PmePoisson<Real>::convolve_in_general(Thermo thermo, int component) {
+  tabulate(std::numeric_limits<double>::infinity());
+  const ReciprocalEnergyInGeneral<Real> energy{general_};
+  if (thermo != Thermo::skipped) reduce(device_, energy.count(), energy, &controls_->energies.pme);
+  for_each_in(device_, spectrum_.size, ConvolveInGeneral<Real>{general_, component});
 }
 
 template <class Real>

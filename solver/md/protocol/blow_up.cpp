@@ -28,17 +28,33 @@ std::array<FastAtom, 2> own_fastest(const MdSolver& solver, const MdCase& md) {
   std::array<FastAtom, 2> fastest;
   for (int n = 0; n < atoms.count; ++n) {
     const Identity& identity = identities[n];
-    const FastAtom atom{squared_next_move(velocities[n], forces[n], masses[identity.type], md.dt), identity.index,
-                        positions[n]};
+    const FastAtom atom{squared_next_move(velocities[n], forces[n], masses[identity.type], solver.stage().dt),
+                        identity.index, positions[n]};
     if (atom.squared_move > fastest[1].squared_move) fastest[1] = atom;
     if (atom.squared_move > fastest[0].squared_move) std::swap(fastest[0], fastest[1]);
   }
   return fastest;
 }
 
+/// What else in this case gives an atom a force without limit.
+std::string other_causes(const MdCase& md) {
+  std::string causes;
+  if (md.force_field.bonded[io::term::bond].name == "fene") causes += ". A FENE bond that reaches its r0 does this too";
+  if (md.potential.tabulated)
+    causes += ". Two atoms that come closer than their table begins, or than their formula is finite, do this too";
+  if (!md.surfaces.walls.empty()) causes += ". An atom that reaches a Lennard-Jones wall does this too";
+  return causes;
+}
+
 }  // namespace
 
 std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index step) {
+  if (solver.context().ranks().sum({solver.controls().has_too_many_bonds ? 1 : 0}).front() > 0) {
+    return fmt::format(
+        "at step {} an atom has over {} neighbours within the cutoff, which is the limit of a many-body "
+        "potential. Likely cause: the atoms are far too dense, or the file is in other units.",
+        step, most_bonds);
+  }
   std::vector<FastAtom> fastest = solver.context().ranks().all_gather_v<FastAtom>(own_fastest(solver, md));
   std::ranges::stable_sort(fastest, std::greater(), &FastAtom::squared_move);
   const auto id = [&](int n) { return md.system.atom(fastest[n].index).id; };
@@ -49,15 +65,15 @@ std::string describe_blow_up(const MdSolver& solver, const MdCase& md, Index ste
   if (solver.controls().displacement.has_blown_up && move <= md.ranges.cutoff) {
     return fmt::format(
         "the box blew up at step {}. Likely cause: a barostat's damping is too short, or its pressure far from the "
-        "system's.",
-        step);
+        "system's{}.",
+        step, solver.stage().deforms() ? ", or deform.rate has crushed the box" : "");
   }
   return fmt::format(
       "the system blew up at step {}: {} would move {} in one step, near ({:.4g}). Likely cause: {}{}.", step, who,
       move < 1e150 ? fmt::format("up to {:.3g}", move) : "without limit", fmt::join(fastest[0].position, ", "),
       step == 0 ? "they overlap. Move them apart, or minimise first"
-                : fmt::format("time.dt = {:g} is too long, or atoms began too close together", md.dt),
-      md.force_field.bonded[io::term::bond].name == "fene" ? ". A FENE bond that reaches its r0 does this too" : "");
+                : fmt::format("time.dt = {:g} is too long, or atoms began too close together", solver.stage().dt),
+      other_causes(md));
 }
 
 }  // namespace a2::md

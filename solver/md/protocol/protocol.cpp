@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "solver/md/analysis/thermodynamics.hpp"
+#include "solver/md/case/degrees_of_freedom.hpp"
 #include "solver/md/dynamics/velocities.hpp"
 #include "solver/md/output/saved_state.hpp"
 #include "solver/md/protocol/blow_up.hpp"
@@ -12,6 +13,7 @@ Protocol::Protocol(const MdCase& md, MdSolver& solver, Measurements& measurement
     : md_(md), solver_(solver), measurements_(measurements), clock_(md), net_momentum_(md) {}
 
 void Protocol::start() {
+  solver_.set_stage(clock_.stage(), 0);
   if (solver_.meet_constraints() == Stability::blown_up)
     throw InputError("constraints: some atoms are too far from their rigid shape to be brought to it");
   if (md_.temperature) {
@@ -50,8 +52,8 @@ void Protocol::do_what_is_due() {
 }
 
 Thermo Protocol::thermo_for_averages() const {
-  return measurements_.averages_at(clock_.step(), clock_.time(), clock_.stage_index()) ? Thermo::summed
-                                                                                       : Thermo::skipped;
+  return measurements_.needs_thermo_at(clock_.step(), clock_.time(), clock_.stage_index()) ? Thermo::summed
+                                                                                           : Thermo::skipped;
 }
 
 bool Protocol::sample_is_due() const {
@@ -81,9 +83,13 @@ void Protocol::pass_ended_stages() {
 void Protocol::begin_stage() {
   const Index index = clock_.stage_index();
   const Stage& stage = clock_.stage();
+  solver_.set_stage(stage, clock_.step());
   solver_.reset_thermostat_and_barostat();
-  const bool friction_ends = index > 0 && is_langevin(md_.stages[index - 1]) && !is_langevin(stage);
-  if (friction_ends || net_momentum_.is_removed_in(index)) remove_momentum(solver_);
+  const bool may_drift = index > 0 && !conserves_momentum(md_, md_.stages[index - 1]);
+  if ((may_drift && conserves_momentum(md_, stage)) || net_momentum_.is_removed_in(index)) remove_momentum(solver_);
+  if (is_first_to_deform()) solver_.count_strain_from_here();
+  strain_at_once();
+  drive_groups(solver_);
   solver_.begin_replay_log();
   solver_.rebalance();
   if (!stage.minimises) return synchronise(Thermo::summed);
@@ -91,6 +97,24 @@ void Protocol::begin_stage() {
   if (!withheld_kinetic_energy_)
     withheld_kinetic_energy_ = io::value_of(thermodynamics(md_, stage, solver_.controls()), "kinetic_energy");
   minimiser_.emplace(solver_, md_);
+}
+
+bool Protocol::is_first_to_deform() const {
+  return std::ranges::find_if(md_.stages, &Stage::deforms) - md_.stages.begin() == clock_.stage_index();
+}
+
+void Protocol::strain_at_once() {
+  const GivenStrain& strain = clock_.stage().strain;
+  if (!strain.any()) return;
+  const UpperTriangular before = solver_.controls().extended.gradient();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (before[axis] + strain.values[axis] > 0) continue;
+    throw SimulationError(fmt::format("the strain of stage {} would leave the box no length along {}.",
+                                      clock_.stage_index() + 1, "xyz"[axis]));
+  }
+  if (solver_.add_strain(strain) == Stability::blown_up)
+    throw SimulationError(
+        fmt::format("the strain of stage {} is too large for the constraints.", clock_.stage_index() + 1));
 }
 
 Minimum Protocol::minimise(Index most) {
@@ -111,26 +135,27 @@ std::optional<Index> Protocol::iteration() const {
 /// The atoms get their kinetic energy back now if the case has steps to follow, or else if the run is extended.
 void Protocol::end_minimisation() {
   const Index index = clock_.stage_index();
-  const Minimum minimum = minima_[index] = minimiser_->so_far();
+  Minimum& minimum = minima_[index] = minimiser_->so_far();
   minimiser_.reset();
+  if (!std::isfinite(minimum.rms_force)) synchronise(Thermo::summed);  // Which says what has blown up.
+  solver_.reset_thermostat_and_barostat();
+  if (is_first_to_deform() && !clock_.stage().strain.any()) solver_.count_strain_from_here();
+  solver_.begin_replay_log();
+  synchronise(Thermo::summed);
+  const MdControls& controls = solver_.controls();
+  minimum.state = {potential_energy(md_, controls), controls.extended.box.edges(),
+                   controls.extended.gradient().minus_identity(), stress_tensor(md_, controls)};
+
   const bool steps_follow = md_.stages.size() == 1 || std::any_of(md_.stages.begin() + index, md_.stages.end(),
                                                                   [](const Stage& later) { return later.steps > 0; });
-  if (!std::isfinite(minimum.rms_force)) {
-    synchronise(Thermo::summed);
-  } else if (steps_follow) {
-    restore_kinetic_energy();
-  } else {
-    solver_.begin_replay_log();
-    synchronise(Thermo::summed);
-    if (clock_.has_steps_left())
-      restore_kinetic_energy();  // From the state that a checkpoint would hold, to match a resumed run.
-  }
+  if (steps_follow || clock_.has_steps_left()) restore_kinetic_energy();
   if (index == 0) return do_what_is_due();
   pass_ended_stages();
 }
 
 void Protocol::restore_kinetic_energy() {
   draw_velocities(solver_, md_, *std::exchange(withheld_kinetic_energy_, std::nullopt), clock_.step());
+  drive_groups(solver_);
   solver_.begin_replay_log();
   synchronise(Thermo::summed);
 }
@@ -161,7 +186,7 @@ bool Protocol::starts_at_rest() const {
 void Protocol::save(io::Tables& state) const {
   clock_.save(state);
   net_momentum_.save(state);
-  if (minimiser_) state["minimiser"] = minimiser_->saved();
+  if (minimiser_) minimiser_->save(state);
   save_minima(state, minima_);
   if (withheld_kinetic_energy_) state["withheld_kinetic_energy"] = {*withheld_kinetic_energy_};
   if (has_left_embedding_table_) state["has_left_embedding_table"] = {1};
@@ -169,18 +194,23 @@ void Protocol::save(io::Tables& state) const {
 
 void Protocol::restore(const io::Tables& state) {
   clock_.restore(state);
+  solver_.set_stage(clock_.stage(), clock_.first_step_of_stage());
   host_has_thermo_ = false;
   net_momentum_.restore(state);
-  if (state.contains("minimiser")) minimiser_.emplace(solver_, md_, state.at("minimiser"));
+  if (state.contains("minimiser")) minimiser_.emplace(solver_, md_, state);
   minima_ = saved_minima(state, md_.stages, clock_.stage_index() + (minimiser_ ? 0 : 1));
   if (state.contains("withheld_kinetic_energy")) withheld_kinetic_energy_ = state.at("withheld_kinetic_energy").at(0);
   has_left_embedding_table_ = state.contains("has_left_embedding_table");
 }
 
-/// A run that ended on a minimisation, and is now extended, gets its kinetic energy back.
+/// A run that ended on a minimisation, and is now extended, gets its kinetic energy back. One that has gained a
+/// stage goes on to it.
 void Protocol::resume() {
   if (solver_.balance_after_resuming() && minimiser_) solver_.begin_minimisation();
   if (withheld_kinetic_energy_ && !minimiser_ && clock_.has_steps_left()) restore_kinetic_energy();
+  if (minimiser_ || !clock_.stage_is_over()) return;
+  complete_thermo();
+  pass_ended_stages();
 }
 
 }  // namespace a2::md

@@ -50,6 +50,8 @@ class Protocol {
 
  private:
   void begin_stage();
+  void strain_at_once();
+  bool is_first_to_deform() const;
   void pass_ended_stages();
   void do_what_is_due();
   void end_minimisation();

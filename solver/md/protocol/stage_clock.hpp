@@ -32,7 +32,8 @@ class StageClock {
   Index stage_index() const { return stage_; }
   const Stage& stage() const { return md_.stages[stage_]; }
   Index steps_into_stage() const { return step_ - first_step_of_stage(); }
-  void next_stage() { ++stage_; }
+  Index first_step_of_stage() const;
+  void next_stage();
 
   /// Whether the stage has had its steps. The last one lasts as long as the run does.
   bool stage_is_over() const { return stage_ + 1 < std::ssize(md_.stages) && steps_into_stage() >= stage().steps; }
@@ -48,6 +49,8 @@ class StageClock {
 
   /// Throws `InputError` if the run that saved `state` is on a temperature ramp of another length than the case's.
   void refuse_other_ramp(const io::Tables& state) const;
+  /// Throws `InputError` if the case has gained a stage that would have begun before the step of `state`.
+  void refuse_late_stage(const io::Tables& state) const;
 
  private:
   /// The step and time since which the time step has been `dt`.
@@ -58,12 +61,12 @@ class StageClock {
   };
 
   static Epoch saved_epoch(const io::Tables& state);
-  Index first_step_of_stage() const;
+  Index first_step_of(Index stage) const;
 
   const MdCase& md_;
   Index step_ = 0;
   Index stage_ = 0;
-  Epoch epoch_{0, 0, md_.dt};
+  Epoch epoch_{0, 0, md_.stages.front().dt};
 };
 
 }  // namespace a2::md

@@ -73,8 +73,10 @@ std::vector<io::KeyChange> changed_parameters(const io::RunRecord& record, const
   return changes;
 }
 
-void refuse_other_case(const std::vector<io::KeyChange>& changes, const Case& run_case, const Path& run_folder) {
-  const std::string refused = list_changes(changes, [](const io::KeyChange& change) {
+void refuse_other_case(const std::vector<io::KeyChange>& changes, const io::Manifest& checkpoint, const Case& run_case,
+                       const Path& run_folder) {
+  const std::string refused = list_changes(changes, [&](const io::KeyChange& change) {
+    if (run_case.problem->extends(checkpoint.settings, run_case.settings, change.key)) return false;
     const bool is_other_start = is_among(change, keys_of_origin) && (change.before.empty() || change.after.empty());
     return is_other_start || !(is_among(change, keys_of_steps) || is_among(change, keys_of_invocation));
   });

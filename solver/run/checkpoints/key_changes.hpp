@@ -19,7 +19,8 @@ const io::KeyChange* change_of(const std::vector<io::KeyChange>& changes, std::s
 std::vector<io::KeyChange> changed_parameters(const io::RunRecord& record, const Case& run_case);
 
 /// Throws `InputError` if the changes make it another case. A method may still object to the rest.
-void refuse_other_case(const std::vector<io::KeyChange>& changes, const Case& run_case, const Path& run_folder);
+void refuse_other_case(const std::vector<io::KeyChange>& changes, const io::Manifest& checkpoint, const Case& run_case,
+                       const Path& run_folder);
 
 /// Throws `InputError` if `initial.from` or `initial.file` names another start than the one that this began from.
 void refuse_other_origin(const std::vector<io::KeyChange>& changes, const Case& run_case, const io::RunRecord& record,

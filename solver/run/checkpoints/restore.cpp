@@ -20,7 +20,7 @@ std::string try_to_restore(const comm::Communicator& ranks, const Path& run_fold
     try {
       manifest = checkpoint.read_manifest();
       resumption.changes = changes_since(manifest, run_case);
-      refuse_other_case(resumption.changes, run_case, run_folder);
+      refuse_other_case(resumption.changes, manifest, run_case, run_folder);
       method.check_input(manifest.state);
       // One rank verifies each shard, however many go on to read a part of it.
       const Range own = even_share(std::ssize(manifest.shards), ranks.size(), ranks.rank());

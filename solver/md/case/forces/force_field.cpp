@@ -40,10 +40,10 @@ void read_special_bonds(io::CaseFile& file, const System& system, ForceField& fi
 }
 
 /// Reads whether a constraint is on. It keeps the equilibrium values of harmonic terms of these kinds.
-bool read_constraint(io::CaseFile& file, const std::string& key, bool fallback, const System& system,
-                     const ForceField& field, std::initializer_list<io::term::Kind> kinds) {
+bool read_constraint(io::CaseFile& file, const std::string& key, bool fallback, const ForceField& field,
+                     std::initializer_list<io::term::Kind> kinds) {
   if (!file.flag(key, fallback)) return false;
-  if (system.has_walls()) file.complain(key, "needs a box that is periodic along every axis");
+
   for (const io::term::Kind kind : kinds) {
     if (!file.is_sound() || field.bonded[kind].name == "harmonic") continue;
     file.complain(key, fmt::format("needs {}s of style \"harmonic\", whose {} it fixes", io::term::names[kind],
@@ -78,6 +78,20 @@ void check_charges_suit_pairs(io::CaseFile& file, const System& system) {
   }
 }
 
+/// Checks that charges have one pair of walls at most, with the box's edge between them at right angles.
+void check_slab(io::CaseFile& file, const System& system) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (system.periodic[axis]) continue;
+    const std::string key = fmt::format("boundary.{}", "xyz"[axis]);
+    if (std::ranges::count(system.periodic, false) > 1)
+      file.complain(key, "only one axis may have walls, since the atoms have charges");
+    Xyz along{};
+    along[axis] = 1;
+    if (system.box().separation(along) != system.box().length(axis) * along)
+      file.complain(key, "the box's edge between these walls is tilted, and charges need it at right angles to them");
+  }
+}
+
 std::optional<double> read_coulomb_accuracy(io::CaseFile& file, const System& system) {
   const std::string key = "coulomb.accuracy";
   const bool has_charges = !system.cell.charges.empty();
@@ -98,10 +112,8 @@ std::optional<double> read_coulomb_accuracy(io::CaseFile& file, const System& sy
     file.settings().disregard(key);
     return std::nullopt;
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!system.periodic[axis])
-      file.complain(fmt::format("boundary.{}", "xyz"[axis]), "must be \"periodic\", since the atoms have charges");
-  }
+  check_slab(file, system);
+
   return file.number(key, coulomb_accuracies, system.defaults.coulomb_accuracy.value_or(1e-5));
 }
 
@@ -116,10 +128,10 @@ ForceField read_force_field(io::CaseFile& file, const System& system) {
 
   if (system.has_bonds() || file.has_section("constraints")) {
     const CaseDefaults& defaults = system.defaults;
-    field.rigid_water = read_constraint(file, "constraints.water", defaults.rigid_water, system, field,
-                                        {io::term::bond, io::term::angle});
-    field.rigid_hydrogen_bonds = read_constraint(file, "constraints.hydrogen_bonds", defaults.rigid_hydrogen_bonds,
-                                                 system, field, {io::term::bond});
+    field.rigid_water =
+        read_constraint(file, "constraints.water", defaults.rigid_water, field, {io::term::bond, io::term::angle});
+    field.rigid_hydrogen_bonds =
+        read_constraint(file, "constraints.hydrogen_bonds", defaults.rigid_hydrogen_bonds, field, {io::term::bond});
   }
   if (const char* key = "md.ghost_range"; file.has(key)) {
     field.ghost_range = file.number(key, io::positive);

@@ -35,6 +35,7 @@ bool AnalyticPotential::lists_unlike_pairs() const {
 }
 
 std::vector<AnyPairPotential> Potential::by_pair_of_types(const System& system, double weight) const {
+  if (!analytic) return std::vector<AnyPairPotential>(system.type_numbers.size() * system.type_numbers.size());
   std::vector<AnyPairPotential> table;
   for (const int first : system.type_numbers) {
     for (const int second : system.type_numbers)
@@ -47,9 +48,15 @@ Potential read_potential(io::CaseFile& file, const System& system) {
   const char* const key = "pair.style";
   std::vector<std::string> options;
   for (const PairStyle& style : pair_styles()) options.emplace_back(style.names.key);
-  options.emplace_back("eam");
+  const std::map<std::string, Potential (*)(io::CaseFile&, const System&)> others{
+      {"eam", read_eam_potential},
+      {"formula", read_formula_potential},
+      {"table", read_table_potential},
+      {"sw", read_stillinger_weber_potential},
+      {"tersoff", read_tersoff_potential}};
+  for (const auto& [other, read] : others) options.push_back(other);
   const std::string name = file.choice(key, options, file.has(key) ? "" : default_pair_style(file, system));
-  if (name == "eam") return read_eam_potential(file, system);
+  if (others.contains(name)) return others.at(name)(file, system);
   const PairStyle* style = find_pair_style(name);
   return read_analytic_potential(file, system, style != nullptr ? *style : pair_styles().front());
 }
