@@ -71,9 +71,9 @@ struct MdCase {
   /// The masses by type, in units that make force over mass an acceleration.
   std::vector<double> inertias() const;
 
-  /// The mean number of atoms within a distance of one, if they filled the box evenly.
+  /// The mean number of atoms within a distance of one, if they filled the box evenly, but for its `vacuum`.
   double atoms_within(double distance) const {
-    return 4 * std::numbers::pi / 3 * std::pow(distance, 3) * system.size() / system.box().volume();
+    return 4 * std::numbers::pi / 3 * std::pow(distance, 3) * system.size() / system.filled_box().volume();
   }
 
   /// How far beyond its brick a rank needs ghosts.

@@ -89,8 +89,9 @@ std::string caveat_on_empty_space(const System& system) {
   const Bricks grid{{box.low, size, {}, box.tilt}, {bins, bins, bins}};
   std::vector<bool> is_filled(Index{bins} * bins * bins);
   for (const io::AtomRecord& atom : system.cell.atoms) is_filled[grid.owner_of(atom.position)] = true;
-  const double filled =
-      static_cast<double>(std::count(is_filled.begin(), is_filled.end(), true)) / static_cast<double>(is_filled.size());
+  const double filled = system.filled_box().volume() / system.box().volume() *
+                        static_cast<double>(std::count(is_filled.begin(), is_filled.end(), true)) /
+                        static_cast<double>(is_filled.size());
   if (filled > 0.9) return {};
   return fmt::format(
       "The atoms fill at most about {:.0f}% of the box, and the plan spreads them evenly. The run will have more "

@@ -49,7 +49,7 @@ EwaldTuner::EwaldTuner(const MdCase& md, bool on_gpu)
       cutoff_(md.potential.cutoff),
       accuracy_(*md.force_field.coulomb_accuracy),
       local_density_ratio_(local_density_ratio(md.system.cell, cutoff_) *
-                           (first_box_.volume() / md.system.box().volume())),
+                           (first_box_.volume() / md.system.filled_box().volume())),
       atoms_(md.system.size()) {
   for (const double charge : md.system.cell.charges) {
     squares_ += md.system.cells() * std::pow(charge, 2);

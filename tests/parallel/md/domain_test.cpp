@@ -53,7 +53,7 @@ class Decomposed {
     const Range share = even_share(std::ssize(system.positions), context_.size(), context_.rank());
     domain_.set_layout(layout);
     domain_.load(box_, share.size(), [&](Index n) {
-      return md::LoadedAtom{{system.positions[share.begin + n], {}, {share.begin + n, 0, 0, {}}, {}}, {}};
+      return md::LoadedAtom{{system.positions[share.begin + n], {}, {share.begin + n, 0, 0, {}}, {}, {}, {}}, {}};
     });
     rebuild();
   }

@@ -49,7 +49,7 @@ class PmeRun {
     positions_ = {device_, "positions", std::ssize(own_)};
     forces_ = {device_, "forces", std::ssize(own_)};
     md::Atoms atoms{
-        static_cast<int>(own_.size()), {}, forces_.data(), nullptr, nullptr, charges_.data(), nullptr, true};
+        static_cast<int>(own_.size()), {}, forces_.data(), nullptr, nullptr, charges_.data(), nullptr, true, {}};
     atoms.columns.position = positions_.data();
     atoms.columns.identity = identities_.data();
     pme_->lay_out(atoms, bricks, margin);

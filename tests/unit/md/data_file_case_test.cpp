@@ -261,8 +261,7 @@ TEST_F(DataFileCases, ElementsMustAgreeWithTheFilesMasses) {
 
 TEST_F(DataFileCases, ElementsMustAgreeWithTheFilesLabels) {
   const std::string labelled = alloy_of("Atom Type Labels\n1 Cu\n2 Ni\n");
-  EXPECT_THAT(read(labelled, {"pair={style='eam', file='CoNiCu.eam'}"}).potential.eam->elements,
-              ElementsAre("Cu", "Ni"));
+  EXPECT_THAT(read(labelled, {"pair={style='eam', file='CoNiCu.eam'}"}).potential.elements, ElementsAre("Cu", "Ni"));
   EXPECT_THAT(refusal(labelled, {as_elements("['Ni', 'Cu']")}), HasSubstr("type 1 is labelled Cu, but it is to be Ni"));
   EXPECT_EQ(refusal(alloy_of("Atom Type Labels\n1 bulk\n2 surface\n"), {as_elements("['Ni', 'Cu']")}), "");
 }

@@ -9,7 +9,7 @@ namespace a2::test {
 namespace {
 
 constexpr md::ListRanges ranges{.cutoff = 2.5, .skin = 0.8, .inner_skin = 0.2};
-constexpr Xyz unstretched{1, 1, 1};
+constexpr md::UpperTriangular unstretched{{1, 1, 1}, {}};
 
 md::DisplacementCheck new_lists(int most_steps = 500) {
   return md::DisplacementCheck::of_new_lists({{}, {10, 10, 10}, {}}, ranges,

@@ -143,25 +143,12 @@ void check_copies(io::CaseFile& file, const System& system) {
   }
 }
 
-}  // namespace
-
-double System::size() const {
-  auto atoms = static_cast<double>(cell.atoms.size());
-  for (const Index count : copies) atoms *= static_cast<double>(count);
-  return atoms;
-}
-
-std::vector<double> System::count_by_type() const {
-  std::vector<double> counts(cell.types);
-  for (const io::AtomRecord& atom : cell.atoms) counts[atom.type - 1] += cells();
-  return counts;
-}
-
-Box System::box() const { return box_of(cell.box, copies, periodic); }
-
-io::AtomRecord System::atom(Index index) const {
+/// An atom of the copies, as they fill their own box.
+io::AtomRecord copied_atom(const System& system, Index index) {
+  const io::SystemModel& cell = system.cell;
+  const std::array<Index, 3>& copies = system.copies;
   io::AtomRecord atom = cell.atoms[index % std::ssize(cell.atoms)];
-  const io::AtomRecord named = named_atom(index);
+  const io::AtomRecord named = system.named_atom(index);
   atom.id = named.id;
   atom.type = named.type;
   Index copy = index / std::ssize(cell.atoms);
@@ -178,6 +165,51 @@ io::AtomRecord System::atom(Index index) const {
     shift[axis] = static_cast<double>(cells);
   }
   atom.position = atom.position + UpperTriangular{{}, cell.box.tilt} * shift;
+  return atom;
+}
+
+void read_vacuum(io::CaseFile& file, System& system) {
+  const char* const key = "system.vacuum";
+  system.vacuum = file.numbers(key, {.least = 0, .most = 1e9});
+  for (const auto& [atoms, axis] : system.bonding.winding_bonds) {
+    if (system.vacuum[axis] == 0) continue;
+    file.complain(key, fmt::format("must be 0 along {}, where the molecule of atom {} is bonded to its own image",
+                                   "xyz"[axis], system.cell.atoms[atoms[0]].id));
+  }
+}
+
+}  // namespace
+
+double System::size() const {
+  auto atoms = static_cast<double>(cell.atoms.size());
+  for (const Index count : copies) atoms *= static_cast<double>(count);
+  return atoms;
+}
+
+std::vector<double> System::count_by_type() const {
+  std::vector<double> counts(cell.types);
+  for (const io::AtomRecord& atom : cell.atoms) counts[atom.type - 1] += cells();
+  return counts;
+}
+
+Box System::filled_box() const { return box_of(cell.box, copies, periodic); }
+
+Box System::box() const {
+  const Box filled = filled_box();
+  return {filled.low_corner() - 0.5 * vacuum, filled.lengths() + vacuum, periodic, filled.tilt()};
+}
+
+/// Beside a vacuum, a molecule that reaches through the boundary stays on the side of its first atom.
+io::AtomRecord System::atom(Index index) const {
+  io::AtomRecord atom = copied_atom(*this, index);
+  if (vacuum == Xyz{}) return atom;
+  const Index in_cell = index % std::ssize(cell.atoms);
+  const Index first = cell.has_terms() ? index - in_cell + bonding.first_in_molecule[in_cell] : index;
+  Int3 beyond = atom.image - copied_atom(*this, first).image;
+  for (int axis = 0; axis < 3; ++axis) {
+    (vacuum[axis] > 0 ? atom.image : beyond)[axis] = 0;
+  }
+  atom.position = filled_box().unwrapped(atom.position, beyond);
   return atom;
 }
 
@@ -220,6 +252,7 @@ System read_system(io::CaseFile& file, std::uint32_t seed) {
     const std::array more = file.integers("system.replicate", copies_along_an_axis);
     for (int axis = 0; axis < 3; ++axis) system.copies[axis] *= more[axis];
   }
+  if (file.has("system.vacuum")) read_vacuum(file, system);
   if (!system.is_lattice() && !system.cell.atoms.empty()) check_copies(file, system);
   return system;
 }

@@ -23,6 +23,7 @@ struct System {
   Bonding bonding;
   std::array<Index, 3> copies{1, 1, 1};
   std::array<bool, 3> periodic{true, true, true};
+  Xyz vacuum{};            ///< The empty length along each axis, half on each side of the copies.
   Path data_file;          ///< The data file that the cell is from, if any.
   std::string atom_style;  ///< That file's atom style, which final.data keeps.
   std::string preset;      ///< The name of the preset that the cell is from, if any.
@@ -33,6 +34,8 @@ struct System {
   Index count() const { return static_cast<Index>(size()); }
   std::vector<double> count_by_type() const;
   Box box() const;
+  /// The part of the box that the copies fill.
+  Box filled_box() const;
   bool has_walls() const { return !periodic[0] || !periodic[1] || !periodic[2]; }
   bool has_bonds() const { return !cell.bonded[io::term::bond].terms.empty(); }
   int declared_types() const { return static_cast<int>(is_type_used.size()); }

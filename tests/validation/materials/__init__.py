@@ -1,0 +1,1 @@
+"""Molecular dynamics for materials, against LAMMPS and published results."""
