@@ -4,8 +4,8 @@ include(GoogleTest)
 # The tests spend their time in the solver's libraries, and take far longer to compile at -O3.
 add_compile_options(-O1)
 
-add_library(a2_test_support STATIC support/gpus.cpp support/meshes.cpp support/mixture.cpp support/random_flow.cpp
-                                   support/scratch_folder.cpp support/suites.cpp)
+add_library(a2_test_support STATIC support/gpus.cpp support/materials.cpp support/meshes.cpp support/mixture.cpp
+                                   support/random_flow.cpp support/scratch_folder.cpp support/suites.cpp)
 target_link_libraries(a2_test_support PUBLIC a2_plan a2_flow a2_md GTest::gtest GTest::gmock
                                              nlohmann_json::nlohmann_json)
 target_compile_definitions(a2_test_support PUBLIC A2SOLVE_CASES="${PROJECT_SOURCE_DIR}/cases")

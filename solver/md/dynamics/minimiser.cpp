@@ -111,6 +111,8 @@ UpperTriangular Minimiser::move_cell(const FireStep& step, const UpperTriangular
 FireStep Minimiser::next_step(const FireSums& sums) {
   constexpr int delay = 5;  // The downhill iterations before dt grows.
   const double longest_move = 0.02 * md_.potential.cutoff;
+  // A case that only minimises may give any dt, and a tiny one must not hold the minimiser back.
+  const double longest_dt = std::max(10 * solver_.stage().dt, md_.units.damping_time / 10);
   const double mass = std::ranges::min(md_.inertias());  // For all atoms: the minimum does not depend on masses.
   if (sums.power < 0) {
     dt_ /= 2;
@@ -119,7 +121,7 @@ FireStep Minimiser::next_step(const FireSums& sums) {
     return {.velocity_weight = 0, .force_weight = dt_ / mass, .speed_limit = longest_move / dt_, .dt = dt_};
   }
   if (++downhill_ > delay) {
-    dt_ = std::min(1.1 * dt_, 10 * solver_.stage().dt);
+    dt_ = std::min(1.1 * dt_, longest_dt);
     mixing_ *= 0.99;
   }
   const double speed_over_force = std::sqrt(sums.squared_speed / sums.squared_force);

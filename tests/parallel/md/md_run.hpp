@@ -29,7 +29,8 @@ class MdRun {
   /// Gathers a per-atom array on every rank, by rising id.
   std::vector<double> array(std::string_view name);
   Xyz box_length() const;
-  double now(std::string_view column) { return io::value_of(method_->history_row(), column); }
+  io::Row history_row() { return method_->history_row(); }
+  double now(std::string_view column) { return io::value_of(history_row(), column); }
 
   /// Returns the run's results, and writes its files into the root's folder.
   io::Row results();

@@ -55,6 +55,25 @@ TEST(Box, ScalingKeepsTheCentreAndCarriesFractionalCoordinatesAlong) {
   EXPECT_EQ(after.position_at(before.fractions({2, 2, 3})), (Xyz{3, 2.5, 3}));
 }
 
+TEST(Box, ATiltedBoxWrapsIntoItselfAndFlipsToTheSameLattice) {
+  using md::operator-;
+  Dice dice(5);
+  for (int trial = 0; trial < 500; ++trial) {
+    const md::Box box{
+        random_vector(dice, -5, 5), random_vector(dice, 2, 6), {true, true, true}, random_vector(dice, -9, 9)};
+    const Xyz start = random_vector(dice, -40, 40);
+    Xyz position = start;
+    md::Int3 image{};
+    box.wrap(position, image);
+    for (const double fraction : box.fractions(position)) ASSERT_NEAR(fraction, 0.5, 0.5);
+    ASSERT_LT(md::norm(box.unwrapped(position, image) - start), 1e-11);
+
+    const md::Box flipped = box.with_edges(box.edges() * box.flip());
+    ASSERT_LT(md::norm(flipped.minimum_image(position - start)), 1e-11);
+    for (int n = 0; n < 3; ++n) ASSERT_LE(std::abs(flipped.tilt()[n]), 0.501 * box.length(n / 2));
+  }
+}
+
 TEST(Box, WrappingTwiceChangesNoBit) {
   Dice dice(9);
   for (int trial = 0; trial < 2000; ++trial) {

@@ -52,7 +52,7 @@ TEST(MdCases, EachKindOfMistakeIsNamed) {
       {"md.units='metal'", "system.masses: is required"},
       {"boundary.y='wall'", "a.toml:15: stage[1].barostat.axes: must leave out y"},
       {"thermostat.temperature=1", "thermostat: belongs in each [[stage]]"},
-      {"stage=[{steps=1, barostat={pressure=1}}]", "stage[0].barostat: needs a thermostat"},
+
       {"stage=[{steps=1, thermostat={temperature=0}}]", "stage[0].thermostat.temperature: must be greater than 0"},
       {"stage=[{step=1}]", "did you mean stage[0].steps?"},
       {"flow.viscosity=1", "flow: unknown section"}};

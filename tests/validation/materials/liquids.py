@@ -27,7 +27,7 @@ timestep 0.005
 """
 
 
-TRANSPORT = f"""{liquid(0.8442, "0 5 0 5 0 5", "EDGE EDGE EDGE EDGE EDGE EDGE")}
+TRANSPORT = f"""{liquid(0.8442, "0 5 0 5 0 5", "0 5 0 5 0 5")}
 velocity all create 3 1
 fix bath all nvt temp 3 0.722 0.5
 run 20000
@@ -40,7 +40,7 @@ compute heat all heat/flux ke pe virial
 fix series all ave/time 5 1 5 c_thermo_press[4] c_thermo_press[5] c_thermo_press[6] c_heat[1] c_heat[2] c_heat[3] file series.txt
 run 1000000
 """
-FILM = f"""{liquid(0.78, "0 6 0 6 -6.95 16.95", "EDGE EDGE EDGE EDGE 0 9.9")}
+FILM = f"""{liquid(0.78, "0 6 0 6 -6.95 16.95", "0 6 0 6 0 9.9")}
 velocity all create 1.5 1
 fix bath all nvt temp 0.72 0.72 0.5
 run 20000
