@@ -5,7 +5,7 @@ import math
 import os
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,14 @@ class Measured:
     rdf: Table
     msd: Table
     diffusion: Table
+    profile: Table
+    stress_strain: Table
+    viscosity: Table
+    conductivity: Table
+
+    @staticmethod
+    def read(results: dict[str, float], folder: Path) -> "Measured":
+        return Measured(results, *(read_table(folder / f"{table.name}.csv") for table in fields(Measured)[1:]))
 
 
 class Run:
@@ -228,15 +236,39 @@ class Run:
         return read_table(self.folder / "diffusion.csv")
 
     @cached_property
+    def profile(self) -> Table:
+        return read_table(self.folder / "profile.csv")
+
+    @cached_property
+    def stress_strain(self) -> Table:
+        return read_table(self.folder / "stress_strain.csv")
+
+    @cached_property
+    def viscosity(self) -> Table:
+        return read_table(self.folder / "viscosity.csv")
+
+    @cached_property
+    def conductivity(self) -> Table:
+        return read_table(self.folder / "conductivity.csv")
+
+    @cached_property
+    def minima(self) -> Table:
+        return read_table(self.folder / "minima.csv")
+
+    @cached_property
+    def measured(self) -> Measured:
+        """What the latest stage with samples measured, in the form of an entry of `stages`."""
+        return Measured(self.results, *(getattr(self, table.name) for table in fields(Measured)[1:]))
+
+    @cached_property
     def stages(self) -> dict[str, Measured]:
         """What each stage measured, by its number, such as "2". Empty unless several stages measure."""
         results: dict[str, dict[str, float]] = {}
         for name, value in self.results.items():
             if parts := re.fullmatch(r"stage([^_]+)_(.+)", name):
                 results.setdefault(parts[1], {})[parts[2]] = value
-        tables = ("rdf.csv", "msd.csv", "diffusion.csv")
         return {
-            number: Measured(of_stage, *(read_table(self.folder / "stages" / number / table) for table in tables))
+            number: Measured.read(of_stage, self.folder / "stages" / number)
             for number, of_stage in results.items()
             if "samples" in of_stage
         }

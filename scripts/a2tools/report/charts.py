@@ -18,11 +18,14 @@ from a2tools.report.domain import (
     scalars,
     solids,
 )
+from a2tools.report.md.histories import history_columns, md_histories
+from a2tools.report.md.loading import loading_charts, loading_columns
+from a2tools.report.md.profiles import layer_charts, profile_columns
+from a2tools.report.md.structure import structure_charts
+from a2tools.report.md.transport import transport_charts, transport_columns
 from a2tools.report.precision import round_off
 from a2tools.report.references import Reference
 from a2tools.report.solids.charts import comparable_columns, load_charts, radial_charts
-from a2tools.report.stages import measured_stages, stages_of
-from a2tools.report.units import UNITS
 from a2tools.run import Run
 from a2tools.solver import ToolError
 
@@ -78,20 +81,6 @@ FLOW_HISTORY = {
     "cfl": "CFL number",
     "max_divergence": "Largest divergence",
 }
-MD_HISTORY = {
-    "temperature": ("Temperature", "temperature"),
-    "pressure": ("Pressure", "pressure"),
-    "potential_energy": ("Potential energy", "energy"),
-    "kinetic_energy": ("Kinetic energy", "energy"),
-    "total_energy": ("Total energy", "energy"),
-    "volume": ("Volume", "volume"),
-    "vdw_energy": ("Van der Waals energy", "energy"),
-    "coulomb_energy": ("Coulomb energy", "energy"),
-    "bond_energy": ("Bond energy", "energy"),
-    "angle_energy": ("Angle energy", "energy"),
-    "dihedral_energy": ("Dihedral energy", "energy"),
-    "improper_energy": ("Improper energy", "energy"),
-}
 
 
 @dataclass(frozen=True)
@@ -117,7 +106,8 @@ def wall_curves(run: Run) -> dict[str, dict[str, str]]:
 def check_comparable(run: Run, reference: Reference) -> None:
     """Refuses a reference that no chart could show. It goes by the case, since a run under way has no profiles."""
     if run.method == "md":
-        offered = {"r": ["g"], "time": ["msd", *MD_HISTORY]}
+        offered = {"r": ["g"], "time": ["msd", *history_columns(run), *transport_columns(run)]}
+        offered |= profile_columns(run) | loading_columns(run)
     else:
         offered = {
             "z": [name for curves in outer_curves(run).values() for name in curves],
@@ -252,26 +242,19 @@ def probe_charts(run: Run) -> Iterator[Chart]:
             yield Chart(f"{quantity} at {where}", run.probes, "time", "Time", probes)
 
 
-def structure_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
-    units = UNITS[run.case["md"]["units"]]
-    area, time = units["area"], units["time"]
-    for where, stage in measured_stages(run).items():
-        if stage.rdf:
-            pairs = {name: "Types " + " and ".join(name.split("_")[1:]) for name in stage.rdf if name.startswith("g_")}
-            chart = Chart(f"g(r){where}", stage.rdf, "r", f"r ({units['length']})", {"g": "g(r)"} | pairs)
-            yield chart.against(references)
-        if stage.msd:
-            title, since = f"Mean squared displacement{where} ({area})", f"Time since the first sample ({time})"
-            yield Chart(title, stage.msd, "time", since, {"msd": "MSD"}).against(references)
-        if stage.diffusion:
-            types = {name: f"Type {name.removeprefix('msd_')}" for name in stage.diffusion if name.startswith("msd_")}
-            title = f"MSD over all time origins{where} ({area})"
-            yield Chart(title, stage.diffusion, "time", f"Lag ({time})", {"msd": "All atoms"} | types)
+def md_result_charts(run: Run, references: list[Reference]) -> dict[str, list[Chart]]:
+    """The charts of each section of the page."""
+    return {
+        "loading": list(loading_charts(run, references)),
+        "profiles": list(layer_charts(run, references)),
+        "transport": list(transport_charts(run, references)),
+        "structure": list(structure_charts(run, references)),
+    }
 
 
 def result_charts(run: Run, references: list[Reference]) -> list[Chart]:
     if run.method == "md":
-        return list(structure_charts(run, references))
+        return [chart for charts in md_result_charts(run, references).values() for chart in charts]
     return [
         *radial_charts(run, references),
         *profile_charts(run, references),
@@ -302,24 +285,19 @@ def flow_histories(run: Run) -> Iterator[Chart]:
     yield from profile_history_charts(run)
 
 
-def md_histories(run: Run) -> Iterator[Chart]:
-    units = UNITS[run.case["md"]["units"]]
-    dividers = tuple(run.history["time"][stage.rows][0] for stage in stages_of(run)[1:])
-    start = None if "stage" in run.case else run.averaging_began
-    for name, (title, kind) in MD_HISTORY.items():
-        if name not in run.history:
-            continue
-        chart = Chart(f"{title} ({units[kind]})", run.history, "time", f"Time ({units['time']})", {name: "This run"})
-        yield replace(chart, shaded_from=start, dividers=dividers)
-
-
 def history_charts(run: Run, references: list[Reference]) -> list[Chart]:
-    charts = (md_histories if run.method == "md" else flow_histories)(run) if run.history else ()
-    return [chart.against(references) for chart in charts]
+    if not run.history:
+        return []
+    if run.method == "md":
+        return list(md_histories(run, references))
+    return [chart.against(references) for chart in flow_histories(run)]
 
 
 def differences(chart: Chart) -> Iterator[Difference]:
     """The largest gap at the run's points, where the reference spans them, over the reference's largest magnitude."""
+    steps = np.diff(chart.table[chart.x])
+    if (steps > 0).any() and (steps < 0).any():  # A curve that loads and unloads has no one value at a point.
+        return
     for reference in chart.references:
         for name in chart.shared_curves(reference):
             known = np.isfinite(reference.table[chart.x]) & np.isfinite(reference.table[name])

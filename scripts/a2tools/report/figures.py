@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from a2tools.report.chart import Chart
+from a2tools.report.chart import Chart, Level
 from a2tools.report.slices import Slice
 from a2tools.report.text import printable
 from a2tools.run import Column
@@ -75,9 +75,8 @@ def draw_references(axes: Axes, chart: Chart, colours: dict[str, str]) -> list[t
         for name in chart.shared_curves(reference):
             colour = colours[name] if len(colours) > 1 else INK
             every = max(len(x) // MOST_MARKERS, 1)
-            axes.plot(
-                x, drawable(reference.table[name]), marker, color=colour, mfc="none", ms=4, mew=0.8, markevery=every
-            )
+            y = chart.y_factor * drawable(reference.table[name])
+            axes.plot(x, y, marker, color=colour, mfc="none", ms=4, mew=0.8, markevery=every)
     return [
         (Line2D([], [], marker=marker, color=INK, ls="", mfc="none", ms=4, mew=0.8), label)
         for label, marker in markers.items()
@@ -93,19 +92,37 @@ def draw_legend(axes: Axes, entries: list[tuple[Artist, str]]) -> None:
     legend.set_in_layout(False)
 
 
-def draw_chart(axes: Axes, chart: Chart) -> None:
+def draw_level(axes: Axes, level: Level) -> tuple[Artist, str]:
+    if math.isfinite(level.error):
+        axes.axhspan(level.value - level.error, level.value + level.error, color=INK, alpha=0.07, lw=0)
+    return axes.axhline(level.value, color=INK, lw=0.9, ls="--"), level.label
+
+
+def draw_curves(axes: Axes, chart: Chart, colours: dict[str, str]) -> list[tuple[Artist, str]]:
     x = drawable(chart.table[chart.x])
-    colours = dict(zip(chart.curves, itertools.cycle(COLOURS)))
     entries: list[tuple[Artist, str]] = []
     for name, label in chart.curves.items():
         look: dict[str, Any] = {
             "color": colours[name],
             "lw": 1.6 if len(x) < 300 else 1,
-            "marker": "." if len(x) < 3 else "",
+            "marker": "." if len(x) < 3 or chart.marks_points else "",
         }
         if name == "steady":
             look |= {"color": INK, "lw": 0.9, "ls": "--"}
-        entries.append((axes.plot(x, drawable(chart.table[name]), **look)[0], label))
+        y = chart.y_factor * drawable(chart.table[name])
+        entries.append((axes.plot(x, y, **look)[0], label))
+        if chart.has_error_bands:
+            error = chart.y_factor * drawable(chart.table[f"{name}_error"])
+            axes.fill_between(x, y - error, y + error, color=colours[name], alpha=0.2, lw=0)
+    return entries
+
+
+def draw_chart(axes: Axes, chart: Chart) -> None:
+    x = drawable(chart.table[chart.x])
+    colours = dict(zip(chart.curves, itertools.cycle(COLOURS)))
+    entries = draw_curves(axes, chart, colours)
+    if chart.level:
+        entries.append(draw_level(axes, chart.level))
     entries += draw_references(axes, chart, colours)
 
     if chart.has_log_x:
@@ -126,9 +143,9 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
         axes.axvspan(chart.shaded_from, x[-1], color=COLOURS[0], alpha=0.07, lw=0)
     for divider in chart.dividers:
         axes.axvline(divider, color=MUTED, lw=0.8, ls=":")
-    axes.set(title=chart.title, xlabel=chart.x_label, axisbelow=True)
+    axes.set(title=printable(chart.title), xlabel=chart.x_label, axisbelow=True)
     axes.grid()
-    if len(entries) > 1:
+    if len(entries) > 1 or chart.names_its_curves:
         draw_legend(axes, entries)
 
 

@@ -1,15 +1,13 @@
 """The top of the page: a run's set-up and main results, as labelled text."""
 
 import math
-import re
 
 from a2tools.report.channel import Channel
 from a2tools.report.domain import is_forced, is_pipe, kind_of_flow, rms_speed, scalar_labels
+from a2tools.report.md.results import md_results
 from a2tools.report.precision import describe_precision, round_off
 from a2tools.report.solids.table import headline_labels
-from a2tools.report.stages import measured_stages
-from a2tools.report.text import counted, duration, with_error
-from a2tools.report.units import UNITS
+from a2tools.report.text import counted, duration, labelled
 from a2tools.run import Run
 from a2tools.solver import ToolError
 
@@ -33,15 +31,12 @@ ISOTROPIC_RESULTS = {
     "taylor_reynolds": "Taylor Reynolds number",
     "kmax_eta": "k_max η",
 }
-MD_RESULTS = {
-    "temperature": ("Temperature", "temperature"),
-    "pressure": ("Pressure", "pressure"),
-    "potential_energy_per_atom": ("Potential energy per atom", "energy"),
-    "number_density": ("Number density", "number_density"),
-    "mass_density": ("Density", "mass_density"),
-    "diffusion": ("Diffusion", "diffusion"),
-    "radius_of_gyration_squared": ("Squared radius of gyration", "area"),
-    "end_to_end_squared": ("Squared end-to-end distance", "area"),
+PAIR_STYLES = {
+    "lj": "Lennard-Jones",
+    "eam": "embedded-atom",
+    "sw": "Stillinger-Weber",
+    "formula": "pairs from a formula",
+    "table": "pairs from a table",
 }
 
 
@@ -51,26 +46,6 @@ def flow_labels(run: Run) -> dict[str, str]:
     if not is_forced(run):  # It is a ratio to the flow rate, of which there is none.
         del labels["skin_friction"], labels["friction_factor_re"]
     return labels | (ISOTROPIC_RESULTS if "forcing" in run.case or "spectrum" in run.case.get("initial", {}) else {})
-
-
-def labelled(results: dict[str, float], labels: dict[str, str], least_error: float = 1e-9) -> list[tuple[str, str]]:
-    def shown(name: str) -> str:
-        lacks_bar = results.get("samples", 0) > 0 and f"{name}_error" not in results
-        text = with_error(results[name], results.get(f"{name}_error", 0), least_error)
-        return text + (" (no error bar)" if lacks_bar else "")
-
-    return [(label, shown(name)) for name, label in labels.items() if name in results]
-
-
-def md_results(run: Run) -> list[tuple[str, str]]:
-    units = UNITS[run.case["md"]["units"]]
-    rows = []
-    for where, stage in measured_stages(run).items():
-        by_type = (re.fullmatch(r"diffusion_(\d+)", name) for name in stage.results)
-        kinds = MD_RESULTS | {name[0]: (f"Diffusion of type {name[1]}", "diffusion") for name in by_type if name}
-        labels = {name: f"{label}{where} ({units[kind]})" for name, (label, kind) in kinds.items()}
-        rows += labelled(stage.results, labels)
-    return rows
 
 
 def main_results(run: Run) -> list[tuple[str, str]]:
@@ -91,7 +66,7 @@ def atom_count(run: Run) -> int | None:
 
 def interactions(run: Run) -> str:
     style = run.case["pair"]["style"]
-    parts = [{"lj": "Lennard-Jones", "eam": "embedded-atom"}.get(style, style.capitalize())]
+    parts = [PAIR_STYLES.get(style, style.capitalize())]
     if "bond" in run.case:
         parts.append("bonds")
     if "coulomb_energy" in run.history:

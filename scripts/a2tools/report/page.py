@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import jinja2
 
 from a2tools.report.chart import Chart
-from a2tools.report.charts import differences, history_charts, result_charts
+from a2tools.report.charts import differences, history_charts, md_result_charts, result_charts
 from a2tools.report.checks import Check, completion, verdict
 from a2tools.report.cost import Pricing, cost_rows
 from a2tools.report.domain import is_layered, section_axis
 from a2tools.report.figures import chart_svg, slice_svg
 from a2tools.report.flow_checks import flow_checks
 from a2tools.report.headline import main_results, setup_phrases
-from a2tools.report.md_checks import md_checks
+from a2tools.report.md.checks import md_checks
 from a2tools.report.references import Reference
 from a2tools.report.slices import Slice, field_slices, section_slices
 from a2tools.report.solids.drawing import view_svg, with_next
@@ -26,6 +26,12 @@ from a2tools.run import Run, read_text
 from a2tools.solver import ToolError
 
 MAKER = "Made by a2solve-report"
+MD_HEADINGS = {
+    "loading": "Loading",
+    "profiles": "Profiles",
+    "transport": "Green-Kubo integrals",
+    "structure": "Structure and diffusion",
+}
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("a2tools.report"),
@@ -129,9 +135,14 @@ def flow_galleries(run: Run, profiles: list[Chart]) -> Iterator[Gallery]:
         yield geometry_gallery(run)
 
 
-def md_galleries(charts: list[Chart]) -> Iterator[Gallery]:
-    absent = "None: they need an [rdf] or [msd] section, and are written when the run finishes or stops."
-    yield Gallery("structure", "Structure and diffusion", chart_images(charts), "" if charts else absent)
+def md_galleries(run: Run, references: list[Reference]) -> Iterator[Gallery]:
+    sections = {name: charts for name, charts in md_result_charts(run, references).items() if charts}
+    for name, charts in sections.items():
+        caption = "Bands are one standard error." if any(chart.has_error_bands for chart in charts) else ""
+        yield Gallery(name, MD_HEADINGS[name], chart_images(charts), caption)
+    if not sections:
+        absent = "None: they need a section such as [rdf] or [msd], and are written when the run finishes or stops."
+        yield Gallery("structure", MD_HEADINGS["structure"], caption=absent)
 
 
 def history_gallery(charts: list[Chart]) -> Gallery:
@@ -184,7 +195,7 @@ def make_page(run: Run, title: str, references: list[Reference], pricing: Pricin
         results=main_results(run),
         warnings=abridged_warnings(run),
         solids=solid_table(run),
-        galleries=list(md_galleries(results) if run.method == "md" else flow_galleries(run, results)),
+        galleries=list(md_galleries(run, references) if run.method == "md" else flow_galleries(run, results)),
         checks=checks,
         changes=change_rows(run),
         first_recorded_step=run.record.get("first_step"),

@@ -11,7 +11,8 @@ import numpy as np
 from a2tools.run import Table, read_text
 from a2tools.solver import ToolError
 
-ABSCISSAS = ("z", "z_plus", "y_plus", "x", "r", "time", "wavenumber")
+STRAINS = ("strain_xx", "strain_yy", "strain_zz", "strain_xy", "strain_xz", "strain_yz")
+ABSCISSAS = ("z", "z_plus", "y_plus", "x", "y", "r", "time", "wavenumber", "depth", *STRAINS)
 # A spreadsheet's #N/A or #DIV/0! is a bad value, and no comment. Nor is the percent sign of a remark.
 COMMENT_MARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|^[\s\"]*%")
 LARGEST_BYTES = 2**28

@@ -53,3 +53,12 @@ def with_error(value: float, error: float, least_error: float) -> str:
     if decimals > 10:
         return f"{value:.3g} ± {error:.2g}"
     return f"{value:.{decimals}f} ± {error:.{decimals}f}"
+
+
+def labelled(results: dict[str, float], labels: dict[str, str], least_error: float = 1e-9) -> list[tuple[str, str]]:
+    def shown(name: str) -> str:
+        lacks_bar = results.get("samples", 0) > 0 and f"{name}_error" not in results
+        text = with_error(results[name], results.get(f"{name}_error", 0), least_error)
+        return text + (" (no error bar)" if lacks_bar else "")
+
+    return [(label, shown(name)) for name, label in labels.items() if name in results]

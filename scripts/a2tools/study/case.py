@@ -121,16 +121,19 @@ class Case:
             axis in stretch if isinstance(stretch, dict) else axis == "z" and stretch > 0
         )
 
-    def solid_that_varies(self, axis: str) -> str | None:
-        """The first solid that may vary along an axis: a mesh, or an expression that uses that coordinate."""
+    def shape_that_varies(self, axis: str) -> str | None:
+        """The first solid or group that may vary along an axis: a mesh, or an expression that uses that coordinate."""
         for place, solid in enumerate(self.resolved.get("solid", [])):
             if "file" in solid or re.search(rf"\b{axis}\b", str(solid["inside"])):
                 return f"solid[{place}] ({solid['name']})"
+        for name, group in self.resolved.get("group", {}).items():
+            if re.search(rf"\b{axis}\b", str(group.get("where", ""))):
+                return f"group.{name}"
         return None
 
-    def axes_along_solids(self, axes: str, wanted: str | None) -> str:
-        """Those of these axes along which no solid varies. A longer box would not repeat one that does."""
-        obstacles = {axis: solid for axis in axes if (solid := self.solid_that_varies(axis))}
+    def axes_along_shapes(self, axes: str, wanted: str | None) -> str:
+        """Those of these axes along which no solid or group varies. A longer box would not repeat one that does."""
+        obstacles = {axis: shape for axis in axes if (shape := self.shape_that_varies(axis))}
         free = "".join(axis for axis in axes if axis not in obstacles)
         if blocked := [axis for axis in obstacles if not free or axis in (wanted or "")]:
             axis, remedy = blocked[0], f"Give --grow some of {free}" if free else "Make a strong study instead"
@@ -147,7 +150,7 @@ class Case:
             raise ToolError(
                 "a weak study needs an even, periodic axis to grow along, and this case has only stretching or walls"
             )
-        free = self.axes_along_solids(free, wanted)
+        free = self.axes_along_shapes(free, wanted)
         if wanted is None and self.is_md:
             return free
         if wanted is None:
@@ -190,7 +193,7 @@ class Case:
         time["steps"] = steps
         for key in ("until", "precision"):
             keys.get("statistics", {}).pop(key, None)
-        for key in [key for key in output if key.startswith(("snapshot_", "trajectory_", "slice"))]:
+        for key in [key for key in output if key.startswith(("snapshot_", "trajectory_", "slice", "per_atom"))]:
             del output[key]
         output["final_data" if self.is_md else "final_snapshot"] = False
         checkpoint.pop("every_steps", None)

@@ -1,0 +1,77 @@
+"""A molecular dynamics run's main results, with their labels and units."""
+
+import math
+import re
+
+from a2tools.report.md.stages import AXES, COMPONENTS, measured_stages
+from a2tools.report.md.units import stress_factor, units_of
+from a2tools.report.text import labelled
+from a2tools.run import Measured, Run
+
+# The label and the kind of quantity of each result.
+Kinds = dict[str, tuple[str, str]]
+
+MD_RESULTS = {
+    "surface_tension": ("Surface tension", "surface_tension"),
+    "viscosity": ("Viscosity", "viscosity"),
+    "shear_viscosity": ("Shear stress over its rate", "viscosity"),
+    "conductivity": ("Thermal conductivity", "conductivity"),
+    **{f"conductivity_{axis}": (f"Conductivity along {axis}", "conductivity") for axis in AXES},
+    "temperature": ("Temperature", "temperature"),
+    "pressure": ("Pressure", "pressure"),
+    "potential_energy_per_atom": ("Potential energy per atom", "energy"),
+    "number_density": ("Number density", "number_density"),
+    "mass_density": ("Density", "mass_density"),
+    "diffusion": ("Diffusion", "diffusion"),
+    "radius_of_gyration_squared": ("Squared radius of gyration", "area"),
+    "end_to_end_squared": ("Squared end-to-end distance", "area"),
+}
+# The round-off of a sum of forces in mixed precision, as a share of the largest such sum.
+FORCE_ROUND_OFF = 1e-4
+
+
+def diffusion_by_type(results: dict[str, float]) -> Kinds:
+    names = (re.fullmatch(r"diffusion_(\d+)", name) for name in results)
+    return {name[0]: (f"Diffusion of type {name[1]}", "diffusion") for name in names if name}
+
+
+def group_temperatures(run: Run, results: dict[str, float]) -> Kinds:
+    groups = [name for name in run.case.get("group", {}) if results.get(f"{name}_temperature")]
+    return {f"{name}_temperature": (f"Temperature of {name}", "temperature") for name in groups}
+
+
+def forces(run: Run, results: dict[str, float]) -> Kinds:
+    """The forces on walls, and the components on groups and the indenter that are three standard errors from zero."""
+    owners = {name: name for name in run.case.get("group", {})} | {"indenter": "the indenter"}
+    labels = {
+        f"{name}_force_{axis}": f"Force on {owner} along {axis}" for name, owner in owners.items() for axis in AXES
+    }
+    sizes = {name: abs(results[name]) for name in labels if name in results}
+    least = FORCE_ROUND_OFF * max(sizes.values(), default=0)
+    acting = [name for name, size in sizes.items() if size > max(least, 3 * results.get(f"{name}_error", 0))]
+    walls = {f"wall_{axis}_{end}_force": f"Force on wall {axis}_{end}" for axis in AXES for end in ("low", "high")}
+    return {name: (label, "force") for name, label in ({name: labels[name] for name in acting} | walls).items()}
+
+
+def peak_rows(run: Run, measured: Measured, where: str) -> list[tuple[str, str]]:
+    """The peak of a stress-strain curve, with the error bar that its point has there."""
+    if "peak_stress" not in measured.results:
+        return []
+    peak, curve, factor = measured.results["peak_stress"], measured.stress_strain, stress_factor(run)
+    stresses = [f"stress_{component}" for component in COMPONENTS] if curve else []
+    errors = (error for name in stresses for error in curve[f"{name}_error"][curve[name] == peak])
+    results = measured.results | {"peak_stress": factor * peak, "peak_stress_error": factor * next(errors, math.nan)}
+    return [
+        *labelled(results, {"peak_stress": f"Peak stress{where} ({units_of(run)['stress']})"}),
+        (f"Strain at the peak{where}", f"{results['strain_at_peak_stress']:.4g}"),
+    ]
+
+
+def md_results(run: Run) -> list[tuple[str, str]]:
+    units, rows = units_of(run), []
+    for where, measured in measured_stages(run).items():
+        results = measured.results
+        kinds = MD_RESULTS | diffusion_by_type(results) | group_temperatures(run, results) | forces(run, results)
+        labels = {name: f"{label}{where} ({units[kind]})" for name, (label, kind) in kinds.items()}
+        rows += peak_rows(run, measured, where) + labelled(results, labels)
+    return rows
