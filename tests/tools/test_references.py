@@ -137,7 +137,7 @@ def test_credit_is_kept(tmp_path):
         (STRESSES + "0.3 30 1\n", "line 9: expected 8 numbers, but found 3"),
         ("z;u\n0,5;1\n1;2\n", "line 2: '0,5' is not a number"),
         ("z,u\n#N/A,1\n1,2\n2,3\n", "line 2: '#N/A' is not a number"),
-        ("y,U\n0,1\n1,2\n", "line 1: no column is named z"),
+        ("height,U\n0,1\n1,2\n", "line 1: no column is named z"),
         ("z,u,u\n0,1,1\n1,2,2\n", "two columns are named 'u'"),
         ("z\0,\0u\0", "not UTF-8"),
     ],

@@ -44,6 +44,7 @@ def case_of(solver, tmp_path):
         (BOX.replace("4, 4", "4, '2 - 1'") + "boundary.z = 'wall'", None, 4, {"cells": [16, 1, 6]}),
         (CRYSTAL, None, 16, {"replicate": [4, 2, 10]}),
         (CRYSTAL + "boundary = {x = 'wall', y = 'periodic'}", None, 6, {"replicate": [1, 3, 10]}),
+        (CRYSTAL + "group.base = {where = 'z < 1', frozen = true}", None, 4, {"replicate": [2, 2, 5]}),
     ],
 )
 def test_growth(case_of, text, wanted, copies, grown):
@@ -70,6 +71,11 @@ def test_the_fingerprint_follows_an_input_file_and_not_its_place(case_of, tmp_pa
         return case_of(ATOMS + f"md.units = 'lj'\nsystem.data_file = '{name}'").fingerprint()
 
     assert fingerprint("here", 1) == fingerprint("there", 1) != fingerprint("here", 2)
+
+
+def test_a_timed_case_drops_the_measures_of_its_frames(case_of):
+    framed = case_of(CRYSTAL + "output = {trajectory_every = 1, per_atom = ['stress']}")
+    assert case_of(framed.text_for_timing(2)).given["output"] == {"final_data": False}
 
 
 def test_a_timed_case_takes_all_its_steps_and_writes_no_slices(case_of, tmp_path):

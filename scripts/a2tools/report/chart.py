@@ -54,4 +54,4 @@ class Chart:
             if set(telling).isdisjoint(reference.table):
                 kept.update(self.shared_curves(reference))
         curves = {name: label for name, label in self.curves.items() if name in kept}
-        return replace(self, curves=curves, names_its_curves=len(self.curves) > 1).against(references)
+        return replace(self, curves=curves).against(references)

@@ -14,7 +14,7 @@ from a2tools.report.checks import verdict
 from a2tools.report.cost import Pricing
 from a2tools.report.figures import overview_png
 from a2tools.report.page import MAKER, all_checks, make_page
-from a2tools.report.references import Reference, read_references
+from a2tools.report.references import Reference, read_references, spelt_like
 from a2tools.report.slices import field_slices
 from a2tools.report.text import printable
 from a2tools.run import Run
@@ -69,7 +69,7 @@ def report(options: argparse.Namespace) -> None:
         if options.picture.suffix.lower() != ".png" or options.picture.resolve() == page.resolve():
             raise ToolError(f"--picture needs a name of its own that ends in .png, not {options.picture}")
         check_replaceable(options.picture, PNG_SIGNATURE, MAKER, "report picture")
-    references = read_references(list(dict.fromkeys(options.reference)))
+    references = [spelt_like(run.history, each) for each in read_references(list(dict.fromkeys(options.reference)))]
     title = options.title or run.folder.resolve().name
     for reference in references:
         check_comparable(run, reference)

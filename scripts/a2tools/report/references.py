@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -198,6 +198,12 @@ def read_reference(path: Path) -> Reference:
     authors, re_tau = stated(comments, "Authors?"), friction_reynolds_number(comments)
     credit = [authors, stated(comments, "Reference") or cited_paper(comments), f"Re_tau = {re_tau}" if re_tau else ""]
     return Reference(path, path.name, authors or path.name, "; ".join(filter(None, credit)), table)
+
+
+def spelt_like(names: Iterable[str], reference: Reference) -> Reference:
+    """A reference whose columns, which are read in lower case, have the capitals of these names."""
+    spellings = {name.lower(): name for name in names}
+    return replace(reference, table={spellings.get(name, name): column for name, column in reference.table.items()})
 
 
 def read_references(paths: Sequence[Path]) -> list[Reference]:

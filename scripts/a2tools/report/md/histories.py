@@ -92,6 +92,7 @@ def md_histories(run: Run, references: list[Reference]) -> Iterator[Chart]:
     blank = Chart("", run.history, "time", f"Time ({units['time']})", {}, shaded_from=start, dividers=dividers)
     for title, kind, curves in subjects(run):
         present = {name: label for name, label in curves.items() if name in run.history}
-        chart = replace(blank, title=f"{title} ({units[kind]})", curves=present).narrowed(telling, references)
-        if chart.curves:
+        names_its_curves = "This run" not in curves.values()
+        chart = replace(blank, title=f"{title} ({units[kind]})", curves=present, names_its_curves=names_its_curves)
+        if (chart := chart.narrowed(telling, references)).curves:
             yield chart

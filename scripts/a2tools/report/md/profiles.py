@@ -66,6 +66,7 @@ def layer_charts(run: Run, references: list[Reference]) -> Iterator[Chart]:
                 title=f"{title} along {axis}{where} ({units[kind]})",
                 curves=curves | (type_curves(profile) if kind == "number_density" else {}),
                 y_factor=stress_factor(run) if kind == "stress" else 1,
+                names_its_curves=kind in ("velocity", "stress"),
             ).narrowed(telling, references)
             if chart.curves:
                 yield chart

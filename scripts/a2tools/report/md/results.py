@@ -3,7 +3,7 @@
 import math
 import re
 
-from a2tools.report.md.stages import AXES, COMPONENTS, measured_stages
+from a2tools.report.md.stages import AXES, COMPONENTS, Stage, measured_stages, measuring_stages
 from a2tools.report.md.units import stress_factor, units_of
 from a2tools.report.text import labelled
 from a2tools.run import Measured, Run
@@ -40,15 +40,24 @@ def group_temperatures(run: Run, results: dict[str, float]) -> Kinds:
     return {f"{name}_temperature": (f"Temperature of {name}", "temperature") for name in groups}
 
 
-def forces(run: Run, results: dict[str, float]) -> Kinds:
-    """The forces on walls, and the components on groups and the indenter that are three standard errors from zero."""
+def resisting_forces(stage: Stage) -> set[str]:
+    """The components along which a group or the indenter is moved."""
+    velocities = {name: action["velocity"] for name, action in stage.actions.items() if "velocity" in action}
+    velocities["indenter"] = stage.indenter_velocity
+    return {f"{name}_force_{AXES[n]}" for name, velocity in velocities.items() for n in range(3) if velocity[n]}
+
+
+def forces(run: Run, results: dict[str, float], stage: Stage | None) -> Kinds:
+    """The forces on walls, and the components of others that resist a motion or are three standard errors from zero."""
     owners = {name: name for name in run.case.get("group", {})} | {"indenter": "the indenter"}
     labels = {
         f"{name}_force_{axis}": f"Force on {owner} along {axis}" for name, owner in owners.items() for axis in AXES
     }
     sizes = {name: abs(results[name]) for name in labels if name in results}
     least = FORCE_ROUND_OFF * max(sizes.values(), default=0)
-    acting = [name for name, size in sizes.items() if size > max(least, 3 * results.get(f"{name}_error", 0))]
+    resisting = resisting_forces(stage) if stage else set()
+    floors = {name: max(least, 3 * results.get(f"{name}_error", 0)) for name in sizes}
+    acting = [name for name, size in sizes.items() if name in resisting or size > floors[name]]
     walls = {f"wall_{axis}_{end}_force": f"Force on wall {axis}_{end}" for axis in AXES for end in ("low", "high")}
     return {name: (label, "force") for name, label in ({name: labels[name] for name in acting} | walls).items()}
 
@@ -68,10 +77,11 @@ def peak_rows(run: Run, measured: Measured, where: str) -> list[tuple[str, str]]
 
 
 def md_results(run: Run) -> list[tuple[str, str]]:
-    units, rows = units_of(run), []
+    units, stages, rows = units_of(run), measuring_stages(run), []
     for where, measured in measured_stages(run).items():
         results = measured.results
-        kinds = MD_RESULTS | diffusion_by_type(results) | group_temperatures(run, results) | forces(run, results)
+        kinds = MD_RESULTS | diffusion_by_type(results) | group_temperatures(run, results)
+        kinds |= forces(run, results, stages.get(where))
         labels = {name: f"{label}{where} ({units[kind]})" for name, (label, kind) in kinds.items()}
         rows += peak_rows(run, measured, where) + labelled(results, labels)
     return rows
