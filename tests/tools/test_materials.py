@@ -80,6 +80,7 @@ CASES = {
         """,
 }
 GREEN_KUBO = ("time.steps=5000", "viscosity={window=0.16, every=4}", "conductivity={window=0.16, every=4}")
+THERMOSTATTED = ("thermostat.temperature=1", "time.steps=5000", "statistics.start=8")
 HALVES = ('group.left.where="x < 2.3"', 'group.right.where="x >= 2.3"')
 
 
@@ -164,6 +165,17 @@ def test_a_thermostat_on_a_group_is_judged_without_the_flow(material):
     assert "Energy drift" not in checks
     weak = checks_of(material("couette", "group.film.thermostat.damping=20"))
     assert weak["Thermostat of film"].grade == Grade.CAUTION
+
+
+def test_a_sheared_fluid_may_run_a_little_above_its_thermostat(material):
+    folder = material("fluid", "system.cells=[5, 5, 5]", "deform.rate.xy=0.25", *THERMOSTATTED)
+    results = Run(folder).results
+    assert results["temperature"] > 1.02
+    assert checks_of(folder)["Thermostat"].grade == Grade.PASS
+    assert shown_results(folder)["Shear stress over its rate (ετ/σ³)"][0] == pytest.approx(
+        results["shear_viscosity"], rel=0.03
+    )
+    assert list(charts_of(folder)["Tilts of the cell"].curves) == ["xy"]
 
 
 def test_each_group_is_held_to_its_own_thermostat(material):

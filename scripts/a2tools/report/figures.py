@@ -130,6 +130,8 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
         axes.set_xlim(left=x[0] * 0.7)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
+    elif max(map(abs, axes.get_xlim())) < 0.02:  # Labels with many decimals would overlap.
+        axes.locator_params(axis="x", nbins=5)
     if chart.has_log_y and any((chart.table[name] > 0).any() for name in chart.curves):
         axes.set_yscale("log", nonpositive="mask")
         # Its own labels are formulas, which the style leaves as text.

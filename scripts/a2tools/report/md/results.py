@@ -47,8 +47,14 @@ def resisting_forces(stage: Stage) -> set[str]:
     return {f"{name}_force_{AXES[n]}" for name, velocity in velocities.items() for n in range(3) if velocity[n]}
 
 
+def noise_in(results: dict[str, float], name: str) -> float:
+    """Three standard errors of an average, or its standard deviation if it has no error bar."""
+    error = results.get(f"{name}_error", math.nan)
+    return results.get(f"{name}_std", 0) if math.isnan(error) else 3 * error
+
+
 def forces(run: Run, results: dict[str, float], stage: Stage | None) -> Kinds:
-    """The forces on walls, and the components of others that resist a motion or are three standard errors from zero."""
+    """The forces on walls, and the components of others that resist a motion or are more than noise."""
     owners = {name: name for name in run.case.get("group", {})} | {"indenter": "the indenter"}
     labels = {
         f"{name}_force_{axis}": f"Force on {owner} along {axis}" for name, owner in owners.items() for axis in AXES
@@ -56,7 +62,7 @@ def forces(run: Run, results: dict[str, float], stage: Stage | None) -> Kinds:
     sizes = {name: abs(results[name]) for name in labels if name in results}
     least = FORCE_ROUND_OFF * max(sizes.values(), default=0)
     resisting = resisting_forces(stage) if stage else set()
-    floors = {name: max(least, 3 * results.get(f"{name}_error", 0)) for name in sizes}
+    floors = {name: max(least, noise_in(results, name)) for name in sizes}
     acting = [name for name, size in sizes.items() if name in resisting or size > floors[name]]
     walls = {f"wall_{axis}_{end}_force": f"Force on wall {axis}_{end}" for axis in AXES for end in ("low", "high")}
     return {name: (label, "force") for name, label in ({name: labels[name] for name in acting} | walls).items()}

@@ -15,11 +15,11 @@ THERMOSTAT = Limit(
     fails=0.05,
     is_fraction=True,
 )
-# Langevin friction moves heat only in proportion to the gap from its target.
+# Langevin friction and a Nose-Hoover chain both move heat steadily only while they are off their target.
 LOADED_THERMOSTAT = replace(
     THERMOSTAT,
     advice="It has heat to carry. Lower its damping, or drive the atoms more gently.",
-    passes=0.1,
+    passes=0.05,
     fails=None,
 )
 
@@ -42,6 +42,7 @@ def thermostat_checks(
     stage: Stage, results: dict[str, float], steps: tuple[float, float], where: str
 ) -> Iterator[Check]:
     """Checks each thermostat against the averages over these first and last steps."""
+    limit = LOADED_THERMOSTAT if carries_heat(stage) else THERMOSTAT
     for thermostat in stage.thermostats:
         if not (target := stage.mean_target(thermostat, *steps)) > 0:
             continue
@@ -51,9 +52,4 @@ def thermostat_checks(
             continue
         error = results.get(f"{name}_error", math.nan)
         error = results[f"{name}_std"] if math.isnan(error) else error
-        # Off its axes, a thermostat leaves the heat of a deformation to collisions.
-        is_indirect = thermostat["type"] == "langevin" or (
-            name == "temperature" and thermostat.get("axes", AXES) != AXES
-        )
-        limit = LOADED_THERMOSTAT if is_indirect and carries_heat(stage) else THERMOSTAT
         yield limit.judge(max(abs(results[name] - target) - 3 * error, 0) / target, which)
