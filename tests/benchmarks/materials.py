@@ -29,7 +29,13 @@ class Crystal:
         return (8 if self.lattice == "diamond" else 4) * cells**3
 
     def case(self, cells: int) -> dict[str, object]:
-        system = {"lattice": self.lattice, "lattice_constant": self.constant, "cells": 3 * [cells], "masses": [self.mass], "temperature": self.temperature}
+        system = {
+            "lattice": self.lattice,
+            "lattice_constant": self.constant,
+            "cells": 3 * [cells],
+            "masses": [self.mass],
+            "temperature": self.temperature,
+        }
         return {
             "md": {"units": "metal"},
             "system": system,
@@ -61,14 +67,37 @@ run {STEPS}
 
 def silicon(name: str, style: str) -> Crystal:
     file = POTENTIALS / f"Si.{style}"
-    return Crystal(name, "diamond", 5.431, 16, 28.06, 1000, 0.001, {"style": style, "file": str(file)}, f"pair_style {style}\npair_coeff * * {file} Si")
+    return Crystal(
+        name,
+        "diamond",
+        5.431,
+        16,
+        28.06,
+        1000,
+        0.001,
+        {"style": style, "file": str(file)},
+        f"pair_style {style}\npair_coeff * * {file} Si",
+    )
 
 
-ARGON = {"style": "formula", "pairs": [{"first": 1, "second": 1, "energy": "10549*exp(-r/0.273) - 63.67/r^6", "cutoff": 8.5}]}
+ARGON = {
+    "style": "formula",
+    "pairs": [{"first": 1, "second": 1, "energy": "10549*exp(-r/0.273) - 63.67/r^6", "cutoff": 8.5}],
+}
 CRYSTALS = [
     silicon("Stillinger-Weber silicon", "sw"),
     silicon("Tersoff silicon", "tersoff"),
-    Crystal("Buckingham argon, as a formula", "fcc", 5.72, 20, 39.95, 172, 0.01, ARGON, "pair_style buck 8.5\npair_coeff 1 1 10549 0.273 63.67"),
+    Crystal(
+        "Buckingham argon, as a formula",
+        "fcc",
+        5.72,
+        20,
+        39.95,
+        172,
+        0.01,
+        ARGON,
+        "pair_style buck 8.5\npair_coeff 1 1 10549 0.273 63.67",
+    ),
 ]
 
 
@@ -79,7 +108,10 @@ def against_lammps(setup: Setup) -> Table:
         cells = setup.scaled(crystal.cells)
         double = {"md": {"units": "metal", "precision": "double"}}
         for ranks in setup.ranks:
-            timers = [partial(setup.seconds_per_step, "lj-melt", crystal.case(cells) | changes, ranks) for changes in ({}, double)]
+            timers = [
+                partial(setup.seconds_per_step, "lj-melt", crystal.case(cells) | changes, ranks)
+                for changes in ({}, double)
+            ]
             if setup.lammps:
                 timers.append(partial(crystal.time_lammps, setup.lammps, cells, ranks))
             rates = [[1e-6 * crystal.atoms(cells) / value for value in own] for own in setup.in_turns(timers)]

@@ -4,6 +4,7 @@ import copy
 import tomllib
 
 from tests.tools.keys_of_flows import FLOWS, OF_FLOWS, OF_SOLIDS
+from tests.tools.keys_of_materials import MATERIALS
 from tests.tools.keys_of_systems import OF_SYSTEMS, SYSTEMS
 
 # A number in a key is a place in a list of tables.
@@ -48,6 +49,10 @@ SETTINGS["fed"] = settings_in("""
     boundary.x_low.start = 0.2
     boundary.z_high = "far-field"
     """)
+
+
+for name, (text, settings) in MATERIALS.items():
+    CASES[name], SETTINGS[name] = tomllib.loads(text), settings_in(settings)
 
 
 def key_of(setting):

@@ -281,6 +281,73 @@ def polymer(run):
     assert run.results["radius_of_gyration_squared"] == pytest.approx(2.187, rel=0.09)
 
 
+@shrunken()
+def silicon_elastic(run):
+    for name, published in (("xx", 151.4), ("yy", 76.4), ("yz", 56.4)):
+        _, stretched, squeezed = run.minima[f"stress_{name}"]
+        assert (stretched - squeezed) / 2e-3 / 1e4 == pytest.approx(published, rel=0.001)
+
+
+@shrunken()
+def copper_surface(run):
+    excess = run.minima["potential_energy"][0] + 3.54022 * len(run.state["id"])
+    assert 16021.8 * excess / (2 * run.minima["lx"][0] * run.minima["ly"][0]) == pytest.approx(1239.5, rel=0.001)
+
+
+@shrunken("system.cells=[4, 4, 4]")
+def copper_tension(run):
+    # LAMMPS's crystal of the full size yields at 9.0 GPa and a strain of 0.116.
+    assert run.results["peak_stress"] == pytest.approx(9e4, rel=0.1)
+    assert run.results["strain_at_peak_stress"] == pytest.approx(0.116, rel=0.1)
+
+
+@shrunken(
+    "system.cells=[7, 7, 6]",
+    "indenter={centre=[12, 12, 29.5], radius=8, k=10}",
+    "stage=[{minimise=true, steps=1000, indenter.velocity=[0, 0, -1.4]}, {steps=1000, indenter.velocity=[0, 0, 1.4]}]",
+)
+def indentation(run):
+    force, height = run.history["indenter_force_z"], run.history["indenter_centre_z"]
+    assert force[0] == force[-1] == 0
+    assert force.max() == pytest.approx(-run.history["base_force_z"].min(), rel=0.3)
+    assert -np.trapezoid(force, height) > 1  # The work that the copper has not given back.
+
+
+@shrunken("system.cells=[3, 3, 14]", "time.steps=50000")
+def atomic_couette(run):
+    inside = abs(run.profile["z"] - 12) < 7.5
+    z, velocity = run.profile["z"][inside], run.profile["velocity_x"][inside]
+    slope, offset = np.polyfit(z, velocity, 1)
+    assert slope == pytest.approx(1 / 18.5, rel=0.2)
+    assert abs(velocity - slope * z - offset).max() < 0.06
+
+
+@shrunken("system.cells=[4, 4, 4]", "time.steps=125000")
+def lj_transport(run):
+    assert run.results["viscosity"] == pytest.approx(3.2, abs=3 * run.results["viscosity_error"])
+    assert run.results["conductivity"] == pytest.approx(7, abs=3 * run.results["conductivity_error"])
+
+
+@shrunken("system.cells=[4, 4, 7]", "time.steps=60000")
+def lj_surface(run):
+    assert run.results["surface_tension"] == pytest.approx(0.5, abs=3 * run.results["surface_tension_error"])
+    assert run.profile["number_density"].max() > 20 * run.profile["number_density"].min()
+
+
+@shrunken("system.cells=[5, 5, 5]")
+def lj_shear(run):
+    assert run.history["strain_xy"][-1] == pytest.approx(5)
+    assert np.polyfit(run.profile["y"], run.profile["velocity_x"], 1)[0] == pytest.approx(0.2, rel=0.1)
+    assert run.results["shear_viscosity"] == pytest.approx(2.6, rel=0.15)
+
+
+@shrunken("system.cells=[4, 4, 4]", "time.steps=3000", "statistics.start=2")
+def kob_andersen(run):
+    # Unlike atoms attract most, and each pair's first peak is a little inside the minimum of its potential.
+    assert run.rdf["g_1_2"].max() > run.rdf["g_2_2"].max()
+    assert run.rdf["r"][run.rdf["g_1_2"].argmax()] == pytest.approx(0.8 * 2 ** (1 / 6), rel=0.08)
+
+
 @pytest.mark.parametrize("case", SHIPPED.values(), ids=lambda case: case.stem)
 def test_shrunken_case(solved, tmp_path, case):
     assert case.stem in SHRUNKEN, f"add a check of {case.name} to this file"

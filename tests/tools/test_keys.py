@@ -20,6 +20,7 @@ from tests.harness.launch import MPI_SESSIONS
 from tests.tools.conftest import MPI_SETTINGS, ROOT
 from tests.tools.every_key import CASES, SETTINGS, changed, key_of, keys_in
 from tests.tools.keys_of_flows import FLOWS
+from tests.tools.keys_of_materials import TABLE
 from tests.tools.keys_of_systems import CHAINS
 from tests.tools.solids.shapes import box_stl
 
@@ -41,6 +42,7 @@ WITHOUT_BEARING = {
     "checkpoint.mean_time_between_preemptions",
     "md.skin",
     "md.ghost_range",
+    "pair.pairs.0.inner",
     "system.elements",
     *WAIVERS,
 }
@@ -121,6 +123,7 @@ def root(solver, tmp_path_factory):
     """Has a folder for each case, with its finished run."""
     folder = tmp_path_factory.mktemp("keys")
     (folder / "chains.data").write_text(CHAINS)
+    (folder / "pairs.table").write_text(TABLE)
     (folder / "other.data").write_text(CHAINS.replace("2 340 1.1", "2 300 1.1"))
     (folder / "box.stl").write_text(box_stl(1.5, 1, 0.8))
     (folder / "other.stl").write_text(box_stl(1.6, 1, 0.8))

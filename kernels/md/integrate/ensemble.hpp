@@ -58,6 +58,7 @@ struct Ensemble {
   double thermostat_freedom;  ///< Those that the Nose-Hoover chain acts on.
   Axes thermostat_axes;
   double nose_hoover_damping;
+  bool has_chain;  ///< False for a single thermostat, which alone holds its temperature while heat flows through it.
   double langevin_damping;
   double barostat_damping;
   CellCoupling cell;

@@ -62,6 +62,7 @@ struct CouplingHalfStep {
     };
     const auto mass = [&](int k) { return k == 0 ? ensemble.thermostat_freedom * outer_mass : outer_mass; };
     const auto kick = [&](int k) {
+      if (k > 0 && !ensemble.has_chain) return;
       const double excess = k == 0 ? twice_kinetic() - ensemble.thermostat_freedom * thermal_energy
                                    : mass(k - 1) * rates[k - 1] * rates[k - 1] - thermal_energy;
       const double drag = k + 1 < nose_hoover_chain_length ? std::exp(-rates[k + 1] * dt / 8) : 1;

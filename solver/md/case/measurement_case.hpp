@@ -1,11 +1,8 @@
 // What an MD case asks to have measured, besides the thermodynamic averages that every case gets.
 #pragma once
 
+#include "io/case/case_file.hpp"
 #include "kernels/md/atoms/groups.hpp"
-
-namespace a2::io {
-class CaseFile;
-}
 
 namespace a2::md {
 

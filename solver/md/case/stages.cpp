@@ -139,6 +139,12 @@ std::vector<Thermostat> Stage::thermostats() const {
   return all;
 }
 
+bool Stage::is_driven() const {
+  const auto works = [](const GroupAction& action) { return action.velocity != Xyz{} || action.force != Xyz{}; };
+  return strain_rate.any() || indenter_velocity != Xyz{} || std::ranges::any_of(actions, works) ||
+         thermostats().size() > 1;
+}
+
 Axes read_axes(io::CaseFile& file, const std::string& key) {
   if (!file.has(key)) return all_axes;
   const std::string letters = file.choice(key, {"xyz", "xy", "xz", "yz", "x", "y", "z"});
@@ -168,8 +174,8 @@ std::vector<Stage> read_stages(io::CaseFile& file, const StageContext& context) 
   std::vector<Stage> stages;
   stages.reserve(entries.size());
   for (const std::string& entry : entries) stages.push_back(read_listed_stage(file, entry, context, usual));
-  std::size_t last_with_steps = stages.size() - 1;
-  while (last_with_steps > 0 && stages[last_with_steps].steps == 0) --last_with_steps;
+  std::size_t last_with_steps = stages.size() - 1;  // Or the last of all, if none has steps.
+  for (std::size_t n = 0; n < stages.size(); ++n) last_with_steps = stages[n].steps > 0 ? n : last_with_steps;
   for (std::size_t n = 0; n < entries.size(); ++n)
     stages[n].measures = file.flag(entries[n] + ".measure", n == last_with_steps || stages[n].strain_rate.any());
   return stages;

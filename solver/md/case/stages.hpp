@@ -61,6 +61,9 @@ struct Stage {
   bool deforms() const { return strain.any() || strain_rate.any(); }
   bool shears() const { return strain.any_shear() || strain_rate.any_shear(); }
 
+  /// Whether work or a second thermostat may keep the atoms from equilibrium.
+  bool is_driven() const;
+
   /// The stage's own thermostat, if any, and those of its groups.
   std::vector<Thermostat> thermostats() const;
   bool ramps() const { return std::ranges::any_of(thermostats(), &Thermostat::ramps); }

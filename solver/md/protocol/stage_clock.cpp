@@ -70,6 +70,7 @@ Ensemble StageClock::ensemble(Index step) const {
                                       ? ensemble.degrees_of_freedom
                                       : degrees_of_freedom(md_, stage(), thermostat->group, thermostat->axes);
     ensemble.thermostat_axes = thermostat->axes;
+    ensemble.has_chain = !stage().is_driven();
     (thermostat->is_langevin ? ensemble.langevin_damping : ensemble.nose_hoover_damping) = thermostat->damping;
   }
   if (const auto& barostat = stage().barostat) {

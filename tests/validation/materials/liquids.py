@@ -85,11 +85,27 @@ def couette(bench: Bench) -> Iterator[Figure]:
     z, velocity = profile["z"][inside], profile["velocity_x"][inside]
     slope, offset = np.polyfit(z, velocity, 1)
     departure = velocity - slope * z - offset
-    yield Figure("Couette flow", "largest departure from a line, over the walls' relative speed", [abs(departure).max()], allowed=0.02)
-    yield Figure("Couette flow", "rms departure, in error bars", [float(np.sqrt(np.mean((departure / profile["velocity_x_error"][inside]) ** 2)))], allowed=2)
+    yield Figure(
+        "Couette flow",
+        "largest departure from a line, over the walls' relative speed",
+        [abs(departure).max()],
+        allowed=0.02,
+    )
+    yield Figure(
+        "Couette flow",
+        "rms departure, in error bars",
+        [float(np.sqrt(np.mean((departure / profile["velocity_x_error"][inside]) ** 2)))],
+        allowed=2,
+    )
     area = run.history["lx"][0] * run.history["ly"][0]
     on_walls = (run.results["bottom_force_x"] - run.results["top_force_x"]) / (2 * area)
-    yield Figure("Couette flow", "shear stress in the profile, against the force on the walls", [profile["stress_xz"][inside].mean()], on_walls, 0.05)
+    yield Figure(
+        "Couette flow",
+        "shear stress in the profile, against the force on the walls",
+        [profile["stress_xz"][inside].mean()],
+        on_walls,
+        0.05,
+    )
     yield Figure("Couette flow", "viscosity", [on_walls / slope])
 
 
@@ -106,5 +122,10 @@ def shear(bench: Bench) -> Iterator[Figure]:
     yield Figure(case, "strain", [history["strain_xy"][-1]], 5, 1e-9)
     yield Figure(case, "flips", [len(flips)], 5, 1e-9)
     yield Figure(case, "atoms that are left", [len(np.unique(run.state["id"]))], 2048, 1e-9)
-    yield Figure(case, "largest change of energy at a flip that is not work, over its rms at all steps", [abs(unexplained[flips]).max() / unexplained.std()], allowed=4)
+    yield Figure(
+        case,
+        "largest change of energy at a flip that is not work, over its rms at all steps",
+        [abs(unexplained[flips]).max() / unexplained.std()],
+        allowed=4,
+    )
     yield Figure(case, "all such changes, over the work", [unexplained.sum() / (power.sum() * 0.002)], allowed=0.01)

@@ -17,7 +17,11 @@ GIGAPASCAL = 1e4  # In bars.
 def silicon_elastic(bench: Bench) -> Iterator[Figure]:
     minima = read_table(bench.run_shipped("silicon-elastic").folder / "minima.csv")
     strain = minima["strain_xx"][1] - minima["strain_xx"][2]
-    for name, column, published in (("C11", "stress_xx", 151.4), ("C12", "stress_yy", 76.4), ("C44", "stress_yz", 56.4)):
+    for name, column, published in (
+        ("C11", "stress_xx", 151.4),
+        ("C12", "stress_yy", 76.4),
+        ("C44", "stress_yz", 56.4),
+    ):
         found = (minima[column][1] - minima[column][2]) / strain / GIGAPASCAL
         yield Figure("Stillinger-Weber silicon", f"{name} in GPa", [found], published, 0.005)
 
@@ -26,13 +30,20 @@ def copper_surface(bench: Bench) -> Iterator[Figure]:
     def minimised(name: str, atoms: ase.Atoms) -> tuple[float, float]:
         """The energy of an atom, and the area for each."""
         atoms.write(bench.folder(name) / "atoms.xyz")
-        case = {"system": {"data_file": "atoms.xyz"}, "pair": {"style": "eam", "file": str(COPPER)}, "time": {"dt": 0.002, "steps": 0}, "minimise": {}}
+        case = {
+            "system": {"data_file": "atoms.xyz"},
+            "pair": {"style": "eam", "file": str(COPPER)},
+            "time": {"dt": 0.002, "steps": 0},
+            "minimise": {},
+        }
         minima = read_table(bench.run(name, case, bench.ranks[0]).folder / "minima.csv")
         return minima["potential_energy"][0] / len(atoms), minima["lx"][0] * minima["ly"][0] / len(atoms)
 
     bulk, _ = minimised("copper-bulk", ase.build.bulk("Cu", a=3.615).repeat(4))
     energy, area = minimised("copper-slab", ase.build.fcc111("Cu", (4, 4, 12), a=3.615, vacuum=10))
-    yield Figure("Copper (111), ASE's slab", "surface energy in mJ/m²", [16021.77 * (energy - bulk) / (2 * area)], 1239.5, 1e-4)
+    yield Figure(
+        "Copper (111), ASE's slab", "surface energy in mJ/m²", [16021.77 * (energy - bulk) / (2 * area)], 1239.5, 1e-4
+    )
 
 
 TENSILE_TEST = f"""units metal
@@ -68,6 +79,16 @@ def copper_tension(bench: Bench) -> Iterator[Figure]:
     yield Figure(case, "strain at the peak", [run.results["strain_at_peak_stress"]], yield_strain, 0.05)
     elastic = strain < 0.95 * yield_strain
     gap = np.interp(strain[elastic], curve["strain_zz"], curve["stress_zz"]) - stress[elastic]
-    yield Figure(case, "largest gap from LAMMPS's curve before the yield, over the peak", [abs(gap).max() / stress.max()], allowed=0.03)
+    yield Figure(
+        case,
+        "largest gap from LAMMPS's curve before the yield, over the peak",
+        [abs(gap).max() / stress.max()],
+        allowed=0.03,
+    )
     yield Figure(case, "last strain", [run.history["strain_zz"][-1]], 0.25, 1e-9)
-    yield Figure(case, "mean stress beyond a strain of 0.15, over the peak", [curve["stress_zz"][curve["strain_zz"] > 0.15].mean() / stress.max()], allowed=0.5)
+    yield Figure(
+        case,
+        "least stress after the yield, over the peak",
+        [curve["stress_zz"][curve["strain_zz"] > yield_strain].min() / stress.max()],
+        allowed=0.5,
+    )

@@ -61,7 +61,7 @@ SALT = {
             for (i, j), (a, rho, c, cutoff) in BUCKINGHAM.items()
         ],
     },
-    }
+}
 SALT_COMMANDS = "pair_style buck/coul/long 8\npair_modify table 22\nkspace_style ewald 1e-9\n" + "".join(
     f"pair_coeff {i} {j} {' '.join(map(str, values))}\n" for (i, j), values in BUCKINGHAM.items()
 )
@@ -83,7 +83,13 @@ STYLES = {
         f"pair_style eam/alloy\npair_coeff * * {POTENTIALS / 'NiAlH_jea.eam.alloy'} Ni Al",
     ),
     "formula": Style(
-        "lj", FCC, 1.55, [1, 1], {"pair": {"style": "formula", "shift": "energy", "pairs": FORMULAS}}, KOB_ANDERSEN_COMMANDS, 1e-6
+        "lj",
+        FCC,
+        1.55,
+        [1, 1],
+        {"pair": {"style": "formula", "shift": "energy", "pairs": FORMULAS}},
+        KOB_ANDERSEN_COMMANDS,
+        1e-6,
     ),
     "table": Style(
         "lj",
@@ -91,12 +97,24 @@ STYLES = {
         1.55,
         [1, 1],
         {"pair": {"style": "table", "file": "../pairs.table", "pairs": TABLES}},
-        "pair_style table spline 20000\n" + "".join(f"pair_coeff {i} {j} pairs.table P{i}{j} 1.9\n" for i, j in KOB_ANDERSEN),
+        "pair_style table spline 20000\n"
+        + "".join(f"pair_coeff {i} {j} pairs.table P{i}{j} 1.9\n" for i, j in KOB_ANDERSEN),
         1e-6,
-        files=KOB_ANDERSEN_COMMANDS + "".join(f"pair_write {i} {j} 3000 rsq 0.5 1.95 pairs.table P{i}{j}\n" for i, j in KOB_ANDERSEN),
+        files=KOB_ANDERSEN_COMMANDS
+        + "".join(f"pair_write {i} {j} 3000 rsq 0.5 1.95 pairs.table P{i}{j}\n" for i, j in KOB_ANDERSEN),
     ),
     "buckingham-charges": Style("metal", ROCK_SALT, 5.6, [23, 35.5], SALT, SALT_COMMANDS, 1e-6, charge=1),
-    "charged-slab": Style("metal", ROCK_SALT, 5.6, [23, 35.5], SALT, SALT_COMMANDS + "kspace_modify slab 5\n", 1e-6, charge=1, is_slab=True),
+    "charged-slab": Style(
+        "metal",
+        ROCK_SALT,
+        5.6,
+        [23, 35.5],
+        SALT,
+        SALT_COMMANDS + "kspace_modify slab 5\n",
+        1e-6,
+        charge=1,
+        is_slab=True,
+    ),
 }
 
 
@@ -123,7 +141,10 @@ def write_atoms(folder: Path, style: Style) -> None:
     lines += ["\nMasses\n", *(f"{n} {mass}" for n, mass in enumerate(style.masses, 1)), "\nAtoms # charge\n"]
     for n, (kind, (x, y, z)) in enumerate(zip(types, positions, strict=True), 1):
         lines.append(f"{n} {kind + 1} {style.charge * (1 - 2 * kind)} {x} {y} {z}")
-    lines += ["\nVelocities\n", *(f"{n} {x} {y} {z}" for n, (x, y, z) in enumerate(random.normal(size=points.shape), 1))]
+    lines += [
+        "\nVelocities\n",
+        *(f"{n} {x} {y} {z}" for n, (x, y, z) in enumerate(random.normal(size=points.shape), 1)),
+    ]
     text, tilt = "\n".join(lines) + "\n", "{} {} {} xy xz yz".format
     # LAMMPS takes no tilted slab, so it gets an orthogonal cell of the same lattice.
     (folder / "peer.data").write_text(text.replace("TILT", "" if style.is_slab else tilt(xy, xz, yz)))
@@ -132,7 +153,9 @@ def write_atoms(folder: Path, style: Style) -> None:
 
 def by_lammps(folder: Path, style: Style) -> dict[str, Array]:
     write_atoms(folder, style)
-    start = f"units {style.units}\natom_style charge\nboundary p p {'f' if style.is_slab else 'p'}\nread_data peer.data\n"
+    start = (
+        f"units {style.units}\natom_style charge\nboundary p p {'f' if style.is_slab else 'p'}\nread_data peer.data\n"
+    )
     if style.files:
         (folder / "pairs.table").unlink(missing_ok=True)
         run_lammps(start + style.files, folder)
@@ -162,7 +185,9 @@ def by_solver(bench: Bench, name: str, precision: str, ranks: int) -> dict[str, 
         forces = state["force"][()]
     dump = run.folder / "trajectory.lammpsdump"
     names = dump.read_text().splitlines()[8].split()[2:]
-    measures = np.loadtxt(dump, skiprows=9, usecols=[n for n, name in enumerate(names) if "energy" in name or "stress" in name])
+    measures = np.loadtxt(
+        dump, skiprows=9, usecols=[n for n, name in enumerate(names) if "energy" in name or "stress" in name]
+    )
     return {
         "forces": forces,
         "energy": run.history["potential_energy"][:1],
@@ -178,12 +203,19 @@ def compare(bench: Bench, name: str) -> Iterator[Figure]:
     expected = by_lammps(bench.folder(name), style)
     for precision in ("double", "mixed"):
         runs = [by_solver(bench, name, precision, ranks) for ranks in bench.ranks]
-        errors = {key: max(float(np.linalg.norm(run[key] - values) / np.linalg.norm(values)) for run in runs) for key, values in expected.items()}
+        errors = {
+            key: max(float(np.linalg.norm(run[key] - values) / np.linalg.norm(values)) for run in runs)
+            for key, values in expected.items()
+        }
         allowed = style.in_double if precision == "double" else 2e-5
         if style.charge and precision == "mixed":  # The accuracy bounds only the forces' error, and is absolute.
             force = np.sqrt(np.mean(np.sum(expected["forces"] ** 2, axis=1)))
-            errors, allowed = {"forces, over the accuracy": errors["forces"] * force / (ACCURACIES[precision] * COULOMB)}, 1
+            errors, allowed = (
+                {"forces, over the accuracy": errors["forces"] * force / (ACCURACIES[precision] * COULOMB)},
+                1,
+            )
         yield Figure(f"{name}, {precision}", ", ".join(errors), list(errors.values()), allowed=allowed)
+
 
 def every_style(bench: Bench) -> Iterator[Figure]:
     for name in STYLES:

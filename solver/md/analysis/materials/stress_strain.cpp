@@ -24,6 +24,18 @@ double noise_near(const std::vector<LoadPoint>& points, Index n, int component) 
   return std::sqrt(squares / (6 * static_cast<double>(near.size())));
 }
 
+/// The peak at which a curve first fails: its highest point before it falls by a fifth of its whole height. A crystal
+/// that has twinned may later bear more.
+Index first_peak(const std::vector<double>& stresses) {
+  const double fall = (std::ranges::max(stresses) - stresses.front()) / 5;
+  Index peak = 0;
+  for (Index n = 1; n < std::ssize(stresses); ++n) {
+    if (stresses[peak] > stresses.front() + 2 * fall && stresses[n] < stresses[peak] - fall) break;
+    if (stresses[n] > stresses[peak]) peak = n;
+  }
+  return peak;
+}
+
 class StressStrain final : public Observable {
  public:
   StressStrain(const MdCase& md, const Stage& stage) : md_(md), stage_(stage) {
@@ -51,9 +63,11 @@ class StressStrain final : public Observable {
     const std::vector<LoadPoint> all = points();
     if (all.empty()) return {};
     const double sign = stage_.strain_rate.values[loaded_] < 0 ? -1 : 1;
-    const auto peak =
-        std::ranges::max_element(all, {}, [&](const LoadPoint& point) { return sign * point.stress[loaded_]; });
-    io::Row results{{"peak_stress", peak->stress[loaded_]}, {"strain_at_peak_stress", peak->strain[loaded_]}};
+    std::vector<double> stresses(all.size());
+    std::ranges::transform(all, stresses.begin(), [&](const LoadPoint& point) { return sign * point.stress[loaded_]; });
+    const LoadPoint& peak = all[first_peak(stresses)];
+    io::Row results{{"peak_stress", peak.stress[loaded_]}, {"strain_at_peak_stress", peak.strain[loaded_]}};
+
     averages.report("shear_viscosity", results);
     return results;
   }

@@ -154,6 +154,16 @@ TEST_F(LoadingLaws, FreeAtomsFlyStraightThroughAShearedBoxThatFlips) {
   });
 }
 
+TEST_F(LoadingLaws, ANoseHooverThermostatHoldsItsTemperatureInShear) {
+  with_run({}, crystal,
+           {"system.density=0.8", "deform.rate.xy=1", "thermostat.temperature=0.8", "statistics={start=5, every=5}",
+            "time.steps=15000"},
+           [](MdRun& run) {
+             run.take_steps(15000);
+             EXPECT_NEAR(value_of(run.results(), "temperature"), 0.8, 0.004);
+           });
+}
+
 TEST_F(LoadingLaws, StretchingDoesTheWorkOfTheStress) {
   with_run({}, crystal, {"deform.rate={xx=0.05, yz=0.1}", "time.steps=500"}, [](MdRun& run) {
     const auto power = [&] {
