@@ -10,6 +10,7 @@ from pathlib import Path
 
 import tomli_w
 
+from tests.benchmarks.materials import CRYSTALS, Crystal
 from tests.harness.launch import SOLVER, output_of, run_case
 from tests.harness.simulator import HOST_WAITS, Rows, Simulator, difference, hold_to_budgets
 
@@ -94,6 +95,20 @@ def planned_microseconds(solver: Path, case: Path) -> float:
     return 1e6 * float(plan["seconds_per_step"])
 
 
+def of_crystal(simulator: Simulator, folder: Path, crystal: Crystal, budget: float) -> list[tuple[str, float, float]]:
+    """A million atoms, as a scaled-up 4,000."""
+    cells = round((4000 / crystal.atoms(1)) ** (1 / 3))
+    case = write_case(folder / "crystal.toml", crystal.case(cells) | NO_OUTPUT)
+    nanoseconds = 1e3 * ModelledStep.of(simulator, case, SCALED_UP).microseconds() / SCALE / crystal.atoms(cells)
+    whole = round(cells * SCALE ** (1 / 3))
+    planned = 1e3 * planned_microseconds(simulator.solver, write_case(case, crystal.case(whole) | NO_OUTPUT))
+    error = 100 * abs(planned / crystal.atoms(whole) / nanoseconds - 1)
+    return [
+        (f"{crystal.name}, {SCALE} times {crystal.atoms(cells):,} atoms: modelled ns per atom-step", nanoseconds, budget),
+        ("The same: percent by which `plan` differs", error, MOST_PLAN_ERROR_PERCENT),
+    ]
+
+
 def measure(simulator: Simulator) -> list[tuple[str, float, float]]:
     """Each figure, with its budget."""
     figures: list[tuple[str, float, float]] = []
@@ -119,6 +134,8 @@ def measure(simulator: Simulator) -> list[tuple[str, float, float]]:
             figures.append(
                 (f"{label}, {SCALE} times {atoms:,} atoms: modelled ns per atom-step", nanoseconds, per_atom)
             )
+        for crystal, per_atom in zip(CRYSTALS, (1.1, 1.25, 0.8), strict=True):
+            figures += of_crystal(simulator, folder, crystal, per_atom)
     return figures
 
 

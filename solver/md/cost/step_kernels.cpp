@@ -108,7 +108,7 @@ class KernelList {
     const bool is_tersoff = std::holds_alternative<TersoffRows>(*md_.potential.many_body);
     const double bonds =
         std::max(4.0, 0.7 * md_.atoms_within(md_.ranges.cutoff));  // A crystal's shells lie at the edge.
-    const double per_site = 1100 + std::max(bonds, 8.0) * (250 + bonds * (is_tersoff ? 250 : 40));
+    const double per_site = 1100 + std::max(bonds, 8.0) * (250 + bonds * (is_tersoff ? 95 : 40));
     add(1, 8, 4 * brick_.entries_within(md_.ranges.inner()) + 100 * atoms_, width_ * per_site * atoms_);
     kernels_.pairs = kernels_.all.back();
     if (stage_.barostat) add_totals(1);
@@ -120,7 +120,7 @@ class KernelList {
   double instructions_per_entry() const {
     if (brick_.has_eam()) return 260;
     const auto& analytic = md_.potential.analytic;
-    return (analytic ? analytic->style->instructions_per_entry : 150) + (md_.ewald ? 45 : 0);
+    return (analytic ? analytic->style->instructions_per_entry : 115) + (md_.ewald ? 45 : 0);
   }
 
   void add_bonded_terms() {
