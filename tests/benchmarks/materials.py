@@ -80,7 +80,7 @@ def silicon(name: str, style: str) -> Crystal:
     )
 
 
-ARGON = {
+ARGON: dict[str, object] = {
     "style": "formula",
     "pairs": [{"first": 1, "second": 1, "energy": "10549*exp(-r/0.273) - 63.67/r^6", "cutoff": 8.5}],
 }

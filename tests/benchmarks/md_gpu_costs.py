@@ -104,7 +104,11 @@ def of_crystal(simulator: Simulator, folder: Path, crystal: Crystal, budget: flo
     planned = 1e3 * planned_microseconds(simulator.solver, write_case(case, crystal.case(whole) | NO_OUTPUT))
     error = 100 * abs(planned / crystal.atoms(whole) / nanoseconds - 1)
     return [
-        (f"{crystal.name}, {SCALE} times {crystal.atoms(cells):,} atoms: modelled ns per atom-step", nanoseconds, budget),
+        (
+            f"{crystal.name}, {SCALE} times {crystal.atoms(cells):,} atoms: modelled ns per atom-step",
+            nanoseconds,
+            budget,
+        ),
         ("The same: percent by which `plan` differs", error, MOST_PLAN_ERROR_PERCENT),
     ]
 

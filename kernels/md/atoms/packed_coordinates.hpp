@@ -66,33 +66,30 @@ struct PackedCoordinates : PackedLayout {
 
   A2_FORMULA Xyz centre_in(const Box& box) const { return box.position_at(centre); }
 
+  /// A coordinate from whole units. An atom that has blown up may be anywhere.
+  A2_FORMULA static Coordinate<Real> within_reach(double units) {
+    constexpr double most = 2.0 * coordinate_reach;
+    return static_cast<Coordinate<Real>>(std::is_same_v<Real, double> || std::fabs(units) < most ? units : most);
+  }
+  A2_FORMULA static Coordinate<Real> coordinate_of(double units) {
+    return within_reach(std::is_same_v<Real, float> ? std::rint(units) : units);
+  }
+
   /// Packs an atom or a ghost, given its position from the brick's centre.
   A2_FORMULA void place(Index index, const Xyz& from_centre, int type) const {
-    const auto coordinate = [&](int axis) {
-      double units = from_centre[axis] * per_length;
-      if constexpr (std::is_same_v<Real, float>) {  // An atom that has blown up may be anywhere.
-        constexpr double most = 2.0 * coordinate_reach;
-        units = std::rint(std::fabs(units) < most ? units : most);
-      }
-      return static_cast<Coordinate<Real>>(units);
-    };
-    records[index] = {coordinate(0), coordinate(1), coordinate(2), static_cast<Coordinate<Real>>(type)};
+    const Xyz units = per_length * from_centre;
+    records[index] = {coordinate_of(units[0]), coordinate_of(units[1]), coordinate_of(units[2]),
+                      static_cast<Coordinate<Real>>(type)};
   }
 
   /// Packs an image of one of this rank's atoms, which must be packed already. Beyond empty space, it may be any
   /// distance from them all.
   A2_FORMULA void place(Index index, const Box& box, Image image) const {
-    const Xyz in_units = box.lattice_vector(image.shift(), per_length);
-    const auto shifted = [&](Coordinate<Real> own, int axis) {
-      if constexpr (std::is_same_v<Real, float>) {
-        constexpr Index most = Index{2} * coordinate_reach;
-        const Index units = own + static_cast<Index>(in_units[axis]);
-        return static_cast<Coordinate<Real>>(static_cast<std::uint64_t>(units + most) < 2 * most ? units : most);
-      } else {
-        return own + in_units[axis];
-      }
-    };
+    const Xyz shift = box.lattice_vector(image.shift(), per_length);
     const PackedAtom<Real> own = records[image.atom];
+    const auto shifted = [&](Coordinate<Real> from, int axis) {
+      return within_reach(from + (std::is_same_v<Real, float> ? std::trunc(shift[axis]) : shift[axis]));
+    };
     records[index] = {shifted(own.x, 0), shifted(own.y, 1), shifted(own.z, 2), own.type};
   }
 

@@ -25,19 +25,6 @@ constexpr std::string_view ideal_gas = R"(
   statistics = { start = 100, every = 5 }
   time = { dt = 0.02, steps = 1e6 })";
 
-class MdTest : public OnDevice {
- protected:
-  void with_run(const ContextShape& shape, std::string_view text, const std::vector<std::string>& overrides,
-                const std::function<void(MdRun&)>& look) const {
-    with_context(shape, [&](comm::ParallelContext& context) {
-      MdRun run(context, folder_, text, overrides);
-      look(run);
-    });
-  }
-
-  ScratchFolder folder_;
-};
-
 using Dynamics = MdTest;
 const Suite dynamics_suite("Dynamics", {.ranks = 8});
 using Ensembles = MdTest;

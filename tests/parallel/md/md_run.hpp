@@ -44,4 +44,19 @@ class MdRun {
   std::unique_ptr<method::Method> method_;
 };
 
+/// A fixture that starts MD cases in a scratch folder.
+class MdTest : public OnDevice {
+ protected:
+  template <class Run = MdRun>
+  void with_run(const ContextShape& shape, std::string_view text, const std::vector<std::string>& overrides,
+                const std::type_identity_t<std::function<void(Run&)>>& look) const {
+    with_context(shape, [&](comm::ParallelContext& context) {
+      Run run(context, folder_, text, overrides);
+      look(run);
+    });
+  }
+
+  ScratchFolder folder_;
+};
+
 }  // namespace a2::test

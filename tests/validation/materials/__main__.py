@@ -1,4 +1,4 @@
-"""Runs the cases in cases/materials against LAMMPS and published results, and prints the table of docs/validation.md."""
+"""Runs cases/materials against LAMMPS and published results, and prints the table of docs/validation.md."""
 
 import argparse
 import tempfile

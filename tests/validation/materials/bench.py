@@ -35,9 +35,9 @@ class Bench:
         run_case(self.command(ranks), file, self.folder(name) / "run", {})
         return Run(self.folder(name) / "run")
 
-    def run_shipped(self, name: str, settings: Mapping[str, object] | None = None) -> Run:
-        run_case(self.command(self.ranks[0]), SHIPPED[name], self.folder(name) / "run", settings or {})
-        return Run(self.folder(name) / "run")
+    def run_shipped(self, name: str, settings: Mapping[str, object] | None = None, folder: str = "run") -> Run:
+        run_case(self.command(self.ranks[0]), SHIPPED[name], self.folder(name) / folder, settings or {})
+        return Run(self.folder(name) / folder)
 
 
 def mean_and_error(blocks: Array) -> tuple[float, float]:

@@ -37,7 +37,8 @@ compute ke all ke/atom
 compute pe all pe/atom
 compute virial all stress/atom NULL virial
 compute heat all heat/flux ke pe virial
-fix series all ave/time 5 1 5 c_thermo_press[4] c_thermo_press[5] c_thermo_press[6] c_heat[1] c_heat[2] c_heat[3] file series.txt
+fix series all ave/time 5 1 5 c_thermo_press[4] c_thermo_press[5] c_thermo_press[6] &
+    c_heat[1] c_heat[2] c_heat[3] file series.txt
 run 1000000
 """
 FILM = f"""{liquid(0.78, "0 6 0 6 -6.95 16.95", "0 6 0 6 0 9.9")}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import h5py
+import h5py  # type: ignore[import-untyped]
 import numpy as np
 
 from tests.harness.lammps import POTENTIALS, Array, last_thermo_table, run_lammps, thermo_of
@@ -65,6 +65,18 @@ SALT = {
 SALT_COMMANDS = "pair_style buck/coul/long 8\npair_modify table 22\nkspace_style ewald 1e-9\n" + "".join(
     f"pair_coeff {i} {j} {' '.join(map(str, values))}\n" for (i, j), values in BUCKINGHAM.items()
 )
+SURFACES = {
+    "pair": {"style": "formula", "shift": "energy", "pairs": FORMULAS},
+    "wall": {
+        "z_low": {"style": "lj93", "epsilon": 9, "sigma": 4, "cutoff": 6},
+        "z_high": {"style": "lj126", "epsilon": 3, "sigma": 3.5, "cutoff": 5},
+    },
+    "indenter": {"centre": [-2.5, 3, 10], "radius": 2.5, "k": 30},
+}
+SURFACE_COMMANDS = """fix low all wall/lj93 zlo EDGE 9 4 6
+fix high all wall/lj126 zhi EDGE 3 3.5 5
+fix tip all indent 30 sphere -2.5 3 10 2.5 units box
+""" + "".join(f"fix_modify {name} energy yes\n" for name in ("low", "high", "tip"))
 SILICON, CARBON = {"Si": 28.085}, {"C": 12.011}
 GALLIUM_NITRIDE = {"Ga": 69.723, "N": 14.007}
 STYLES = {
@@ -102,6 +114,9 @@ STYLES = {
         1e-6,
         files=KOB_ANDERSEN_COMMANDS
         + "".join(f"pair_write {i} {j} 3000 rsq 0.5 1.95 pairs.table P{i}{j}\n" for i, j in KOB_ANDERSEN),
+    ),
+    "walls-indenter": Style(
+        "lj", FCC, 1.55, [1, 1], SURFACES, KOB_ANDERSEN_COMMANDS + SURFACE_COMMANDS, 1e-6, is_slab=True
     ),
     "buckingham-charges": Style("metal", ROCK_SALT, 5.6, [23, 35.5], SALT, SALT_COMMANDS, 1e-6, charge=1),
     "charged-slab": Style(

@@ -23,16 +23,21 @@ constexpr std::string_view crystal = R"(
   pair = { cutoff = 2.2, shift = "force", types = [{ type = 1, epsilon = 1, sigma = 1 }] }
   time.dt = 0.002)";
 
-class Loading : public OnDevice {
- protected:
-  void with_run(const ContextShape& shape, std::string_view text, const Keys& keys,
-                const std::function<void(MdRun&)>& look) const {
-    with_context(shape, [&](comm::ParallelContext& context) {
-      MdRun run(context, folder_, text, keys);
-      look(run);
-    });
+/// Takes 500 steps of 0.002, and expects the total energy to change by the integral of the power, which it returns.
+double expect_work(MdRun& run, const std::function<double()>& power) {
+  const double first_energy = run.now("total_energy");
+  double work = 0;
+  for (int step = 0; step < 500; ++step) {
+    work += 0.001 * power();
+    run.take_steps(1);
+    work += 0.001 * power();
   }
+  EXPECT_NEAR(run.now("total_energy") - first_energy, work, 1e-3 * std::abs(work));
+  return work;
+}
 
+class Loading : public MdTest {
+ protected:
   /// Expects every context to end with the velocities, history and results of one CPU rank.
   void expect_one_outcome(const Keys& keys, Index steps) const {
     io::Row expected;
@@ -55,8 +60,6 @@ class Loading : public OnDevice {
       });
     }
   }
-
-  ScratchFolder folder_;
 };
 
 using LoadingLaws = Loading;
@@ -129,15 +132,7 @@ TEST_F(LoadingLaws, AnIndenterDoesWorkAndGroupsFeelEqualAndOppositeForces) {
                   "indenter={centre=[2, 2, 6.1], radius=2, k=50, velocity=[0.3, 0, -1]}", "time.steps=500"};
   with_run({}, crystal, keys, [](MdRun& run) {
     const auto power = [&] { return run.now("indenter_force_z") - 0.3 * run.now("indenter_force_x"); };
-    const double first_energy = run.now("total_energy");
-    double work = 0;
-    for (int step = 0; step < 500; ++step) {
-      work += 0.001 * power();
-      run.take_steps(1);
-      work += 0.001 * power();
-    }
-    EXPECT_GT(work, 5);
-    EXPECT_NEAR(run.now("total_energy") - first_energy, work, 1e-3 * work);
+    EXPECT_GT(expect_work(run, power), 5);
     EXPECT_NEAR(run.now("base_force_z") / run.now("rest_force_z"), -1, 1e-9);
   });
 }
@@ -169,15 +164,8 @@ TEST_F(LoadingLaws, StretchingDoesTheWorkOfTheStress) {
     const auto power = [&] {
       return -run.now("volume") * (0.05 / (1 + run.now("strain_xx")) * run.now("pxx") + 0.1 * run.now("pyz"));
     };
-    const double first_energy = run.now("total_energy");
-    double work = 0;
-    for (int step = 0; step < 500; ++step) {
-      work += 0.001 * power();
-      run.take_steps(1);
-      work += 0.001 * power();
-    }
+    expect_work(run, power);
     EXPECT_NEAR(run.now("strain_xx"), 0.05, 1e-12);
-    EXPECT_NEAR(run.now("total_energy") - first_energy, work, 1e-3 * std::abs(work));
   });
 }
 

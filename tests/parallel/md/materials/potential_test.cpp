@@ -116,16 +116,8 @@ double relative_rms_difference(std::span<const double> found, std::span<const do
   return std::sqrt(squared_error / squared_size);
 }
 
-class Materials : public OnDevice {
+class Materials : public MdTest {
  protected:
-  void with_run(const ContextShape& shape, std::string_view text, const Keys& keys,
-                const std::function<void(TalliedRun&)>& look) const {
-    with_context(shape, [&](comm::ParallelContext& context) {
-      TalliedRun run(context, folder_, text, keys);
-      look(run);
-    });
-  }
-
   /// The slope of the energy as `change(compound, h)` grows from h = 0.
   double slope(const Compound& compound, const Keys& keys, const std::function<void(Compound&, double)>& change) const {
     constexpr double h = 1e-6;
@@ -134,7 +126,7 @@ class Materials : public OnDevice {
       Compound changed = compound;
       change(changed, sign * h);
       changed.write(folder_.path());
-      with_run({}, Compound::case_text, keys, [&](TalliedRun& run) { difference += sign * run.energy(); });
+      with_run<TalliedRun>({}, Compound::case_text, keys, [&](TalliedRun& run) { difference += sign * run.energy(); });
     }
     return difference / (2 * h);
   }
@@ -145,7 +137,7 @@ class Materials : public OnDevice {
     const auto along = [&](std::size_t n) { return Xyz{direction[3 * n], direction[3 * n + 1], direction[3 * n + 2]}; };
     double work = 0;
     std::vector<double> totals;
-    with_run({}, Compound::case_text, keys, [&](TalliedRun& run) {
+    with_run<TalliedRun>({}, Compound::case_text, keys, [&](TalliedRun& run) {
       const std::vector atoms = run.atoms(md::Partition::equal);
       for (std::size_t n = 0; n < atoms.size(); ++n) work += dot(atoms[n].force, along(n));
       totals = run.totals();
@@ -184,23 +176,23 @@ class Materials : public OnDevice {
       }
       return parts;
     };
-    with_run({.on_gpu = false}, text, keys, [&](TalliedRun& run) { expected = answer(run); });
+    with_run<TalliedRun>({.on_gpu = false}, text, keys, [&](TalliedRun& run) { expected = answer(run); });
     for (const ContextShape& shape : {ContextShape{.ranks = 1}, {.ranks = 3, .island = 1}, {.ranks = 8, .island = 4}}) {
       const bool is_mixed = shape.ranks == 1 || (shape.ranks == 3 && !tests_gpu());
-      with_run(shape, text, joined(keys, {is_mixed ? "md.precision='mixed'" : "md.precision='double'"}),
-               [&](TalliedRun& run) {
-                 const std::array found = answer(run);
-                 for (std::size_t n = 0; n < found.size() && !expected[n].empty(); ++n) {
-                   EXPECT_LT(relative_rms_difference(found[n], expected[n]),
-                             std::max(is_mixed ? 2e-5 : 1e-10, tests_gpu() ? of_grid : 0))
-                       << shape << ", part " << n;
-                 }
-               });
+      with_run<TalliedRun>(shape, text, joined(keys, {is_mixed ? "md.precision='mixed'" : "md.precision='double'"}),
+                           [&](TalliedRun& run) {
+                             const std::array found = answer(run);
+                             for (std::size_t n = 0; n < found.size() && !expected[n].empty(); ++n) {
+                               EXPECT_LT(relative_rms_difference(found[n], expected[n]),
+                                         std::max(is_mixed ? 2e-5 : 1e-10, tests_gpu() ? of_grid : 0))
+                                   << shape << ", part " << n;
+                             }
+                           });
     }
   }
 
   void expect_energy_current(std::string_view text, const Keys& keys) const {
-    with_run({}, text, keys, [](TalliedRun& run) {
+    with_run<TalliedRun>({}, text, keys, [](TalliedRun& run) {
       run.take_step();
       const Xyz before = run.energy_moment();
       run.take_step();
@@ -209,8 +201,6 @@ class Materials : public OnDevice {
       EXPECT_LT(relative_rms_difference(current, 0.5 / run.dt() * (run.energy_moment() - before)), 1e-5);
     });
   }
-
-  ScratchFolder folder_;
 };
 
 using EnergySlopes = Materials;

@@ -1,6 +1,6 @@
 """Tiny systems with the potentials, groups, loads and measurements of materials, and the settings to try on each."""
 
-from tests.tools.keys_of_systems import LENNARD_JONES, POTENTIALS
+from tests.tools.keys.of_systems import LENNARD_JONES, POTENTIALS
 
 TABLE = "".join(
     f"{name}\nN 30\n"
@@ -47,6 +47,7 @@ FILM = f"""
 """
 BATH = 'thermostat = { temperature = 1, group = "b" }'
 HELD = "tether = 1, thermostat.temperature = 1"
+SHEAR = "deform = { rate.xy = 0.1, every = 2 }"
 STRAINED = f"{LATTICE}\n{LENNARD_JONES}\n{TIME}\nminimise.iterations = 3\n"
 
 # Each is a case and its settings.
@@ -78,7 +79,7 @@ MATERIALS = {
     ),
     "staged-film": (
         f'{FILM}group.a.where = "z < 1"\nstage = [{{ steps = 12, {BATH}, group.a = {{ {HELD} }} }}]',
-        ACTIONS.replace("    ", "    stage.0.") ,
+        ACTIONS.replace("    ", "    stage.0."),
     ),
     "labelled": (
         """
@@ -94,9 +95,9 @@ MATERIALS = {
         group.a.molecule_range = [0, 1]
         """,
     ),
-    "strained": (f'{STRAINED}minimise.cell = "per-axis"\ndeform = {{ rate.xy = 0.1, every = 2 }}', LOADS),
+    "strained": (f'{STRAINED}minimise.cell = "per-axis"\n{SHEAR}', LOADS),
     "staged-strain": (
-        f'{STRAINED}stage = [{{ steps = 12, minimise.cell = "per-axis", deform = {{ rate.xy = 0.1, every = 2 }} }}, {{ steps = 0 }}]',
+        f'{STRAINED}stage = [{{ steps = 12, minimise.cell = "per-axis", {SHEAR} }}, {{ steps = 0 }}]',
         LOADS.replace("    ", "    stage.0.") + "stage.0.dt = 0.002",
     ),
     "transport": (

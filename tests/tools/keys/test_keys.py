@@ -18,10 +18,10 @@ import tomli_w
 
 from tests.harness.launch import MPI_SESSIONS
 from tests.tools.conftest import MPI_SETTINGS, ROOT
-from tests.tools.every_key import CASES, SETTINGS, changed, key_of, keys_in
-from tests.tools.keys_of_flows import FLOWS
-from tests.tools.keys_of_materials import TABLE
-from tests.tools.keys_of_systems import CHAINS
+from tests.tools.keys.every_key import CASES, SETTINGS, changed, key_of, keys_in
+from tests.tools.keys.of_flows import FLOWS
+from tests.tools.keys.of_materials import TABLE
+from tests.tools.keys.of_systems import CHAINS
 from tests.tools.solids.shapes import box_stl
 
 FINISHED, REFUSED, STOPPED = 0, 2, 75

@@ -3,9 +3,9 @@
 import copy
 import tomllib
 
-from tests.tools.keys_of_flows import FLOWS, OF_FLOWS, OF_SOLIDS
-from tests.tools.keys_of_materials import MATERIALS
-from tests.tools.keys_of_systems import OF_SYSTEMS, SYSTEMS
+from tests.tools.keys.of_flows import FLOWS, OF_FLOWS, OF_SOLIDS
+from tests.tools.keys.of_materials import MATERIALS
+from tests.tools.keys.of_systems import OF_SYSTEMS, SYSTEMS
 
 # A number in a key is a place in a list of tables.
 OF_BOTH = """

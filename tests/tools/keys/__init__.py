@@ -1,0 +1,1 @@
+"""Tests that every key of a case acts or is refused."""
