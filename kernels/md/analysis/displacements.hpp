@@ -26,6 +26,7 @@ struct SetOrigins {
 struct DisplacementSums {
   Xyz displacement;
   double squared_displacement;
+  double atoms;
 };
 
 /// Sums the atoms' displacements since `SetOrigins`, and their squares.
@@ -33,10 +34,12 @@ struct SumDisplacements {
   static constexpr Combine how = Combine::sum;
   Atoms atoms;
   const Box* box;
+  GroupBits left_out;
 
   A2_FORMULA DisplacementSums operator()(Index n) const {
+    if ((atoms.groups(n) & left_out) != 0) return {};
     const Xyz d = box->separation(unwrapped_fractions(atoms, *box, n) - atoms.columns.origin[n]);
-    return {d, dot(d, d)};
+    return {d, dot(d, d), 1};
   }
 };
 
@@ -53,8 +56,10 @@ struct SumMassMoments {
   static constexpr Combine how = Combine::sum;
   Atoms atoms;
   const Box* box;
+  GroupBits left_out;
 
   A2_FORMULA MassMoments operator()(Index n) const {
+    if ((atoms.groups(n) & left_out) != 0) return {};
     return {atoms.mass(n) * unwrapped_fractions(atoms, *box, n), atoms.mass(n)};
   }
 };

@@ -4,7 +4,7 @@
 #include "kernels/device/combine.hpp"
 #include "kernels/device/exact_sum.hpp"
 #include "kernels/md/analysis/tally.hpp"
-#include "kernels/md/bonded/topology_templates.hpp"
+#include "kernels/md/constraints/constraints.hpp"
 
 namespace a2::md {
 
@@ -30,9 +30,8 @@ struct LayerParts {
     const Atoms& atoms = bonded.atoms();
     const double free_axes = dot(atoms.rules.free_part(atoms.groups(n), {1, 1, 1}), {1, 1, 1});
     if (group == all_atoms ? free_axes < 3 : (atoms.groups(n) & group) == 0) return {};
-    const ConstraintCluster& cluster =
-        bonded.constraint_clusters[bonded.template_of(atoms.constraint_centre(n)).constraint_cluster];
-    const double freedom = free_axes * (1 - cluster.constraints() / (3.0 * (cluster.outer_atoms + 1)));
+    const double freedom = dot(degrees_of_freedom_of(bonded, n), {1, 1, 1});
+
     const double mass = atoms.mass(n);
     const Xyz v = atoms.velocity(n);
     return {1,
@@ -59,7 +58,7 @@ struct LargestLayerParts {
 };
 
 /// Adds each atom to its layer's row: the `LayerSums` times their scales, and then a count for each type. Constrained
-/// atoms add to the first part where their centre is, since they have degrees of freedom only together.
+/// atoms add to the first part where their centre is, since their stresses balance only together.
 struct AddToLayers {
   LayerParts parts;
   const Box* box;

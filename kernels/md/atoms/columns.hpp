@@ -27,7 +27,7 @@ struct Columns {
   Of<Xyz> velocity;
   Of<Identity> identity;
   Of<Xyz> origin;        ///< The fractional position that mean squared displacements start from. Kept only for those.
-  Of<Xyz> anchor;        ///< The unwrapped first position, from the first box's centre. Kept only for tethers.
+  Of<Xyz> anchor;        ///< Where a tether holds it, from the centre of the first box. Kept only with groups.
   Of<GroupBits> groups;  ///< Kept only if the case has any.
 };
 

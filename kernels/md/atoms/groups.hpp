@@ -36,7 +36,7 @@ struct GroupRule {
   Xyz velocity;
 
   Xyz force;
-  Xyz tether;  ///< The stiffness along each axis of a spring to its first position.
+  Xyz tether;  ///< The stiffness along each axis of a spring to its anchor.
 
   Axes has_friction;  ///< The axes of a Langevin thermostat.
   double kept;        ///< The part of a velocity that its friction leaves after a step.

@@ -55,9 +55,10 @@ struct ForConstraintClusters {
   BondedView bonded;
   Work work;
 
-  A2_FORMULA auto operator()(Index place) const -> decltype(work.of_free_atom(bonded.atoms(), place)) {
+  A2_FORMULA auto operator()(Index place) const { return at_centre(bonded.centres[place]); }
+
+  A2_FORMULA auto at_centre(Index n) const -> decltype(work.of_free_atom(bonded.atoms(), n)) {
     const Atoms& atoms = bonded.atoms();
-    const Index n = bonded.centres[place];
     const ConstraintCluster& cluster = bonded.constraint_clusters[bonded.template_of(n).constraint_cluster];
     if (cluster.is_triangle) return work.of_cluster(atoms, ConstrainedAtoms<3, true>(bonded, n, cluster));
     if constexpr (shapes == ClusterShapes::all) {
@@ -164,6 +165,57 @@ struct ConstrainForces {
     return {};
   }
 };
+
+/// Takes away the forces on driven atoms, but for the part that their constraints bear. That moves nothing, and its
+/// virial belongs in the pressure.
+struct HoldDrivenAtoms {
+  static constexpr Combine how = Combine::sum;
+
+  A2_FORMULA static void of_free_atom(const Atoms& atoms, Index n) {
+    atoms.forces[n] = atoms.rules.free_part(atoms.groups(n), atoms.forces[n]);
+  }
+
+  template <int size, bool is_triangle>
+  A2_FORMULA static void of_cluster(const Atoms& atoms, const ConstrainedAtoms<size, is_triangle>& cluster) {
+    if (atoms.rules.free_part(atoms.groups(cluster.indices[0]), {1, 1, 1})[0] != 0) return;
+    std::array<Xyz, size> opposed = cluster.load(atoms.forces);
+    A2_UNROLLED
+    for (int a = 0; a < size; ++a) opposed[a] = -cluster.solver.inverse_masses[a] * opposed[a];
+    cluster.store(cluster.solver.forces({}, opposed), atoms.forces);
+  }
+};
+
+/// Finds one atom's degrees of freedom along each axis: the part of a push that its constraints leave to it.
+struct FreedomOfAtom {
+  static constexpr Combine how = Combine::sum;
+
+  Index atom;
+
+  A2_FORMULA static Xyz of_free_atom(const Atoms& /*atoms*/, Index /*n*/) { return {1, 1, 1}; }
+
+  template <int size, bool is_triangle>
+  A2_FORMULA Xyz of_cluster(const Atoms& /*atoms*/, const ConstrainedAtoms<size, is_triangle>& cluster) const {
+    int own = 0;
+    for (int a = 1; a < size; ++a) own = cluster.indices[a] == atom ? a : own;
+    Xyz freedom{};
+    for (int axis = 0; axis < 3; ++axis) {
+      std::array<Xyz, size> velocities{};
+      velocities[own][axis] = 1;
+      cluster.solver.rattle(velocities);
+      freedom[axis] = velocities[own][axis];
+    }
+    return freedom;
+  }
+};
+
+/// The share of k T that m v^2 has in equilibrium, along each axis, for an atom that may be constrained or driven.
+A2_FORMULA Xyz degrees_of_freedom_of(const BondedView& bonded, Index n) {
+  const Atoms& atoms = bonded.atoms();
+  const ForConstraintClusters<FreedomOfAtom> in_cluster{bonded, {n}};
+  const Xyz unconstrained =
+      atoms.constraint_centres != nullptr ? in_cluster.at_centre(atoms.constraint_centre(n)) : Xyz{1, 1, 1};
+  return atoms.rules.free_part(atoms.groups(n), unconstrained);
+}
 
 /// Adds the constraints' virial to the atoms' tallies. It sums nothing.
 struct TallyConstraints {

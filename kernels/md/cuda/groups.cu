@@ -1,6 +1,7 @@
 // The GPU's kernels for groups, for external forces, and for deformations that are not the barostat's.
 #include "kernels/device/cuda/reduce.cuh"
 #include "kernels/device/unless.hpp"
+#include "kernels/md/constraints/constraints.hpp"
 #include "kernels/md/external/external_forces.hpp"
 #include "kernels/md/integrate/deformation.hpp"
 #include "kernels/md/integrate/group_motion.hpp"
@@ -19,6 +20,8 @@ template void for_each_on_gpu(Device&, Index, const md::DriveGroups&);
 template void for_each_on_gpu(Device&, Index, const md::AddExternalForces&);
 template void reduce_on_gpu(Device&, Index, const md::AddExternalForces&, double*);
 template void for_each_on_gpu(Device&, Index, const md::TallyExternalForces&);
+template void for_each_on_gpu(Device&, Index, const md::ForConstraintClusters<md::HoldDrivenAtoms>&);
+template void for_each_on_gpu(Device&, Index, const md::SetAnchors&);
 template void reduce_on_gpu(Device&, Index, const md::SumGroupForce&, double*);
 template void for_each_on_gpu(Device&, Index, const Unless<md::MoveIndenter>&);
 

@@ -54,8 +54,9 @@ struct MdControls {
 
   DisplacementCheck displacement;
   bool has_left_embedding_table =
-      false;                        ///< Some atom of this rank has had a density beyond the EAM potential's table.
-  bool has_too_many_bonds = false;  ///< Some atom of this rank has had more neighbours than a many-body site holds.
+      false;                          ///< Some atom of this rank has had a density beyond the EAM potential's table.
+  bool has_too_many_bonds = false;    ///< Some atom of this rank has had more neighbours than a many-body site holds.
+  bool has_driven_into_wall = false;  ///< Some atom of this rank has met a wall along an axis on which it is driven.
   std::array<Xyz, most_groups> group_forces{};  ///< This rank's part of the force on each group, with `energies`.
 
   A2_FORMULA double kinetic(int component) const { return velocity_sums.kinetic[component] + other_kinetic[component]; }

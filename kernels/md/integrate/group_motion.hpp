@@ -1,5 +1,5 @@
 // The passes of velocity Verlet for a stage that treats some groups apart: it drives them, or gives them a thermostat.
-// The forces on driven atoms are zero by then, so the second half kick needs no form of its own.
+// The forces on driven atoms have been taken away by then, so the second half kick needs no form of its own.
 #pragma once
 
 #include "kernels/md/integrate/velocity_verlet.hpp"

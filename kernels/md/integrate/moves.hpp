@@ -59,9 +59,16 @@ struct MoveFreely {
 /// the move's `SquaredMoves` still bound it.
 struct ReflectOffWalls {
   Atoms atoms;
-  const Box* box;
+  MdControls* controls;
 
-  A2_FORMULA void operator()(Index n) const { box->reflect_off_walls(atoms.position(n), atoms.velocity(n)); }
+  A2_FORMULA void operator()(Index n) const {
+    const Xyz before = atoms.velocity(n);
+    controls->extended.box.reflect_off_walls(atoms.position(n), atoms.velocity(n));
+    const Xyz change = atoms.velocity(n) - before;
+    if (dot(change, change) == 0) return;
+    if (const Xyz free = atoms.rules.free_part(atoms.groups(n), change); dot(free, free) < dot(change, change))
+      controls->has_driven_into_wall = true;
+  }
 };
 
 }  // namespace a2::md

@@ -12,10 +12,17 @@ int pair_of_origins(int from, int to) { return to * (to - 1) / 2 + from; }
 
 }  // namespace
 
-Diffusion::Diffusion(const System& system)
-    : dimensions_(static_cast<double>(std::ranges::count(system.periodic, true))) {
+Diffusion::Diffusion(const MdCase& md, const Stage& stage)
+    : dimensions_(static_cast<double>(std::ranges::count(md.system.periodic, true))) {
+  const System& system = md.system;
   std::vector<double> shares = system.count_by_type();
-  for (double& share : shares) share /= system.size();
+  for (const auto& [groups, population] : md.groups.populations()) {
+    if ((groups & stage.held_groups()) == 0) continue;
+    for (const auto& [type, atoms] : population.by_type) shares[type] -= atoms;
+  }
+  const double free_atoms = std::reduce(shares.begin(), shares.end());
+  for (double& share : shares) share /= free_atoms;
+
   species_.push_back({"", shares, {}});
   for (std::size_t type = 0; type < shares.size(); ++type) {
     if (shares[type] == 0 || shares[type] == 1) continue;

@@ -15,7 +15,8 @@ class Diffusion {
  public:
   static constexpr int least_origins = 9;
 
-  explicit Diffusion(const System& system);
+  /// It leaves out the atoms that the stage holds.
+  Diffusion(const MdCase& md, const Stage& stage);
 
   /// Offers the present step as a time origin, collectively. The solver must be synchronised.
   void sample(MdSolver& solver, TimeOrigins& origins, double time);

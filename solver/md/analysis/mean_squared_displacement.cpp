@@ -14,8 +14,8 @@ void MeanSquaredDisplacement::sample_from_single_origin(MdSolver& solver, double
   constexpr std::size_t most_samples = 2048;
   const Box* const box = &solver.controls_on_device()->extended.box;
   if (times_.empty()) for_each(solver.context().device(), solver.atoms().count, SetOrigins{solver.atoms(), box});
-  const DisplacementSums sums = solver.total(SumDisplacements{solver.atoms(), box});
-  const double atoms = md_.system.size();
+  const DisplacementSums sums = solver.total(SumDisplacements{solver.atoms(), box, solver.stage().held_groups()});
+  const double atoms = sums.atoms;
   times_.push_back(time);
   values_.push_back(sums.squared_displacement / atoms - dot(sums.displacement, sums.displacement) / (atoms * atoms));
   if (times_.size() < most_samples) return;

@@ -11,7 +11,8 @@ namespace a2::md {
 class MeanSquaredDisplacement final : public Observable {
  public:
   /// `origins` is null unless the case measures diffusion.
-  MeanSquaredDisplacement(const MdCase& md, TimeOrigins* origins) : md_(md), origins_(origins), diffusion_(md.system) {}
+  MeanSquaredDisplacement(const MdCase& md, const Stage& stage, TimeOrigins* origins)
+      : md_(md), origins_(origins), diffusion_(md, stage) {}
 
   bool is_due_at(Index step) const override { return md_.msd_every && step % *md_.msd_every == 0; }
   io::Row sample(MdSolver& solver, double time) override;

@@ -11,7 +11,7 @@ std::vector<std::unique_ptr<Observable>> make_observables(const MdCase& md, cons
   std::vector<std::unique_ptr<Observable>> observables;
   if (md.rdf) observables.push_back(std::make_unique<RadialDistribution>(md));
   // Checkpoints have this one's tables even if the case does not ask for it. It is then never due.
-  observables.push_back(std::make_unique<MeanSquaredDisplacement>(md, origins));
+  observables.push_back(std::make_unique<MeanSquaredDisplacement>(md, stage, origins));
   if (md.chains) observables.push_back(std::make_unique<ChainSizes>(md));
   if (md.profile) observables.push_back(make_profile(md));
   if (md.viscosity) observables.push_back(make_viscosity(md, stage));

@@ -60,19 +60,32 @@ Axes thermal_axes(const Stage& stage, GroupBits group) {
   return all_axes;
 }
 
+/// While momentum is conserved, the centre of mass takes its degrees of freedom from the groups by their masses.
+double group_temperature(const MdCase& md, const Stage& stage, GroupBits group, const GroupSums& sums) {
+  const double conserved = conserves_momentum(md, stage) ? sums.mass / md.total_inertia : 0;
+  const Axes axes = thermal_axes(stage, group);
+  double twice_kinetic = 0;
+  double freedom = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!axes[axis]) continue;
+    twice_kinetic += sums.twice_kinetic[axis];
+    freedom += sums.degrees_of_freedom[axis] - (md.system.periodic[axis] ? conserved : 0);
+  }
+  return freedom > 0 ? twice_kinetic / freedom / md.units.boltzmann : 0;
+}
+
 void add_group(io::Row& row, const MdCase& md, MdSolver& solver, std::size_t n, bool asks_ranks) {
   const GroupBits group = bit_of_group(n);
-  const Axes axes = thermal_axes(solver.stage(), group);
   Xyz force{};
   GroupSums sums{};
   if (asks_ranks) {
     for (const Xyz& part : solver.context().ranks().all_gather(solver.controls().group_forces[n])) force = force + part;
-    sums = solver.total(SumGroup{solver.atoms(), &solver.controls_on_device()->extended.box, group, axes});
+    sums = solver.total(SumGroup{solver.bonded_view(), &solver.controls_on_device()->extended.box, group});
   }
-  const double freedom = degrees_of_freedom(md, solver.stage(), group, axes);
+
   const std::string prefix = md.groups.name(n) + "_";
   add_vector(row, prefix + "force_", force);
-  row.push_back({prefix + "temperature", freedom > 0 ? sums.twice_kinetic / freedom / md.units.boltzmann : 0});
+  row.push_back({prefix + "temperature", group_temperature(md, solver.stage(), group, sums)});
   add_vector(row, prefix + "centre_", 1 / sums.mass * sums.first_moment);
 }
 

@@ -39,19 +39,20 @@ TimeOrigins::TimeOrigins(comm::ParallelContext& context, const MdCase& md)
   const comm::Communicator& ranks = context.ranks();
   const std::vector<int> strides = tracer_strides(md.system);
   const Range share = even_share(md.system.count(), ranks.size(), ranks.rank());
-  std::vector<Index> own_by_type(strides.size());
+
   for (Index index = share.begin; index < share.end; ++index) {
     const int type = md.system.type_index(index);
     if (!is_tracer(index, strides[type])) continue;
     indices_.push_back(index);
     types_.push_back(type);
-    ++own_by_type[type];
+    groups_.push_back(md.groups.of_atom(md.system, md.topology, index));
   }
   share_ends_ = ranks.all_gather(share.end);
-  count_by_type_ = ranks.sum(own_by_type);
+
   const std::vector<Index> by_rank = ranks.all_gather<Index>(std::ssize(indices_));
   const Index first = std::reduce(by_rank.begin(), by_rank.begin() + ranks.rank());
   rows_ = {first, first + std::ssize(indices_)};
+  count_ = std::reduce(by_rank.begin(), by_rank.end());
 }
 
 /// The tracers among the solver's atoms on this rank, in any order.
@@ -73,7 +74,7 @@ std::vector<Tracer> TimeOrigins::own_tracers(const MdSolver& solver) {
 /// Gathers the present positions of this rank's share of the tracers, from whichever ranks have them.
 TimeOrigins::Fractions TimeOrigins::locate(MdSolver& solver) {
   const Box* const box = &solver.controls_on_device()->extended.box;
-  const Xyz centre = solver.total(SumMassMoments{solver.atoms(), box}).centre();
+  const Xyz centre = solver.total(SumMassMoments{solver.atoms(), box, solver.stage().held_groups()}).centre();
   std::vector<std::vector<Tracer>> for_rank(context_.size());
   for (const Tracer& tracer : own_tracers(solver))
     for_rank[std::ranges::upper_bound(share_ends_, tracer.index) - share_ends_.begin()].push_back(tracer);
@@ -87,19 +88,23 @@ std::vector<std::vector<double>> TimeOrigins::add(MdSolver& solver) {
   Fractions now = locate(solver);
   const Box& box = solver.controls().extended.box;
 
-  const std::size_t types = count_by_type_.size();
+  const auto types = static_cast<std::size_t>(strides_.size());
+  const auto is_free = [&, held = solver.stage().held_groups()](std::size_t n) { return (groups_[n] & held) == 0; };
+  std::vector<Index> counts(types);
+  for (std::size_t n = 0; n < now.size(); ++n) counts[types_[n]] += is_free(n) ? 1 : 0;
+  counts = context_.ranks().sum(counts);
   std::vector<double> own_sums(origins_.size() * types);
   for (std::size_t origin = 0; origin < origins_.size(); ++origin) {
     for (std::size_t n = 0; n < now.size(); ++n) {
       Xyz moved = box.separation(now[n] - (*origins_[origin])[n]);
       for (int axis = 0; axis < 3; ++axis) moved[axis] = box.is_periodic(axis) ? moved[axis] : 0;
-      own_sums[origin * types + types_[n]] += dot(moved, moved);
+      own_sums[origin * types + types_[n]] += is_free(n) ? dot(moved, moved) : 0;
     }
   }
   const std::vector<double> sums = context_.ranks().all_gather_v<double>(own_sums);
   std::vector<std::vector<double>> means(origins_.size(), std::vector<double>(types));
   for (std::size_t n = 0; n < sums.size(); ++n)
-    means[n / types % origins_.size()][n % types] += sums[n] / std::fmax(1, count_by_type_[n % types]);
+    means[n / types % origins_.size()][n % types] += sums[n] / std::fmax(1, counts[n % types]);
   origins_.push_back(std::make_shared<Fractions>(std::move(now)));
   return means;
 }
@@ -122,9 +127,9 @@ io::DistributedArray TimeOrigins::array() {
     for (Index n = 0; n < rows.size() * capacity; ++n)
       std::copy_n(&values[3 * n], 3, (*origins_[n % capacity])[rows.begin - rows_.begin + n / capacity].begin());
   };
-  const Index tracers = std::reduce(count_by_type_.begin(), count_by_type_.end());
+
   return {.name = "time_origins",
-          .shape = {tracers, capacity, 3},
+          .shape = {count_, capacity, 3},
           .box = {rows_, {0, capacity}, {0, 3}},
           .get = get,
           .put = put,

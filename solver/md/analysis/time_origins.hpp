@@ -23,7 +23,8 @@ class TimeOrigins {
   static double checkpoint_bytes(const System& system);
 
   /// Makes a synchronised solver's step the latest origin, collectively. Returns the mean squared displacement since
-  /// each earlier one, as [origin][type]: along the periodic axes, and relative to the centre of mass.
+  /// each earlier one, as [origin][type]: along the periodic axes, relative to the centre of mass, and without held
+  /// atoms.
   std::vector<std::vector<double>> add(MdSolver& solver);
 
   void keep_every_other();
@@ -46,7 +47,8 @@ class TimeOrigins {
   std::vector<Index> share_ends_;  ///< Where each rank's share of the indices ends.
   std::vector<Index> indices_;     ///< The indices of this rank's tracers, in rising order.
   std::vector<int> types_;         ///< The types of this rank's tracers, from 0.
-  std::vector<Index> count_by_type_;
+  std::vector<GroupBits> groups_;
+  Index count_ = 0;                                  ///< The tracers of all ranks.
   Range rows_{};                                     ///< This rank's tracers among all.
   std::vector<std::shared_ptr<Fractions>> origins_;  ///< Shared with any checkpoint that is being written.
 };

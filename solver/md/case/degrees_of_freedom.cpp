@@ -32,6 +32,10 @@ class ActionCheck {
       if (!own.acts_on_all() && degrees_of_freedom(md_, stage_, own.group, own.axes) <= 0)
         complain(own.group, "has a thermostat, but cannot move along its axes");
       refuse_split_clusters(own.group);
+      if (!own.is_langevin && own.axes != all_axes && has_constraints(own.group))
+        complain(
+            own.group,
+            R"(has constrained atoms, whose degrees of freedom along some axes depend on how they turn. A thermostat on those axes must be "langevin")");
       for (std::size_t m = 0; m < n; ++m) {
         if (share_an_axis(own.axes, thermostats[m].axes))
           refuse_overlap(own.group, thermostats[m].group, "has a thermostat too");
@@ -41,6 +45,8 @@ class ActionCheck {
       if (stage_.actions[n].drives()) check_driven(n);
       if (stage_.actions[n].moves() && !stage_.actions[n].drives()) check_pushed(n);
     }
+    if (md_.msd_every && stage_.measures && md_.groups.atoms_in(stage_.held_groups()) == md_.system.size())
+      file_.complain("msd", when_ + "no atom is free to diffuse, since all are frozen, moved or tethered");
   }
 
  private:
@@ -59,6 +65,12 @@ class ActionCheck {
                                  : fmt::format("shares atom {} with the group {}, which {}",
                                                md_.system.named_atom(population.first).id, name_of(other), likewise));
     }
+  }
+
+  bool has_constraints(GroupBits group) const {
+    return std::ranges::any_of(md_.groups.populations(), [&](const auto& entry) {
+      return (entry.first & group) != 0 && entry.second.constraints > 0;
+    });
   }
 
   void refuse_split_clusters(GroupBits group) {

@@ -4,6 +4,8 @@
 
 #include <regex>
 
+#include "base/errors.hpp"
+
 namespace a2::md {
 
 bool Groups::Selection::allows(Index number) const {
@@ -27,7 +29,7 @@ Groups::Selection Groups::read_selection(io::CaseFile& file, const std::string& 
   return selection;
 }
 
-Groups::Group Groups::read_group(io::CaseFile& file, const System& system, const std::string& name) {
+Groups::Group Groups::read_group(io::CaseFile& file, const System& system, const std::string& name) const {
   const std::string section = "group." + name;
   Group group{name, std::nullopt, read_selection(file, section + ".types", ""),
               read_selection(file, section + ".molecules", section + ".molecule_range"),
@@ -43,17 +45,29 @@ Groups::Group Groups::read_group(io::CaseFile& file, const System& system, const
       file.complain(section + ".types",
                     fmt::format("has {}, but the types are 1 to {}", type, system.declared_types()));
   }
+  // Each copy of the cell has its ids again, after those of the copy before.
+  const auto last_id = static_cast<double>(system.cell.atoms.back().id);
+  for (const double id : group.ids.listed) {
+    const auto in_cell = static_cast<Index>(std::fmod(id - 1, last_id)) + 1;
+    if (id > system.cells() * last_id || !io::index_of_id(system.cell.atoms, in_cell))
+      file.complain(section + ".ids", fmt::format("has {}, but no atom has that id", id));
+  }
+  for (const double id : group.molecules.listed) {
+    if (!system.cell.molecules.empty() && id > system.cells() * static_cast<double>(last_molecule_))
+      file.complain(section + ".molecules", fmt::format("has {}, which is beyond the last molecule", id));
+  }
   return group;
 }
 
 Groups Groups::read(io::CaseFile& file, const System& system) {
   Groups all;
-  for (const std::string& name : file.names_in("group")) all.groups_.push_back(read_group(file, system, name));
+  if (!system.cell.molecules.empty()) all.last_molecule_ = std::ranges::max(system.cell.molecules);
+  for (const std::string& name : file.names_in("group")) all.groups_.push_back(all.read_group(file, system, name));
   if (all.size() > most_groups) {
     file.complain("group", fmt::format("there may be {} groups at most", most_groups));
     all.groups_.erase(all.groups_.begin() + most_groups, all.groups_.end());
   }
-  if (!system.cell.molecules.empty()) all.last_molecule_ = std::ranges::max(system.cell.molecules);
+
   return all;
 }
 
@@ -83,7 +97,11 @@ GroupBits Groups::of_atom(const System& system, const MolecularTopology& topolog
     const Group& group = groups_[n];
     if (!group.types.allows(named.type) || !group.ids.allows(named.id) || !group.molecules.allows(molecule)) continue;
     if (group.where && !position) position = system.atom(topology.constraint_centre(index)).position;
-    if (!group.where || (*group.where)((*position)[0], (*position)[1], (*position)[2]) > 0) bits |= bit_of_group(n);
+    const double value = group.where ? (*group.where)((*position)[0], (*position)[1], (*position)[2]) : 1;
+    if (std::isnan(value))
+      throw InputError(fmt::format("group.{}.where: is not a number at ({:.5g}), where atom {} is", group.name,
+                                   fmt::join(*position, ", "), named.id));
+    if (value > 0) bits |= bit_of_group(n);
   }
   return bits;
 }
@@ -98,8 +116,9 @@ void Groups::count(io::CaseFile& file, const System& system, const MolecularTopo
   const double weight = cells_differ ? 1 : system.cells();
   for (Index index = 0; index < atoms; ++index) {
     const GroupBits bits = of_atom(system, topology, index);
-    Population& population = populations_.try_emplace(bits, Population{0, 0, index}).first->second;
+    Population& population = populations_.try_emplace(bits, Population{0, 0, index, {}}).first->second;
     population.atoms += weight;
+    population.by_type[system.type_index(index)] += weight;
     population.constraints +=
         weight * topology.constraint_clusters[topology.template_of(index).constraint_cluster].constraints();
     if (const Index centre = topology.constraint_centre(index); centre != index)

@@ -12,7 +12,8 @@ namespace a2::md {
 struct Population {
   double atoms = 0;
   double constraints = 0;
-  Index first = 0;  ///< The index of one of them, for messages.
+  Index first = 0;                ///< The index of one of them, for messages.
+  std::map<int, double> by_type;  ///< The atoms of each type, from 0.
 };
 
 class Groups {
@@ -56,7 +57,7 @@ class Groups {
   };
 
   static Selection read_selection(io::CaseFile& file, const std::string& list_key, const std::string& range_key);
-  static Group read_group(io::CaseFile& file, const System& system, const std::string& name);
+  Group read_group(io::CaseFile& file, const System& system, const std::string& name) const;
 
   std::vector<Group> groups_;
   Index last_molecule_ = 0;  ///< The highest molecule id in the system's cell.

@@ -1,6 +1,7 @@
 #include "solver/md/case/md_case.hpp"
 
 #include <fmt/core.h>
+#include <numeric>
 
 #include "base/errors.hpp"
 #include "solver/md/analysis/thermodynamics.hpp"
@@ -101,7 +102,10 @@ void check_potential(io::CaseFile& file, const MdCase& md) {
 }
 
 void read_minimisation(io::CaseFile& file, MdCase& md) {
-  if (std::ranges::none_of(md.stages, &Stage::minimises)) return;
+  if (std::ranges::none_of(md.stages, &Stage::minimises)) {
+    if (file.has("minimise")) file.complain("minimise", "would have no effect, since no stage has minimise = true");
+    return;
+  }
   if (!file.has("minimise.iterations"))
     file.settings().disregard("minimise.iterations");  // Its default has been lower.
   md.minimisation = {file.number("minimise.tolerance", io::positive, md.minimisation.tolerance),
@@ -111,6 +115,8 @@ void read_minimisation(io::CaseFile& file, MdCase& md) {
 /// Counts the groups, and checks what acts on them and on the constraints. The file must be sound.
 void derive_groups(io::CaseFile& file, MdCase& md) {
   md.groups.count(file, md.system, md.topology);
+  const std::vector<double> counts = md.system.count_by_type();
+  md.total_inertia = std::inner_product(counts.begin(), counts.end(), md.inertias().begin(), 0.0);
   if (!file.is_sound()) return;
   check_group_actions(file, md);
   check_walls(file, md.surfaces, md.system, md.topology, md.groups);
@@ -151,12 +157,6 @@ std::vector<double> MdCase::inertias() const {
   std::vector<double> values = masses;
   for (double& value : values) value *= units.energy_of_mvv;
   return values;
-}
-
-bool MdCase::has_tethers() const {
-  return std::ranges::any_of(stages, [](const Stage& stage) {
-    return std::ranges::any_of(stage.actions, [](const GroupAction& action) { return action.tether != Xyz{}; });
-  });
 }
 
 bool is_md_case(io::CaseFile& file) {

@@ -28,6 +28,7 @@ struct MdCase {
   ForceField force_field;
   MolecularTopology topology;
   Groups groups;
+  double total_inertia = 0;  ///< The sum of all atoms' `inertias`.
   Surfaces surfaces;
   std::optional<Ewald> ewald;         ///< PME's first parameters, on a CPU.
   std::optional<Ewald> ewald_on_gpu;  ///< The same splitting, perhaps with another grid and order.
@@ -60,7 +61,8 @@ struct MdCase {
   /// Whether the run gives a diffusion coefficient. Walls bound a displacement, so that needs a periodic axis.
   bool measures_diffusion() const { return msd_every && system.periodic != std::array<bool, 3>{}; }
 
-  bool has_tethers() const;
+  /// Whether atoms keep the places of tethers. Any group may get one, in a stage that a run gains.
+  bool keeps_anchors() const { return !groups.empty(); }
   bool has_external_term() const { return !groups.empty() || !surfaces.walls.empty() || surfaces.indenter; }
   /// Whether anything needs each atom's energy and virial.
   bool needs_tallies() const { return profile || conductivity || writes_atom_measures(); }

@@ -128,7 +128,20 @@ Stage read_listed_stage(io::CaseFile& file, const std::string& entry, const Stag
   return stage;
 }
 
+GroupBits groups_that(const std::vector<GroupAction>& actions,
+                      const std::function<bool(const GroupAction&)>& are_meant) {
+  GroupBits groups = 0;
+  for (std::size_t n = 0; n < actions.size(); ++n) groups |= are_meant(actions[n]) ? bit_of_group(n) : 0;
+  return groups;
+}
+
 }  // namespace
+
+GivenStrain Stage::driven_strain() const {
+  GivenStrain driven = strain_rate;
+  for (int c = 3; c < 6; ++c) driven.is_given[c] |= barostat && strain.is_given[c];
+  return driven;
+}
 
 std::vector<Thermostat> Stage::thermostats() const {
   std::vector<Thermostat> all;
@@ -138,6 +151,12 @@ std::vector<Thermostat> Stage::thermostats() const {
   }
   return all;
 }
+
+GroupBits Stage::tethered_groups() const {
+  return groups_that(actions, [](const GroupAction& action) { return action.tether != Xyz{}; });
+}
+
+GroupBits Stage::held_groups() const { return tethered_groups() | groups_that(actions, &GroupAction::drives); }
 
 bool Stage::is_driven() const {
   const auto works = [](const GroupAction& action) { return action.velocity != Xyz{} || action.force != Xyz{}; };

@@ -61,8 +61,15 @@ struct Stage {
   bool deforms() const { return strain.any() || strain_rate.any(); }
   bool shears() const { return strain.any_shear() || strain_rate.any_shear(); }
 
+  /// The rates of strain, with zeros for the shears that must be kept as the barostat stretches the box.
+  GivenStrain driven_strain() const;
+
   /// Whether work or a second thermostat may keep the atoms from equilibrium.
   bool is_driven() const;
+
+  GroupBits tethered_groups() const;
+  /// Those that are frozen, moved or tethered.
+  GroupBits held_groups() const;
 
   /// The stage's own thermostat, if any, and those of its groups.
   std::vector<Thermostat> thermostats() const;

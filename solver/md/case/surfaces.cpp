@@ -95,14 +95,19 @@ void check_walls(io::CaseFile& file, const Surfaces& surfaces, const System& sys
     const bool stops_constrained = std::ranges::all_of(groups.populations(), [&](const auto& entry) {
       return entry.second.constraints == 0 || (entry.first & wall.group) != 0;
     });
-    if (face_from_wall <= 0 && stops_constrained && (groups.splitting_clusters() & wall.group) == 0)
+    // Hydrogens that do not feel the wall stay inside if it repels their heavy atoms from twice as far.
+    const double reach =
+        face_from_wall + ((groups.splitting_clusters() & wall.group) != 0 ? topology.longest_constraint : 0);
+    if (stops_constrained && (reach <= 0 || (face_from_wall <= 0 && wall.at(2 * reach).value > 0)))
       ++guarded_faces[wall.axis];
   }
   for (int axis = 0; axis < 3 && topology.constraints > 0; ++axis) {
     if (system.periodic[axis] || guarded_faces[axis] == 2) continue;
-    file.complain("constraints", fmt::format("a wall that reflects single atoms would break them. Make boundary.{0} "
-                                             "periodic, or keep them from both faces with [wall.{0}]",
-                                             "xyz"[axis]));
+    file.complain(
+        "constraints",
+        fmt::format("a wall that reflects single atoms would break them. Make boundary.{0} "
+                    "periodic, or keep them from both faces with [wall.{0}], whose group must have their heavy atoms",
+                    "xyz"[axis]));
   }
 }
 

@@ -30,7 +30,7 @@ inline ColumnArrays arrays_of(const Columns<AtomArray>& owners) {
 struct AtomArrays {
   explicit AtomArrays(const MdCase& md) {
     columns.origin.is_kept = spares.origin.is_kept = md.msd_every.has_value();
-    columns.anchor.is_kept = spares.anchor.is_kept = md.has_tethers();
+    columns.anchor.is_kept = spares.anchor.is_kept = md.keeps_anchors();
     columns.groups.is_kept = spares.groups.is_kept = !md.groups.empty();
     constraint_centres.is_kept = md.topology.constraints > 0;
   }

@@ -96,7 +96,7 @@ void Integrator::constrain_positions(double inverse_dt) {
 }
 
 void Integrator::finish_move() {
-  if (md_.system.has_walls()) for_each_atom(ReflectOffWalls{atoms(), &controls_->extended.box});
+  if (md_.system.has_walls()) for_each_atom(ReflectOffWalls{atoms(), controls_});
   if (!packs_while_moving()) forces_->place_atoms();
 }
 

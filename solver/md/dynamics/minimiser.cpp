@@ -105,7 +105,12 @@ UpperTriangular Minimiser::move_cell(const FireStep& step, const UpperTriangular
   const double speed = std::sqrt(product_of(cell_velocity_, cell_velocity_));
   const double slowing = std::fmin(1, most_strain * cell_scale() / (speed * step.dt));
   for (int c = 0; c < 6; ++c) cell_velocity_[c] *= slowing;
-  return exponential_of(cell_velocity_, step.dt / cell_scale());
+  const UpperTriangular stretch = exponential_of(cell_velocity_, step.dt / cell_scale());
+  // A stretch would change any shear that the stage has given.
+  ExtendedState moved = solver_.controls().extended;
+  const UpperTriangular before = moved.gradient();
+  moved.deform(stretch);
+  return moved.stretch_for({solver_.stage().strain.is_given, {}}, before, 1) * stretch;
 }
 
 FireStep Minimiser::next_step(const FireSums& sums) {

@@ -1,6 +1,7 @@
 // The last term: it measures the force on each group, adds the external forces, and holds the driven groups.
 #include "kernels/device/for_each.hpp"
 #include "kernels/device/reduce.hpp"
+#include "kernels/md/constraints/constraints.hpp"
 #include "solver/md/forces/force_term.hpp"
 
 namespace a2::md {
@@ -16,8 +17,15 @@ class ExternalTerm final : public ForceTerm {
     device_.phases().enter("forces");
     for (std::size_t n = 0; n < inputs_.md.groups.size() && thermo == Thermo::summed; ++n)
       reduce(device_, atoms.count, SumGroupForce{atoms, bit_of_group(n)}, &inputs_.controls->group_forces[n]);
-    if (thermo == Thermo::skipped) return for_each(device_, atoms.count, AddExternalForces{forces()});
-    reduce(device_, atoms.count, AddExternalForces{forces()}, &inputs_.controls->energies.external);
+    const bool holds_clusters = inputs_.md.topology.constraints > 0 && atoms.rules.count > 0;
+    const AddExternalForces add{forces(), !holds_clusters};
+    if (thermo == Thermo::skipped) {
+      for_each(device_, atoms.count, add);
+    } else {
+      reduce(device_, atoms.count, add, &inputs_.controls->energies.external);
+    }
+    const BondedView& bonded = inputs_.molecules.bonded_view();
+    if (holds_clusters) for_each(device_, bonded.centre_count, ForConstraintClusters<HoldDrivenAtoms>{bonded, {}});
   }
 
   void tally(const TallyRequest& request) override {

@@ -154,6 +154,8 @@ bool uses_mixed_precision(const MdCase& md, bool is_compact) {
   if (md.ewald && (*md.force_field.coulomb_accuracy < finest_accuracy ||
                    md.ewald->splitting * md.potential.cutoff > most_splitting_in_float))
     return false;
+  if (md.potential.tabulated && std::ranges::any_of(md.potential.tabulated->pairs, &TabulatedPair::has_narrow_well))
+    return false;
   return md.is_mixed && is_compact;
 }
 

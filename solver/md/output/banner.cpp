@@ -73,9 +73,10 @@ std::vector<method::BannerLine> md_banner(const MdCase& md, const Decomposition&
                           box.is_tilted() ? fmt::format(", with tilts {:.5g}", fmt::join(box.tilt(), ", ")) : "",
                           describe_bricks(decomposition))},
       {"neighbours",
-       fmt::format("listed to {:.4g}, pruned to {:.4g}; {} precision{}", md.ranges.outer(), md.ranges.inner(),
-                   is_mixed ? "mixed" : "double",
-                   is_mixed != md.is_mixed ? ", since mixed is too coarse for this box or coulomb.accuracy" : "")},
+       fmt::format(
+           "listed to {:.4g}, pruned to {:.4g}; {} precision{}", md.ranges.outer(), md.ranges.inner(),
+           is_mixed ? "mixed" : "double",
+           is_mixed != md.is_mixed ? ", since mixed is too coarse for this box, cutoff or coulomb.accuracy" : "")},
       {"time step", fmt::format("{:g}", md.stages.front().dt)}};
   std::ranges::copy(force_field_banner(md), std::back_inserter(banner));
   if (md.topology.is_molecular()) banner.push_back({"molecules", describe_molecules(md)});
@@ -92,6 +93,13 @@ std::vector<std::string> md_warnings(const MdCase& md) {
   if (const std::string conflict = describe_label_conflict(md.system, md.potential); !conflict.empty())
     warnings.push_back(fmt::format("in the data file, {}.", conflict));
   if (md.ewald) warn_of_net_charge(md, warnings);
+  const auto lets_drift = [](const Stage& stage) {
+    return stage.measures && is_langevin(stage) && stage.held_groups() == 0;
+  };
+  if (md.profile && md.system.periodic[md.profile->axis] &&
+      (md.system.vacuum[md.profile->axis] > 0 || md.surface_tension) && std::ranges::any_of(md.stages, lets_drift))
+    warnings.emplace_back(
+        "under a Langevin thermostat a film drifts, which smears its profile. Nose-Hoover keeps it in place.");
   for (const Stage& stage : md.stages) {
     if (stage.barostat) warn_of_idle_pressures(stage.barostat->cell, "barostat", md.units, warnings);
     if (stage.relaxation) warn_of_idle_pressures(*stage.relaxation, "minimiser", md.units, warnings);

@@ -71,6 +71,7 @@ CaseDefaults keys_of(const MdCase& md) {
     if (analytic->mixes_arithmetically && !analytic->lists_unlike_pairs()) keys.mix = "arithmetic";
     keys.has_tail = analytic->has_tail;
   }
+  if (md.potential.tabulated) keys.shift = md.potential.tabulated->shift;
   if (md.system.has_bonds()) keys.special_lj = field.special_lj;
   if (md.system.has_bonds() && field.coulomb_accuracy) keys.special_coulomb = field.special_coulomb;
   if (!md.system.cell.charges.empty()) keys.coulomb_style = field.coulomb_accuracy ? "pme" : "none";

@@ -19,15 +19,10 @@ Index part_with(Index count, Index parts, Index item) {
   return item < longer_parts * (shorter + 1) ? item / (shorter + 1) : (item - longer_parts) / shorter;
 }
 
-AtomRow row_of(const MdCase& md, Index index, const io::AtomRecord& atom, const Xyz& origin) {
+AtomRow row_of(const MdCase& md, Index index, const io::AtomRecord& atom, const Xyz& origin = {},
+               const Xyz& anchor = {}) {
   const Identity identity{index, static_cast<unsigned>(md.system.type_index(index)), md.topology.template_index(index),
                           atom.image};
-  Xyz anchor{};
-  if (md.has_tethers()) {
-    const Box first_box = md.system.box();
-    const io::AtomRecord first = md.system.atom(index);
-    anchor = first_box.unwrapped(first.position, first.image) - first_box.centre();
-  }
   return {atom.position, atom.velocity, identity, origin, anchor, md.groups.of_atom(md.system, md.topology, index)};
 }
 
@@ -46,7 +41,7 @@ void load_system(MdSolver& solver, const MdCase& md) {
   if (md.surfaces.indenter) extended.indenter = md.surfaces.first_centre;
   solver.load(extended, share.size(), [&](Index n) {
     const Index index = share.begin + n;
-    LoadedAtom loaded{row_of(md, index, system.atom(index), {}), {}};
+    LoadedAtom loaded{row_of(md, index, system.atom(index)), {}};
     if (const Index centre = md.topology.constraint_centre(index); centre != index)
       loaded.constraint_centre = system.atom(centre).position;
     return loaded;
@@ -65,6 +60,7 @@ void StoredAtoms::HostColumns::reserve(Allocator& allocator, const MdCase& md, I
   };
   reserve_each(position, velocity, force, listed_position, listed_velocity, identity, image);
   if (md.msd_every) reserve_each(origin);
+  if (md.keeps_anchors()) reserve_each(anchor);
 }
 
 void StoredAtoms::count_memory(MemoryTally& tally, const MdCase& md, Index atoms) {
@@ -75,7 +71,7 @@ void StoredAtoms::count_memory(MemoryTally& tally, const MdCase& md, Index atoms
 double StoredAtoms::checkpoint_bytes(const MdCase& md) {
   const io::SystemModel& cell = md.system.cell;
   const int labels = 2 + (cell.molecules.empty() ? 0 : 1) + (cell.charges.empty() ? 0 : 1);
-  const int vectors = md.msd_every ? 8 : 7;  // As `arrays` lists them.
+  const int vectors = 7 + (md.msd_every ? 1 : 0) + (md.keeps_anchors() ? 1 : 0);  // As `arrays` lists them.
   return (md.measures_diffusion() ? TimeOrigins::checkpoint_bytes(md.system) : 0) +
          md.system.size() * (labels * sizeof(Index) + vectors * sizeof(Xyz));
 }
@@ -115,6 +111,7 @@ void StoredAtoms::copy_from(const MdSolver& solver) {
   copy(columns_.velocity, own.columns.velocity);
   copy(columns_.force, own.forces);
   copy(columns_.origin, own.columns.origin);
+  copy(columns_.anchor, own.columns.anchor);
   copy(columns_.listed_position, own.listed_positions);
   copy(columns_.listed_velocity, solver.listed_velocities());
   copy(columns_.identity, own.columns.identity);
@@ -138,6 +135,7 @@ void StoredAtoms::order(const comm::Communicator& ranks) {
     order_column(*column);
   }
   if (md_.msd_every) order_column(columns_.origin);
+  if (md_.keeps_anchors()) order_column(columns_.anchor);
   order_column(columns_.identity);  // Last, since it tells where the others go.
   for (Index n = 0; n < share_.size(); ++n) {
     columns_.image.data()[n] = columns_.identity.data()[n].image;
@@ -192,7 +190,8 @@ void StoredAtoms::give_to(MdSolver& solver, const ExtendedState& extended, Momen
     const io::AtomRecord atom{.image = is_listed ? columns_.identity.data()[n].image : columns_.image.data()[n],
                               .position = positions[n],
                               .velocity = velocities[n]};
-    LoadedAtom loaded{row_of(md_, index, atom, md_.msd_every ? columns_.origin.data()[n] : Xyz{}), {}};
+    const auto if_kept = [n](const Buffer<Xyz>& column) { return column.size() > 0 ? column.data()[n] : Xyz{}; };
+    LoadedAtom loaded{row_of(md_, index, atom, if_kept(columns_.origin), if_kept(columns_.anchor)), {}};
     if (const Index centre = md_.topology.constraint_centre(index); centre != index)
       loaded.constraint_centre = share_.contains(centre) ? positions[centre - share_.begin] : elsewhere.at(centre);
     return loaded;
@@ -240,6 +239,7 @@ std::vector<io::DistributedArray> StoredAtoms::arrays() const {
       only_to_resume(vectors("listed_velocity", in(columns_.listed_velocity))),
       only_to_resume(vectors("listed_image", listed_image))};
   if (md_.msd_every) arrays.push_back(vectors("origin", in(columns_.origin)));
+  if (md_.keeps_anchors()) arrays.push_back(only_to_resume(vectors("anchor", in(columns_.anchor))));
   const auto [molecule, charge] = system.labels();
   if (molecule) arrays.push_back(labels("molecule", io::Precision::integer, molecule));
   if (charge) arrays.push_back(labels("charge", io::Precision::full, charge));

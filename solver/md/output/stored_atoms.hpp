@@ -51,7 +51,7 @@ class StoredAtoms {
 
  private:
   struct HostColumns {
-    Buffer<Xyz> position, velocity, force, origin, listed_position, listed_velocity;
+    Buffer<Xyz> position, velocity, force, origin, anchor, listed_position, listed_velocity;
     Buffer<Identity> identity;  ///< Its image flags are those of the listed position.
     Buffer<Int3> image;
 

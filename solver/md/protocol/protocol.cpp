@@ -1,6 +1,7 @@
 #include "solver/md/protocol/protocol.hpp"
 
 #include "base/errors.hpp"
+#include "kernels/md/external/external_forces.hpp"
 #include "solver/md/analysis/thermodynamics.hpp"
 #include "solver/md/case/degrees_of_freedom.hpp"
 #include "solver/md/dynamics/velocities.hpp"
@@ -86,7 +87,14 @@ void Protocol::begin_stage() {
   solver_.set_stage(stage, clock_.step());
   solver_.reset_thermostat_and_barostat();
   const bool may_drift = index > 0 && !conserves_momentum(md_, md_.stages[index - 1]);
-  if ((may_drift && conserves_momentum(md_, stage)) || net_momentum_.is_removed_in(index)) remove_momentum(solver_);
+  const bool correlates = stage.measures && (md_.viscosity || md_.conductivity);  // Any drift would never decay.
+  if ((may_drift && conserves_momentum(md_, stage)) || net_momentum_.is_removed_in(index) || correlates)
+    remove_momentum(solver_);
+  if (stage.tethered_groups() != 0) {
+    for_each(solver_.context().device(), solver_.atoms().count,
+             SetAnchors{solver_.atoms(), &solver_.controls_on_device()->extended, stage.tethered_groups(),
+                        index > 0 ? md_.stages[index - 1].tethered_groups() : 0});
+  }
   if (is_first_to_deform()) solver_.count_strain_from_here();
   strain_at_once();
   drive_groups(solver_);
@@ -167,6 +175,12 @@ void Protocol::complete_thermo() {
 void Protocol::synchronise(Thermo thermo) { note_synchronised(solver_.synchronise(thermo), thermo); }
 
 void Protocol::note_synchronised(Stability stability, Thermo thermo) {
+  if (md_.system.has_walls() && clock_.stage().held_groups() != 0 &&
+      solver_.context().ranks().sum({solver_.controls().has_driven_into_wall ? 1 : 0}).front() > 0) {
+    throw SimulationError(fmt::format(
+        "by step {}, a group's velocity has taken it into a wall of the box. Leave more room, as system.vacuum does.",
+        clock_.step()));
+  }
   if (stability == Stability::blown_up) throw SimulationError(describe_blow_up(solver_, md_, clock_.step()));
   host_has_thermo_ = thermo == Thermo::summed;
   note_embedding_densities();

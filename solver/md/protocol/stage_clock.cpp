@@ -62,7 +62,7 @@ Ensemble StageClock::ensemble(Index step) const {
   ensemble.seed = md_.seed;
   ensemble.boltzmann = md_.units.boltzmann;
   ensemble.degrees_of_freedom = degrees_of_freedom(md_, stage());
-  ensemble.strain_rate = stage().strain_rate;
+  ensemble.strain_rate = stage().driven_strain();
   ensemble.indenter_velocity = stage().indenter_velocity;
   if (const auto& thermostat = stage().thermostat) {
     ensemble.ramp = stage().ramp(*thermostat, first_step_of_stage());

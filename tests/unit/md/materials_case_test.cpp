@@ -4,8 +4,12 @@
 
 #include "io/lammps/potential_files.hpp"
 #include "solver/md/analysis/materials/sample_blocks.hpp"
+#include "solver/md/case/forces/potential.hpp"
+#include "solver/md/case/system/system.hpp"
 #include "solver/run/case.hpp"
+#include "tests/support/data_file.hpp"
 #include "tests/support/materials.hpp"
+#include "tests/support/mixture.hpp"
 #include "tests/support/numbers.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -50,7 +54,10 @@ TEST_F(MaterialsCases, EachMistakeWithGroupsIsNamed) {
   const std::string low = "group.low={where='z < 5', frozen=true}";
   expect_refusals(
       "sw", {{{"group.far.where='z > 50'"}, "group.far: has no atoms. The box reaches from"},
-             {{"group.even.ids=[2, 4]"}, "group.even: has no atoms"},
+             {{"group.even.id_range=[2, 2]"}, "group.even: has no atoms"},
+             {{"group.some.ids=[1, 4]"}, "has 4, but no atom has that id"},
+             {{"group.root.where='sqrt(z - 3)'"}, "group.root.where: is not a number"},
+             {{"group.all={types=[1, 2], tether=1}", "msd={}"}, "no atom is free to diffuse"},
              {{"group.all.frozen=true"}, "must choose its atoms"},
              {{"group.third.types=[3]"}, "has 3, but the types are 1 to 2"},
              {{low, "group.odd={types=[1], velocity=[1, 0, 0]}"},
@@ -65,6 +72,23 @@ TEST_F(MaterialsCases, EachMistakeWithGroupsIsNamed) {
               "starts on or behind it"}});
 }
 
+TEST_F(MaterialsCases, ConstraintsNeedWallsThatKeepThemInsideAndThermostatsThatSuitThem) {
+  Mixture molecules({2, 2, 2}, 1);
+  molecules.box[2] += 20;
+  for (Xyz& position : molecules.positions) position[2] += 10;
+  molecules.write(path("atoms.data"));
+  const auto read = [&](const std::string& key) {
+    run::read_case(path("a.toml"), Mixture::case_text,
+                   {"constraints.hydrogen_bonds=true", "boundary.z='wall'", "group.heavy.types=[1, 2, 4]",
+                    "group.light.types=[3]", "wall.z={style='lj93', epsilon=0.1, sigma=3, cutoff=9}", key});
+  };
+  EXPECT_NO_THROW(read("wall.z.group='heavy'"));
+  EXPECT_THAT([&] { read("wall.z.group='light'"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("must have their heavy atoms")));
+  EXPECT_THAT([&] { read("thermostat={temperature=300, axes='y'}"); },
+              testing::ThrowsMessage<InputError>(HasSubstr(R"(must be "langevin")")));
+}
+
 TEST_F(MaterialsCases, EachMistakeWithLoadsAndMeasurementsIsNamed) {
   expect_refusals(
       "sw",
@@ -73,6 +97,11 @@ TEST_F(MaterialsCases, EachMistakeWithLoadsAndMeasurementsIsNamed) {
        {{"deform.rate.zz=1", "barostat={pressure=0, axes='yz'}"}, "must leave out z, whose strain deform gives"},
        {{"barostat={pressure=[1, 2, 3], coupling='semi-isotropic'}"}, "must be the same along x and y"},
        {{"barostat={pressure=[0, 0, 0, 1, 0, 0], coupling='per-axis'}"}, "its xy would have no effect"},
+       {{"minimise.iterations=5", "stage=[{steps=1}]"}, "no stage has minimise = true"},
+       {{"pair.shift='force'"}, "pair.shift: does not apply"},
+       {{"pair={cutoff=3, tail=true, types=[{type=1, epsilon=1, sigma=1}, {type=2, epsilon=1, sigma=1}]}",
+         "surface_tension.axis='z'"},
+        "must be false beside a surface"},
        {{"minimise.pressure=1"}, "would have no effect unless minimise.cell"},
        {{"deform.rate.xy=1", "profile.axis='x'"}, "the shear turns the planes"},
        {{"deform.rate.xy=1", "msd={}"}, "displacements cannot be followed"},
@@ -97,6 +126,74 @@ TEST_F(MaterialsCases, EachMistakeInAPotentialIsNamed) {
   EXPECT_NO_THROW(read("formula", {formula_for_unlike_atoms("energy='sqrt(r - 1)', inner=1.1")}));
   expect_refusals("table", {{{"pair.cutoff=5"}, "is 5, but this table runs from 1.01 to 4"},
                             {{"pair.pairs=[{first=1, second=1, keyword='HARD'}]"}, "is not in pair.file, which has"}});
+}
+
+TEST_F(MaterialsCases, AWellThatSinglePrecisionCannotResolveIsFound) {
+  for (const int cutoff : {3, 12, 15, 60}) {
+    io::CaseFile file(path("a.toml"), fmt::format("system = {{ lattice = 'sc', density = 1, cells = [2, 2, 2] }}\n"
+                                                  "pair = {{ style = 'formula', pairs = [{{ first = 1, second = 1, "
+                                                  "energy = 'r^-12 - r^-6', cutoff = {} }}] }}",
+                                                  cutoff));
+    const md::Potential potential = md::read_potential(file, md::read_system(file, 1));
+    EXPECT_EQ(potential.tabulated.value().pairs.at(0).has_narrow_well(), cutoff > 12 * 1.1225) << cutoff;
+  }
+}
+
+TEST_F(MaterialsCases, ATablesEnergiesMustBeTheIntegralOfItsForces) {
+  const auto write = [&](int rows, double step, double force_factor) {
+    std::string text = fmt::format("SOFT\nN {}\n", rows);
+    for (int n = 0; n < rows; ++n) {
+      const double r = 0.6 + 3.4 * n / (rows - 1);
+      const double x = std::pow(r, -6);
+      text += fmt::format("{} {} {:.4f} {:.4f}\n", n + 1, r, 4 * x * (x - 1) + (r < 1.5 ? step : 0),
+                          force_factor * 24 * x * (2 * x - 1) / r);
+    }
+    io::write_file(path("made-up.table"), text);
+  };
+  for (const int rows : {150, 5000}) {
+    write(rows, 0, 1);
+    EXPECT_NO_THROW(read("table", {}));
+    for (const auto& [step, factor] : {std::pair{0.1, 1.0}, {0.0, 1.05}}) {
+      write(rows, step, factor);
+      expect_refusals("table", {{{}, "their integral is over 2% off"}});
+    }
+  }
+}
+
+/// The number of atoms in each plane across z, from the lowest.
+std::vector<int> planes_of(const Path& folder, const std::string& system) {
+  io::CaseFile file(folder / "a.toml", "system = { vacuum = [0, 0, 9], " + system + " }");
+  const md::System slab = md::read_system(file, 1);
+  std::vector<double> heights(slab.count());
+  for (Index n = 0; n < slab.count(); ++n) heights[n] = slab.atom(n).position[2];
+  std::ranges::sort(heights);
+  std::vector<int> planes{1};
+  for (std::size_t n = 1; n < heights.size(); ++n)
+    ++(heights[n] - heights[n - 1] > 0.3 ? planes.emplace_back() : planes.back());
+  return planes;
+}
+
+TEST_F(MaterialsCases, AVacuumOpensACrystalBetweenItsPlanes) {
+  // The close pairs of diamond's (111) planes stay together.
+  EXPECT_THAT(
+      planes_of(
+          path(""),
+          "lattice='diamond', lattice_constant=1.5, cells=[1, 1, 1], orientation=[[1, -1, 0], [1, 1, -2], [1, 1, 1]]"),
+      testing::ElementsAre(4, 4, 4));
+
+  Dice dice(2);
+  const auto write = [&](double low, double high, double shake) {
+    std::vector<io::AtomRecord> atoms(64);
+    for (int n = 0; n < 64; ++n) {
+      const md::Int3 point{n % 4, n / 4 % 4, n / 16};
+      atoms[n] = {.id = n + 1, .position = md::as_real(point)};
+      atoms[n].position[2] += shake * dice.reals(1).front();
+    }
+    write_data_file(path("cubic.data"), {{0, 0, low}, {4, 4, high}}, atoms, std::array{1.0});
+    return planes_of(path(""), "data_file='cubic.data'");
+  };
+  for (const double shake : {0.0, 1e-9, 0.1}) EXPECT_THAT(write(0, 4, shake), testing::ElementsAre(16, 16, 16, 16));
+  EXPECT_THAT(write(-1e-4, 3 + 1e-4, 0), testing::ElementsAre(16, 16, 16, 16));  // A box that only fits around a slab.
 }
 
 /// The same words, among the tabs, comments, blank lines and line ends that people's files have.

@@ -24,16 +24,23 @@ double noise_near(const std::vector<LoadPoint>& points, Index n, int component) 
   return std::sqrt(squares / (6 * static_cast<double>(near.size())));
 }
 
-/// The peak at which a curve first fails: its highest point before it falls by a fifth of its whole height. A crystal
-/// that has twinned may later bear more.
-Index first_peak(const std::vector<double>& stresses) {
-  const double fall = (std::ranges::max(stresses) - stresses.front()) / 5;
+/// The peak at which a curve first fails, if it does: its highest point before it falls by a fifth of its whole rise,
+/// and by far more than its noise. A crystal that has twinned may later bear more.
+std::optional<LoadPoint> first_peak(const std::vector<LoadPoint>& points, int component, double sign) {
+  std::vector<double> rises(points.size());
+  std::ranges::transform(points, rises.begin(), [&](const LoadPoint& point) {
+    return sign * (point.stress[component] - points.front().stress[component]);
+  });
+  const double fall = std::ranges::max(rises) / 5;
   Index peak = 0;
-  for (Index n = 1; n < std::ssize(stresses); ++n) {
-    if (stresses[peak] > stresses.front() + 2 * fall && stresses[n] < stresses[peak] - fall) break;
-    if (stresses[n] > stresses[peak]) peak = n;
+  for (Index n = 1; n < std::ssize(rises); ++n) {
+    if (rises[n] > rises[peak]) peak = n;
+    const double noise = noise_near(points, peak / 2, component);
+    if (rises[peak] > 2 * fall && rises[peak] - rises[n] > fall &&
+        std::min(rises[peak], rises[peak] - rises[n]) > 10 * noise)
+      return points[peak];
   }
-  return peak;
+  return std::nullopt;
 }
 
 class StressStrain final : public Observable {
@@ -63,10 +70,9 @@ class StressStrain final : public Observable {
     const std::vector<LoadPoint> all = points();
     if (all.empty()) return {};
     const double sign = stage_.strain_rate.values[loaded_] < 0 ? -1 : 1;
-    std::vector<double> stresses(all.size());
-    std::ranges::transform(all, stresses.begin(), [&](const LoadPoint& point) { return sign * point.stress[loaded_]; });
-    const LoadPoint& peak = all[first_peak(stresses)];
-    io::Row results{{"peak_stress", peak.stress[loaded_]}, {"strain_at_peak_stress", peak.strain[loaded_]}};
+    io::Row results;
+    if (const std::optional<LoadPoint> peak = first_peak(all, loaded_, sign))
+      results = {{"peak_stress", peak->stress[loaded_]}, {"strain_at_peak_stress", peak->strain[loaded_]}};
 
     averages.report("shear_viscosity", results);
     return results;

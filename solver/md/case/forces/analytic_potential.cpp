@@ -96,6 +96,8 @@ class AnalyticReader {
     if (style_.tail == nullptr) file_.complain(key, fmt::format("is not supported for {} pairs", style_.names.title));
     if (is_shifted) file_.complain(key, "corrects an unshifted potential, so pair.shift must be \"none\"");
     if (system_.has_walls()) file_.complain(key, "needs a box that is periodic along every axis");
+    if (system_.vacuum != Xyz{} || file_.has_section("surface_tension"))
+      file_.complain(key, "must be false beside a surface, since it is for a uniform fluid. Use a longer cutoff");
   }
 
   void read_mixing_rule() {

@@ -30,12 +30,12 @@ void check_elements(io::CaseFile& file, const System& system, const Potential& p
   if (potential.eam) file.settings().imply("system.masses", toml_list(potential.masses));
   const bool has_masses = !system.cell.masses.empty() && !potential.masses.empty();
   const std::string conflict = has_masses ? describe_mass_conflict(system, potential, system.cell.masses) : "";
-  if (!conflict.empty() && !file.has("system.masses")) {
+  const std::string label = describe_label_conflict(system, potential);
+  if (!conflict.empty() && label.empty() && !file.has("system.masses")) {
     file.complain("pair.elements", fmt::format("in {}, {}. If both are meant, as for an isotope, give system.masses",
                                                system.data_file.string(), conflict));
   }
-  if (const std::string label = describe_label_conflict(system, potential);
-      !label.empty() && !file.has("system.masses")) {
+  if (!label.empty() && !file.has("system.masses")) {
     file.complain("pair.elements",
                   fmt::format("in {}, {}. If that is meant, give system.masses", system.data_file.string(), label));
   }

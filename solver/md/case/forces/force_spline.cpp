@@ -62,17 +62,19 @@ ValueAndSlope<double> ForceSpline::operator()(double r) const {
   return {energies_[n] - work, -force};
 }
 
-/// It compares falls over a tenth of the rows, which even a table of few digits resolves.
-bool ForceSpline::agrees_with_energies() const {
-  constexpr double tolerance = 0.05;
-  const std::size_t stride = std::max<std::size_t>(energies_.size() / 10, 1);
-  std::vector<double> mismatches;
-  for (std::size_t n = stride; n < energies_.size(); ++n) {
-    const double given = table_.energies[n - stride] - table_.energies[n];
-    const double found = energies_[n - stride] - energies_[n];
-    if (given != 0) mismatches.push_back(std::abs(found / given - 1));
+/// A row may be off by a share of the energies from there outwards, and by the round-off of a table of few digits. The
+/// spline is least sure of the first two rows, and LAMMPS writes zeros for the last, so those are left out.
+std::optional<double> ForceSpline::outermost_disagreement() const {
+  constexpr double tolerance = 0.02;
+  std::vector<double> sizes(table_.energies.size());
+  std::ranges::transform(table_.energies, sizes.begin(), [](double energy) { return std::abs(energy); });
+  const double round_off = std::max(median_of(sizes), -0.1 * std::ranges::min(table_.energies));
+  double outer_size = 0;
+  for (std::size_t n = energies_.size() - 2; n > 1; --n) {
+    outer_size = std::max({outer_size, sizes[n], std::abs(table_.energies[n - 1])});
+    if (std::abs(energies_[n] - table_.energies[n]) > tolerance * (outer_size + round_off)) return table_.distances[n];
   }
-  return mismatches.empty() ? energies_.front() == energies_.back() : median_of(mismatches) < tolerance;
+  return std::nullopt;
 }
 
 }  // namespace a2::md

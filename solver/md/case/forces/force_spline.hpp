@@ -17,8 +17,8 @@ class ForceSpline {
   /// The energy and its slope. Outside the table, the nearest interval's cubic goes on.
   ValueAndSlope<double> operator()(double r) const;
 
-  /// Whether the table's own energies mostly fall by the work of its forces.
-  bool agrees_with_energies() const;
+  /// The outermost distance at which the table's own energy is not the work of its forces, if there is one.
+  std::optional<double> outermost_disagreement() const;
 
  private:
   /// The work of the force from row n up to a distance, and the force there.

@@ -56,7 +56,15 @@ Potential read_potential(io::CaseFile& file, const System& system) {
       {"tersoff", read_tersoff_potential}};
   for (const auto& [other, read] : others) options.push_back(other);
   const std::string name = file.choice(key, options, file.has(key) ? "" : default_pair_style(file, system));
-  if (others.contains(name)) return others.at(name)(file, system);
+  if (others.contains(name)) {
+    Potential potential = others.at(name)(file, system);
+    const auto refuse = [&](const char* idle) {
+      if (file.has(idle)) file.complain(idle, fmt::format("does not apply to pair.style = {}", io::toml_text(name)));
+    };
+    std::ranges::for_each(std::array{"pair.tail", "pair.mix"}, refuse);
+    if (!potential.tabulated) std::ranges::for_each(std::array{"pair.cutoff", "pair.shift"}, refuse);
+    return potential;
+  }
   const PairStyle* style = find_pair_style(name);
   return read_analytic_potential(file, system, style != nullptr ? *style : pair_styles().front());
 }

@@ -61,10 +61,14 @@ struct TabulatedPair {
 
   /// Splines through the points, or through every few of them.
   std::vector<Cubic<double>> splines(int intervals) const;
+
+  /// Whether it has a minimum within a twelfth of its cutoff, where the splines of mixed precision are too coarse.
+  bool has_narrow_well() const;
 };
 
 struct TabulatedPotential {
-  std::vector<TabulatedPair> pairs;  ///< One for each pair of types that atoms have.
+  std::vector<TabulatedPair> pairs;
+  std::string shift;  ///< The value of `pair.shift`.  ///< One for each pair of types that atoms have.
 };
 
 /// The rows of a many-body style's `ParameterTable`s, by the types of the system's cell.

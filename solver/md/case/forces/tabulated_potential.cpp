@@ -34,10 +34,11 @@ void read_tabulated_pairs(io::CaseFile& file, const System& system, std::string_
   if (types > few_types) file.complain("pair.style", fmt::format("takes {} atom types at most", few_types));
   std::optional<double> common_cutoff = system.defaults.cutoff;
   if (file.has("pair.cutoff")) common_cutoff = file.number("pair.cutoff", io::positive);
-  const std::string shift = file.choice("pair.shift", pair_shifts, "none");
+  const std::string shift = file.choice("pair.shift", pair_shifts, system.defaults.shift.value_or("none"));
 
   const io::Bounds a_type = types > 0 ? io::Bounds{.least = 1, .most = static_cast<double>(types)} : io::positive;
   std::vector<TabulatedPair>& pairs = potential.tabulated.emplace().pairs;
+  potential.tabulated->shift = shift;
   std::set<std::pair<int, int>> listed;
   for (const std::string& entry : file.tables_in("pair.pairs")) {
     const auto first = static_cast<int>(file.integer(entry + ".first", a_type));
@@ -111,7 +112,8 @@ void sample_formula(io::CaseFile& file, const std::string& entry, std::optional<
   if (first > first_checked)
     return file.complain(key, fmt::format("is not finite at r = {:.5g}. {}", distances[first - 1], advice));
   if (const std::optional<int> spike = find_spike(u, first_checked))
-    return file.complain(key, fmt::format("jumps, or is not finite, near r = {:.4g}. {}", distances[*spike], advice));
+    return file.complain(key, fmt::format("jumps, or is not finite, near r = {:.4g}. Make it continuous there. {}",
+                                          distances[*spike], advice));
 
   pair.least_distance = first * spacing;
   pair.points.assign(u.size(), {undefined, undefined});
@@ -138,8 +140,11 @@ void sample_table(io::CaseFile& file, const io::PairTableFile& source, const std
                                                         distances.front(), distances.back()));
   }
   const ForceSpline spline(found->second);
-  if (!spline.agrees_with_energies())
-    return file.complain(key, "this table's forces are not minus the slope of its energies");
+  if (const std::optional<double> r = spline.outermost_disagreement()) {
+    return file.complain(key, fmt::format("this table has too few rows, or its forces are not minus the slope of its "
+                                          "energies: their integral is over 2% off at r = {:.4g}",
+                                          *r));
+  }
 
   // The splines' interval that holds the first row is whole, in either precision.
   const double spacing = pair.cutoff / sampled_intervals;
@@ -160,6 +165,13 @@ std::vector<Cubic<double>> TabulatedPair::splines(int intervals) const {
   std::vector<Cubic<double>> cubics(intervals);
   for (int n = 0; n < intervals; ++n) cubics[n] = hermite_cubic(point(n), point(n + 1));
   return cubics;
+}
+
+bool TabulatedPair::has_narrow_well() const {
+  constexpr int skipped = 64;  // Nearer to a pole at zero, the slopes may have any sign.
+  const auto inner = std::span(points).first(sampled_intervals / 12).subspan(skipped);
+  const auto turns_up = [](const auto& before, const auto& after) { return before.slope < 0 && after.slope > 0; };
+  return std::ranges::adjacent_find(inner, turns_up) != inner.end();
 }
 
 Potential read_formula_potential(io::CaseFile& file, const System& system) {

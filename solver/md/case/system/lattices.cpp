@@ -149,7 +149,7 @@ UnitCell read_unit_cell(io::CaseFile& file, const std::string& name) {
 
 /// Moves the sites along an axis, so that the cell ends in the middle of the widest gap between their planes. Both
 /// surfaces then have the same room to relax. Of equal gaps, the one across the cell's own face is taken.
-void centre_between_walls(UnitCell& cell, int axis) {
+void centre_between_surfaces(UnitCell& cell, int axis) {
   constexpr double round_off = 1e-12;
   std::vector<double> planes;
   planes.reserve(cell.sites.size());
@@ -183,7 +183,7 @@ io::SystemModel read_lattice(io::CaseFile& file, const std::array<bool, 3>& peri
   if (name.empty()) return {};
 
   for (int axis = 0; axis < 3; ++axis) {
-    if (!periodic[axis]) centre_between_walls(unit, axis);
+    if (!periodic[axis]) centre_between_surfaces(unit, axis);
   }
   io::SystemModel cell;
   cell.box.high = (has_density ? std::cbrt(unit.density / scale) : scale) * unit.lengths;

@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "io/atoms/extended_xyz.hpp"
 #include "kernels/md/atoms/bricks.hpp"
+#include "solver/md/case/system/cleavage.hpp"
 #include "solver/md/case/system/data_file.hpp"
 #include "solver/md/case/system/lattices.hpp"
 #include "solver/md/case/system/presets.hpp"
@@ -168,9 +169,11 @@ io::AtomRecord copied_atom(const System& system, Index index) {
   return atom;
 }
 
-void read_vacuum(io::CaseFile& file, System& system) {
+void open_for_vacuum(io::CaseFile& file, System& system) {
   const char* const key = "system.vacuum";
-  system.vacuum = file.numbers(key, {.least = 0, .most = 1e9});
+  for (int axis = 0; axis < 3 && !system.is_lattice() && !system.cell.atoms.empty(); ++axis) {
+    if (system.vacuum[axis] > 0 && system.defaults.periodic[axis]) cleave_between_planes(system, axis);
+  }
   for (const auto& [atoms, axis] : system.bonding.winding_bonds) {
     if (system.vacuum[axis] == 0) continue;
     file.complain(key, fmt::format("must be 0 along {}, where the molecule of atom {} is bonded to its own image",
@@ -236,8 +239,11 @@ System read_system(io::CaseFile& file, std::uint32_t seed) {
   const std::array sources{"system.data_file", "system.lattice", "system.preset"};
   if (std::ranges::count_if(sources, [&](const char* key) { return file.has(key); }) != 1)
     file.complain("system.data_file", "give just one of this, system.lattice and system.preset");
+  if (const char* key = "system.vacuum"; file.has(key)) system.vacuum = file.numbers(key, {.least = 0, .most = 1e9});
   if (file.has("system.lattice")) {
-    system.cell = read_lattice(file, system.periodic);
+    Periodicity goes_on{};
+    for (int axis = 0; axis < 3; ++axis) goes_on[axis] = system.periodic[axis] && system.vacuum[axis] == 0;
+    system.cell = read_lattice(file, goes_on);
     system.copies = file.integers("system.cells", copies_along_an_axis);
     number_types(system);
   } else if (file.has("system.data_file")) {
@@ -252,7 +258,7 @@ System read_system(io::CaseFile& file, std::uint32_t seed) {
     const std::array more = file.integers("system.replicate", copies_along_an_axis);
     for (int axis = 0; axis < 3; ++axis) system.copies[axis] *= more[axis];
   }
-  if (file.has("system.vacuum")) read_vacuum(file, system);
+  open_for_vacuum(file, system);
   if (!system.is_lattice() && !system.cell.atoms.empty()) check_copies(file, system);
   return system;
 }

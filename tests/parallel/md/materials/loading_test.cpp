@@ -1,6 +1,8 @@
 // Groups, walls, deformation and the barostats, against exact motions and conservation laws.
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
+#include "base/errors.hpp"
 #include "tests/parallel/md/md_run.hpp"
 #include "tests/support/materials.hpp"
 #include "tests/support/numbers.hpp"
@@ -39,7 +41,7 @@ double expect_work(MdRun& run, const std::function<double()>& power) {
 class Loading : public MdTest {
  protected:
   /// Expects every context to end with the velocities, history and results of one CPU rank.
-  void expect_one_outcome(const Keys& keys, Index steps) const {
+  void expect_one_outcome(std::string_view text, const Keys& keys, Index steps) const {
     io::Row expected;
     const auto outcome = [&](MdRun& run) {
       run.take_steps(steps);
@@ -50,9 +52,9 @@ class Loading : public MdTest {
       }
       return values;
     };
-    with_run({.on_gpu = false}, Compound::case_text, keys, [&](MdRun& run) { expected = outcome(run); });
+    with_run({.on_gpu = false}, text, keys, [&](MdRun& run) { expected = outcome(run); });
     for (const ContextShape& shape : {ContextShape{.ranks = 1}, {.ranks = 3, .island = 2}}) {
-      with_run(shape, Compound::case_text, keys, [&](MdRun& run) {
+      with_run(shape, text, keys, [&](MdRun& run) {
         const io::Row found = outcome(run);
         for (std::size_t n = 0; n < expected.size(); ++n)
           ASSERT_NEAR(found.at(n).value, expected[n].value, 1e-8 * (1 + std::abs(expected[n].value)))
@@ -109,6 +111,85 @@ TEST_F(LoadingLaws, EachThermostatActsOnItsOwnGroupAndAxes) {
     expect_distribution(results, "hot_temperature", 5, 5 * std::sqrt(2.0 / 64));
     expect_distribution(results, "cold_temperature", 0.5, 0.5 * std::sqrt(2.0 / 48));
   });
+}
+
+TEST_F(LoadingLaws, ATetherHoldsAtomsWhereItFirstFindsThem) {
+  const Keys stages{
+      "group.all.types=[1]",
+      "stage=[{steps=300, deform.rate.xx=0.1}, {steps=50, group.all.tether=8}, {steps=150, group.all.tether=8}]"};
+  with_run({}, ideal_gas, stages, [](MdRun& run) {
+    run.take_steps(300);
+    const double kinetic_energy = run.now("kinetic_energy");
+    run.take_steps(200);
+    EXPECT_NEAR(run.now("external_energy") / kinetic_energy, std::pow(std::sin(4), 2), 1e-3);
+  });
+}
+
+TEST_F(LoadingLaws, AGroupThatIsMovedIntoAWallEndsTheRun) {
+  with_run({}, ideal_gas, {"boundary.z='wall'", "group.top={where='z > 9', velocity=[0, 0, 1]}", "time.steps=200"},
+           [](MdRun& run) {
+             run.take_steps(149);
+             EXPECT_THAT([&] { run.take_steps(2); },
+                         testing::ThrowsMessage<SimulationError>(testing::HasSubstr("has taken it into a wall")));
+           });
+}
+
+TEST_F(LoadingLaws, OnlyFreeAtomsDiffuse) {
+  const Keys keys{"system.cells=[8, 8, 8]", "group.held={where='z < 11', frozen=true}",
+                  "thermostat={type='langevin', temperature=2, damping=0.1}", "msd.every=100", "time.steps=6400"};
+  with_run({}, ideal_gas, keys, [](MdRun& run) {
+    run.take_steps(6400);
+    EXPECT_NEAR(value_of(run.results(), "diffusion"), 0.1, 0.01);  // k T damping / m
+  });
+}
+
+constexpr std::string_view water = R"(
+  md.precision = "double"
+  system = { preset = "spce-water", molecules = 27, temperature = 300 }
+  pair.cutoff = 4.5
+  time = { dt = 2, steps = 1e6 })";
+
+TEST_F(LoadingLaws, RigidMoleculesHaveTheSamePressureFrozenAsAtRest) {
+  std::vector<double> pressures;
+  for (const char* frozen : {"false", "true"}) {
+    with_run({}, water,
+             {"system.temperature=0", fmt::format("group.some={{molecule_range=[1, 12], frozen={}}}", frozen)},
+             [&](MdRun& run) {
+               pressures.push_back(run.now("pressure"));
+               const double centre = run.now("some_centre_x");
+               run.take_steps(20);
+               EXPECT_EQ(std::abs(run.now("some_centre_x") - centre) < 1e-12, pressures.size() == 2);
+             });
+  }
+  EXPECT_NEAR(pressures[1] / pressures[0], 1, 1e-10);
+}
+
+// A field lines these molecules up, so their constraints fall unequally on the axes.
+TEST_F(LoadingLaws, PartsOfRigidMoleculesHaveTheTemperatureOfTheBath) {
+  const Keys keys{"group.o={types=[1], force=[0, 0, -20]}",
+                  "group.h={types=[2], force=[0, 0, 10]}",
+                  "coulomb.accuracy=1e-3",
+                  "thermostat={type='langevin', temperature=300, axes='z', damping=20}",
+                  "time.dt=1",
+                  "statistics={start=4000, every=10}"};
+
+  with_run({}, water, keys, [](MdRun& run) {
+    run.take_steps(16000);
+    const io::Row results = run.results();
+    for (const char* name : {"o_temperature", "h_temperature"}) EXPECT_NEAR(value_of(results, name), 300, 12) << name;
+  });
+}
+
+TEST_F(LoadingLaws, AGivenShearStaysAsTheOtherAxesGiveWay) {
+  with_run({}, crystal,
+           {"deform.strain.xy=0.05", "minimise={cell='flexible', pressure=9}", "barostat={pressure=1, damping=0.5}",
+            "time.steps=100"},
+           [](MdRun& run) {
+             EXPECT_LT(run.now("strain_xx"), -0.01);
+             EXPECT_NEAR(run.now("strain_xy"), 0.05, 1e-12);
+             run.take_steps(100);
+             EXPECT_NEAR(run.now("strain_xy"), 0.05, 1e-12);
+           });
 }
 
 TEST_F(LoadingLaws, WallsBearTheWeightOfAGas) {
@@ -226,7 +307,7 @@ TEST_F(LoadedRuns, WithGroupsAndSurfacesAreThoseOfOneCpuRank) {
        "group.top.where='z > 5'", "minimise.iterations=3", "statistics.every=4", "profile={axis='z', bins=5, every=4}",
        "stage=[{minimise=true, steps=4, group.base.frozen=true}, {steps=12, dt=0.002, thermostat={temperature=300, "
        "damping=0.02, group='top', axes='xy'}}]"});
-  expect_one_outcome(keys, 16);
+  expect_one_outcome(Compound::case_text, keys, 16);
 }
 
 TEST_F(LoadedRuns, WithAChangingBoxAreThoseOfOneCpuRank) {
@@ -236,7 +317,32 @@ TEST_F(LoadedRuns, WithAChangingBoxAreThoseOfOneCpuRank) {
       {minimise=true, deform.strain={yy=0.01, xy=0.01}, steps=4, barostat={pressure=[0, 0, 1e3, 0, 1e3, 0], damping=0.1, axes="xz"}},
       {steps=10, deform={rate={yz=20, xx=1}, every=2}, thermostat.temperature=300, barostat={pressure=0, damping=0.1}}])"});
 
-  expect_one_outcome(keys, 14);
+  expect_one_outcome(Compound::case_text, keys, 14);
+}
+
+TEST_F(LoadingLaws, TransportCoefficientsDoNotDependOnADrift) {
+  std::vector<io::Row> results;
+  for (const double drift : {0, 5}) {
+    Compound compound({4, 4, 4});
+    for (io::AtomRecord& atom : compound.atoms) atom.velocity[0] += drift;
+    compound.write(folder_.path());
+    Keys keys = Compound::potentials.at("sw");
+    keys.insert(keys.end(),
+                {"viscosity={every=1, window=0.008}", "conductivity={every=1, window=0.008}", "time.steps=20"});
+    with_run({}, Compound::case_text, keys, [&](MdRun& run) {
+      run.take_steps(20);
+      results.push_back(run.results());
+    });
+  }
+  for (const char* name : {"viscosity", "conductivity"})
+    EXPECT_NEAR(value_of(results[1], name) / value_of(results[0], name), 1, 1e-9) << name;
+}
+
+TEST_F(LoadedRuns, WithFrozenMoleculesAreThoseOfOneCpuRank) {
+  expect_one_outcome(water,
+                     {"group.some={where='z < 3', frozen=true}", "group.o.types=[1]",
+                      "profile={axis='z', bins=2, every=2}", "barostat.pressure=1"},
+                     4);
 }
 
 TEST_F(LoadedRuns, HaveTheTransportCoefficientsOfOneCpuRank) {
@@ -244,7 +350,7 @@ TEST_F(LoadedRuns, HaveTheTransportCoefficientsOfOneCpuRank) {
   Keys keys = Compound::potentials.at("formula");
   keys.insert(keys.end(), {"viscosity={every=1, window=0.008}", "conductivity={every=1, window=0.008}",
                            "surface_tension.axis='z'", "statistics.every=3", "time.steps=10"});
-  expect_one_outcome(keys, 10);
+  expect_one_outcome(Compound::case_text, keys, 10);
 }
 
 }  // namespace
