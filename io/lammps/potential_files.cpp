@@ -60,9 +60,10 @@ PairTable read_pair_table(LineReader& lines) {
   const TableHeading heading(lines);
   PairTable table{{}, {}, {}, heading.slopes_of_force};
   for (Index row = 0; row < heading.rows; ++row) {
-    if (!lines.next() || lines.words().size() != 4)
+    if (!lines.next() || lines.words().size() != 4) {
       lines.refuse(
           fmt::format("row {} of {} must have an index, a distance, an energy and a force", row + 1, heading.rows));
+    }
     const double given = lines.number(1, "the distance");
     const double r = heading.power > 0 ? heading.distance(row) : given;
     if (r < 0 || (row > 0 && r <= table.distances.back())) lines.refuse("the distances must rise, from zero or more");
@@ -105,9 +106,10 @@ TripletFile read_triplet_file(const Path& path, std::size_t numbers) {
       if (std::ranges::count(file.elements, element) == 0) file.elements.push_back(element);
       if (file.elements.size() > most_elements) lines.refuse("the file has over 256 elements");
     }
-    if (const auto [earlier, is_new] = file.entries.emplace(elements, entry); !is_new)
+    if (const auto [earlier, is_new] = file.entries.emplace(elements, entry); !is_new) {
       lines.refuse_at(entry.line,
                       fmt::format("these three elements have an entry at line {} too", earlier->second.line));
+    }
   }
   return file;
 }

@@ -7,8 +7,6 @@
 namespace a2::test {
 namespace {
 
-using md::operator+, md::operator-, md::operator*;
-
 /// Files whose numbers differ wherever their formats allow.
 void write_many_body_files(const Path& folder) {
   std::string stillinger_weber;

@@ -11,6 +11,9 @@
 
 namespace a2::test {
 
+// Arithmetic on `Xyz`, which as a `std::array` cannot find these by itself.
+using md::operator+, md::operator-, md::operator*;
+
 struct Compound {
   /// A case, in `metal` units, of the file atoms.data. It lacks a potential.
   static const std::string_view case_text;

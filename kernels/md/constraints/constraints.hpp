@@ -231,9 +231,10 @@ struct TallyConstraints {
     for (int a = 0; a < size; ++a) accelerations[a] = cluster.solver.inverse_masses[a] * accelerations[a];
     const std::array<Xyz, size> forces = cluster.solver.forces(cluster.load(atoms.columns.velocity), accelerations);
     const std::array<Xyz, size> positions = cluster.load(atoms.columns.position);
-    for (int a = 0; a < size; ++a)
+    for (int a = 0; a < size; ++a) {
       add_weighted(request.tallies[cluster.indices[a]], 1.0,
                    share_of_term(request.partition, 0, positions, forces, size, a));
+    }
   }
 };
 

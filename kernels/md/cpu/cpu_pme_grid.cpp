@@ -129,9 +129,10 @@ void interpolate(const LocalGrid<Real> grid) {
     for (int n = 0; n < batch.count(); ++n) {
       const double charge = batch.charge(n);
       Xyz by_height{};
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         by_height[axis] = charge * grid.axes[axis].cells_per_length(box, axis) *
                           simd::GetLane(simd::SumOfLanes(tag, gradients[n][axis]));
+      }
       grid.atoms.forces[first + n] = grid.atoms.forces[first + n] - box.gradient_from(by_height);
     }
   }

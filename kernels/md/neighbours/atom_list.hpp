@@ -38,9 +38,10 @@ struct AtomList {
   A2_FORMULA void for_each_neighbour(Index atom, const Visit& visit) const {
     const AtomEntry* const listed = entries_of(atom / cluster_size);
     const int count = counts[atom / cluster_size].inner;
-    for (int n = 0; n < count; ++n)
+    for (int n = 0; n < count; ++n) {
       visit(packed_index_in(listed[n]),
             Listing{is_excluded_by(listed[n], static_cast<int>(atom % cluster_size)), false});
+    }
   }
 };
 

@@ -20,7 +20,8 @@ GivenStrain read_strain(io::CaseFile& file, const std::string& section, const Ax
   if (!file.has_section(section)) return strain;
   for (int c = 0; c < 6; ++c) {
     const std::string key = fmt::format("{}.{}", section, component_names[c]);
-    if (!(strain.is_given[c] = file.has(key))) continue;
+    strain.is_given[c] = file.has(key);
+    if (!strain.is_given[c]) continue;
     strain.values[c] =
         file.number(key, c < 3 ? stretches : io::Bounds{.least = -stretches.most, .most = stretches.most});
     if (!lies_within(c, periodic))
@@ -78,9 +79,10 @@ void couple(io::CaseFile& file, const std::string& section, const std::string& c
       file.complain(pressure, "must be the same along x and y for semi-isotropic coupling");
   }
   for (int c = 3; c < 6; ++c) {
-    if (cell.pressure[c] != 0 && !cell.is_free[c])
+    if (cell.pressure[c] != 0 && !cell.is_free[c]) {
       file.complain(pressure, fmt::format("its {} would have no effect, since the cell is not free to shear so",
                                           component_names[c]));
+    }
   }
 }
 

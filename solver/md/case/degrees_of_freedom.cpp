@@ -32,10 +32,11 @@ class ActionCheck {
       if (!own.acts_on_all() && degrees_of_freedom(md_, stage_, own.group, own.axes) <= 0)
         complain(own.group, "has a thermostat, but cannot move along its axes");
       refuse_split_clusters(own.group);
-      if (!own.is_langevin && own.axes != all_axes && has_constraints(own.group))
+      if (!own.is_langevin && own.axes != all_axes && has_constraints(own.group)) {
         complain(
             own.group,
             R"(has constrained atoms, whose degrees of freedom along some axes depend on how they turn. A thermostat on those axes must be "langevin")");
+      }
       for (std::size_t m = 0; m < n; ++m) {
         if (share_an_axis(own.axes, thermostats[m].axes))
           refuse_overlap(own.group, thermostats[m].group, "has a thermostat too");
@@ -74,9 +75,10 @@ class ActionCheck {
   }
 
   void refuse_split_clusters(GroupBits group) {
-    if ((md_.groups.splitting_clusters() & group) != 0)
+    if ((md_.groups.splitting_clusters() & group) != 0) {
       complain(group,
                "has only some of the atoms that constraints hold together, so it cannot be frozen, moved or heated");
+    }
   }
 
   void check_driven(std::size_t n) {

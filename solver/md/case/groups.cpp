@@ -41,9 +41,10 @@ Groups::Group Groups::read_group(io::CaseFile& file, const System& system, const
     file.complain(section, "needs another name, since results that begin with this one are not a group's");
   if (system.cell.atoms.empty()) return group;
   for (const double type : group.types.listed) {
-    if (type < 1 || type > system.declared_types())
+    if (type < 1 || type > system.declared_types()) {
       file.complain(section + ".types",
                     fmt::format("has {}, but the types are 1 to {}", type, system.declared_types()));
+    }
   }
   // Each copy of the cell has its ids again, after those of the copy before.
   const auto last_id = static_cast<double>(system.cell.atoms.back().id);
@@ -98,9 +99,10 @@ GroupBits Groups::of_atom(const System& system, const MolecularTopology& topolog
     if (!group.types.allows(named.type) || !group.ids.allows(named.id) || !group.molecules.allows(molecule)) continue;
     if (group.where && !position) position = system.atom(topology.constraint_centre(index)).position;
     const double value = group.where ? (*group.where)((*position)[0], (*position)[1], (*position)[2]) : 1;
-    if (std::isnan(value))
+    if (std::isnan(value)) {
       throw InputError(fmt::format("group.{}.where: is not a number at ({:.5g}), where atom {} is", group.name,
                                    fmt::join(*position, ", "), named.id));
+    }
     if (value > 0) bits |= bit_of_group(n);
   }
   return bits;

@@ -20,9 +20,10 @@ void check_measuring_stages(io::CaseFile& file, const MdCase& md, const std::str
                             const std::function<std::string(const Stage&)>& objection) {
   for (std::size_t n = 0; n < md.stages.size() && file.is_sound(); ++n) {
     const std::string problem = md.stages[n].measures ? objection(md.stages[n]) : "";
-    if (!problem.empty())
+    if (!problem.empty()) {
       file.complain(key,
                     md.stages.size() > 1 ? fmt::format("in stage {}, which measures: {}", n + 1, problem) : problem);
+    }
   }
 }
 
@@ -36,9 +37,10 @@ std::optional<TransportRequest> read_transport(io::CaseFile& file, const MdCase&
     if (std::ranges::any_of(stage.thermostats(), &Thermostat::is_langevin))
       return "Langevin friction would change the result. Use a Nose-Hoover thermostat, or none";
     if (stage.strain_rate.any() || stage.ramps() || std::ranges::any_of(stage.actions, &GroupAction::moves) ||
-        md.surfaces.indenter)
+        md.surfaces.indenter) {
       return "the Green-Kubo relations need equilibrium, with no rate of strain, ramp, indenter, or group that is held "
              "or pushed";
+    }
     const double lags = request.window / (stage.dt * static_cast<double>(request.every));
     if (lags >= least_lags && lags <= most_lags) return {};
     return fmt::format("its window spans {:.4g} samples, and must span {} to {}. Change window or every", lags,

@@ -55,9 +55,10 @@ void read_motion(io::CaseFile& file, const std::string& section, GroupAction& ac
     action.tether[axis] = (action.drives() ? !is_driven : axes[axis]) ? tether : 0;
     if (!is_driven && action.velocity[axis] != 0)
       file.complain(key("velocity"), fmt::format("must be 0 along {}, which the group's axes leave out", "xyz"[axis]));
-    if (is_driven && action.force[axis] != 0)
+    if (is_driven && action.force[axis] != 0) {
       file.complain(key("force"),
                     fmt::format("would have no effect along {}, where the group's motion is given", "xyz"[axis]));
+    }
   }
   if (tether > 0 && action.tether == Xyz{})
     file.complain(key("tether"), "would have no effect, since the group's motion is given");

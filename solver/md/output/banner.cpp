@@ -97,9 +97,10 @@ std::vector<std::string> md_warnings(const MdCase& md) {
     return stage.measures && is_langevin(stage) && stage.held_groups() == 0;
   };
   if (md.profile && md.system.periodic[md.profile->axis] &&
-      (md.system.vacuum[md.profile->axis] > 0 || md.surface_tension) && std::ranges::any_of(md.stages, lets_drift))
+      (md.system.vacuum[md.profile->axis] > 0 || md.surface_tension) && std::ranges::any_of(md.stages, lets_drift)) {
     warnings.emplace_back(
         "under a Langevin thermostat a film drifts, which smears its profile. Nose-Hoover keeps it in place.");
+  }
   for (const Stage& stage : md.stages) {
     if (stage.barostat) warn_of_idle_pressures(stage.barostat->cell, "barostat", md.units, warnings);
     if (stage.relaxation) warn_of_idle_pressures(*stage.relaxation, "minimiser", md.units, warnings);

@@ -78,9 +78,10 @@ std::vector<std::string> describe_unlike_pairs(const System& system, const Analy
 std::vector<std::string> describe_tabulated_pairs(const TabulatedPotential& potential) {
   std::vector<std::string> lines;
   lines.reserve(potential.pairs.size());
-  for (const TabulatedPair& pair : potential.pairs)
+  for (const TabulatedPair& pair : potential.pairs) {
     lines.push_back(
         fmt::format("{} and {}: {}, cut at {:g}", pair.first, pair.second, io::toml_text(pair.source), pair.cutoff));
+  }
   return lines;
 }
 

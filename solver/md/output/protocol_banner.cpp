@@ -56,9 +56,10 @@ std::string describe(const GroupAction& action) {
 
 std::string describe(const Stage& stage, const MdCase& md) {
   std::string text = stage.strain.any() ? fmt::format("strain by {}, then ", describe(stage.strain)) : "";
-  if (stage.minimises)
+  if (stage.minimises) {
     text += stage.relaxation ? fmt::format("minimise with the cell at {}, then ", describe(*stage.relaxation, md.units))
                              : "minimise, then ";
+  }
   text += count_of(stage.steps, "step");
   if (stage.dt != md.stages.front().dt) text += fmt::format(" of {:g}", stage.dt);
   if (const auto& thermostat = stage.thermostat) {
@@ -78,15 +79,18 @@ std::string describe(const Stage& stage, const MdCase& md) {
 
 std::vector<method::BannerLine> protocol_banner(const MdCase& md) {
   std::vector<method::BannerLine> banner;
-  for (std::size_t n = 0; n < md.groups.size(); ++n)
+  banner.reserve(md.groups.size());
+  for (std::size_t n = 0; n < md.groups.size(); ++n) {
     banner.push_back(
         {n == 0 ? "groups" : "", fmt::format("{}: {}", md.groups.name(n),
                                              count_of(std::llround(md.groups.atoms_in(bit_of_group(n))), "atom"))});
+  }
   for (const LennardJonesWall& wall : md.surfaces.walls)
     banner.push_back({"wall " + face_of(wall), fmt::format("at {:g}, cut at {:g}", wall.position, wall.cutoff)});
-  if (const auto& indenter = md.surfaces.indenter)
+  if (const auto& indenter = md.surfaces.indenter) {
     banner.push_back({"indenter", fmt::format("of radius {:g}, from ({:g})", indenter->radius,
                                               fmt::join(md.surfaces.first_centre, ", "))});
+  }
   for (std::size_t n = 0; n < md.stages.size(); ++n) {
     const Stage& stage = md.stages[n];
     banner.push_back({fmt::format("stage {}", n + 1), describe(stage, md)});

@@ -37,7 +37,7 @@ class EwaldTuner {
 
   /// Takes the count of atoms in each of the `density_cells`. Returns whether the local density has risen so much that
   /// `suits` must be asked again.
-  bool note_density(const Box& box, std::span<const Index> counts);
+  bool note_density(const Box& actual, std::span<const Index> counts);
 
   /// A new choice, with room for the box to grow. Throws `SimulationError` if no grid is fine enough.
   EwaldChoice choose_anew(const Box& box) const;

@@ -1,5 +1,7 @@
 #include "solver/md/protocol/protocol.hpp"
 
+#include <fmt/core.h>
+
 #include "base/errors.hpp"
 #include "kernels/md/external/external_forces.hpp"
 #include "solver/md/analysis/thermodynamics.hpp"
@@ -120,9 +122,10 @@ void Protocol::strain_at_once() {
     throw SimulationError(fmt::format("the strain of stage {} would leave the box no length along {}.",
                                       clock_.stage_index() + 1, "xyz"[axis]));
   }
-  if (solver_.add_strain(strain) == Stability::blown_up)
+  if (solver_.add_strain(strain) == Stability::blown_up) {
     throw SimulationError(
         fmt::format("the strain of stage {} is too large for the constraints.", clock_.stage_index() + 1));
+  }
 }
 
 Minimum Protocol::minimise(Index most) {

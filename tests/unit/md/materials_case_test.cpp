@@ -32,9 +32,10 @@ class MaterialsCases : public testing::Test {
   }
 
   void expect_refusals(const char* potential, const std::vector<std::pair<Keys, std::string>>& mistakes) const {
-    for (const auto& mistake : mistakes)
+    for (const auto& mistake : mistakes) {
       EXPECT_THAT([&] { read(potential, mistake.first); },
                   testing::ThrowsMessage<InputError>(HasSubstr(mistake.second)));
+    }
   }
 
   Path path(const char* name) const { return folder_.path() / name; }

@@ -74,9 +74,10 @@ class GreenKubo final : public Observable {
     const Numbers correlation =
         blocks_.estimate([&](const Numbers& mean) { return Numbers(&mean[2], &mean[2] + lags_); }).values;
     ResultTable table{transport_.name + ".csv", {}};
-    for (Index lag = 0; lag < lags_; ++lag)
+    for (Index lag = 0; lag < lags_; ++lag) {
       table.rows.push_back(
           {{"time", interval_ * static_cast<double>(lag)}, {"correlation", correlation[lag] / correlation[0]}});
+    }
     for (std::size_t n = 0; n < transport_.combinations.size(); ++n) {
       const auto [values, errors] = blocks_.estimate([&](const Numbers& mean) { return running_integral(mean, n); });
       const std::string name = transport_.name + transport_.combinations[n].first;
@@ -99,16 +100,18 @@ class GreenKubo final : public Observable {
       const Numbers integral = running_integral(mean, 0);
       return Numbers{quarter_of(integral, 3), quarter_of(integral, 3) - quarter_of(integral, 2), mean[3] / mean[2]};
     });
-    if (std::abs(values[1]) > std::max(3 * errors[1], 0.01 * std::abs(values[0])))
+    if (std::abs(values[1]) > std::max(3 * errors[1], 0.01 * std::abs(values[0]))) {
       return fmt::format(
           "the integral for the {0} has not levelled off: it changes by {1:.2g} in the last half of {0}.window. "
           "Lengthen that.",
           name, values[1]);
+    }
     constexpr double least_first_correlation = 0.7;
-    if (values[2] < least_first_correlation)
+    if (values[2] < least_first_correlation) {
       return fmt::format(
           "the correlation for the {0} falls to {1:.2f} in one sample, which is too coarse. Lower {0}.every.", name,
           values[2]);
+    }
     return {};
   }
 

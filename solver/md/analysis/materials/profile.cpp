@@ -116,9 +116,10 @@ class Profile final : public Observable {
       if (md_.system.uses_type(number))
         row.push_back({fmt::format("number_density_{}", number), mean[first + layer_columns + type]});
     }
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       row.push_back({std::string("velocity_") + "xyz"[axis],
                      ratio(sums.momentum[axis], sums.mass) + (fraction - 0.5) * frame.streaming[axis]});
+    }
 
     const auto [x, y, z] = sums.momentum;
     Tensor<double> thermal = outer_product(sums.mass > 0 ? -1 / sums.mass : 0, x, y, z);

@@ -62,7 +62,8 @@ ValueAndSlope<double> ForceSpline::operator()(double r) const {
   return {energies_[n] - work, -force};
 }
 
-/// A row may be off by a share of the energies from there outwards, and by the round-off of a table of few digits. The
+/// A row may be off by a share of the energies from there outwards, by the round-off of a table of few digits, and by
+/// the error of the trapezium rule, which some tables are made with. The
 /// spline is least sure of the first two rows, and LAMMPS writes zeros for the last, so those are left out.
 std::optional<double> ForceSpline::outermost_disagreement() const {
   constexpr double tolerance = 0.02;
@@ -70,9 +71,12 @@ std::optional<double> ForceSpline::outermost_disagreement() const {
   std::ranges::transform(table_.energies, sizes.begin(), [](double energy) { return std::abs(energy); });
   const double round_off = std::max(median_of(sizes), -0.1 * std::ranges::min(table_.energies));
   double outer_size = 0;
+  double by_trapezia = energies_[energies_.size() - 2];
   for (std::size_t n = energies_.size() - 2; n > 1; --n) {
     outer_size = std::max({outer_size, sizes[n], std::abs(table_.energies[n - 1])});
-    if (std::abs(energies_[n] - table_.energies[n]) > tolerance * (outer_size + round_off)) return table_.distances[n];
+    const double allowed = tolerance * (outer_size + round_off) + std::abs(by_trapezia - energies_[n]);
+    if (std::abs(energies_[n] - table_.energies[n]) > allowed) return table_.distances[n];
+    by_trapezia += (table_.forces[n - 1] + table_.forces[n]) / 2 * (table_.distances[n] - table_.distances[n - 1]);
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include "base/errors.hpp"
 #include "io/atoms/elements.hpp"
 #include "io/lammps/potential_files.hpp"
+#include "kernels/device/combine.hpp"
 #include "solver/md/case/forces/element_matching.hpp"
 
 namespace a2::md {
@@ -95,6 +96,7 @@ class ManyBodyReader {
     }
     potential_.units = source_.units;
     std::vector<double> masses;
+    masses.reserve(source_.elements.size());
     for (const std::string& element : source_.elements) masses.push_back(io::standard_mass(element).value_or(0));
     if (system_.cell.types > most_many_body_types) file_.complain("pair.style", "takes 64 atom types at most");
     if (match_elements(file_, system_, source_.elements, masses, potential_).empty()) return std::move(potential_);

@@ -111,9 +111,10 @@ void sample_formula(io::CaseFile& file, const std::string& entry, std::optional<
   const char* const advice = "If no two atoms come that close, give this pair an inner distance beyond it";
   if (first > first_checked)
     return file.complain(key, fmt::format("is not finite at r = {:.5g}. {}", distances[first - 1], advice));
-  if (const std::optional<int> spike = find_spike(u, first_checked))
+  if (const std::optional<int> spike = find_spike(u, first_checked)) {
     return file.complain(key, fmt::format("jumps, or is not finite, near r = {:.4g}. Make it continuous there. {}",
                                           distances[*spike], advice));
+  }
 
   pair.least_distance = first * spacing;
   pair.points.assign(u.size(), {undefined, undefined});
@@ -128,6 +129,7 @@ void sample_table(io::CaseFile& file, const io::PairTableFile& source, const std
   const auto found = source.tables.find(pair.source);
   if (found == source.tables.end()) {
     std::vector<std::string> keywords;
+    keywords.reserve(source.tables.size());
     for (const auto& [keyword, table] : source.tables) keywords.push_back(io::excerpt(keyword));
     return file.complain(
         key, fmt::format("is not in pair.file, which has {:.300}", fmt::format("{}", fmt::join(keywords, ", "))));

@@ -56,9 +56,10 @@ class Loading : public MdTest {
     for (const ContextShape& shape : {ContextShape{.ranks = 1}, {.ranks = 3, .island = 2}}) {
       with_run(shape, text, keys, [&](MdRun& run) {
         const io::Row found = outcome(run);
-        for (std::size_t n = 0; n < expected.size(); ++n)
+        for (std::size_t n = 0; n < expected.size(); ++n) {
           ASSERT_NEAR(found.at(n).value, expected[n].value, 1e-8 * (1 + std::abs(expected[n].value)))
               << expected[n].name << " on " << shape;
+        }
       });
     }
   }
@@ -305,8 +306,8 @@ TEST_F(LoadedRuns, WithGroupsAndSurfacesAreThoseOfOneCpuRank) {
        "group.base={where='z < 2', velocity=[40, 0, 0]}",
        "group.held={where='z > 2 && z < 5', tether=2, force=[0, 0.1, 0], thermostat={temperature=900, axes='yz'}}",
        "group.top.where='z > 5'", "minimise.iterations=3", "statistics.every=4", "profile={axis='z', bins=5, every=4}",
-       "stage=[{minimise=true, steps=4, group.base.frozen=true}, {steps=12, dt=0.002, thermostat={temperature=300, "
-       "damping=0.02, group='top', axes='xy'}}]"});
+       R"(stage=[{minimise=true, steps=4, group.base.frozen=true},
+                 {steps=12, dt=0.002, thermostat={temperature=300, damping=0.02, group="top", axes="xy"}}])"});
   expect_one_outcome(Compound::case_text, keys, 16);
 }
 
