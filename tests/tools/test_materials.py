@@ -123,9 +123,12 @@ def test_stresses_their_bands_and_their_references_are_drawn_in_gigapascals(mate
     assert axes.lines[0].get_ydata() == pytest.approx(stress)
     assert axes.lines[1].get_ydata() == pytest.approx([0, 0.2])
     assert axes.collections[0].get_paths()[0].vertices[:, 1].max() == pytest.approx((stress + error).max())
-    peak = stress.argmax()
-    shown = shown_results(material("tension"))["Peak stress, stage 3 (GPa)"]
-    assert shown == pytest.approx([stress[peak], error[peak]], abs=0.1 * error[peak])
+    assert not [label for label in shown_results(material("tension")) if "Peak" in label]  # It is still elastic.
+    broken = material("tension", "stage[2].steps=1400")
+    curve = Run(broken).stress_strain
+    peak = curve["stress_xx"].argmax()
+    stress, error = curve["stress_xx"][peak] / 1e4, curve["stress_xx_error"][peak] / 1e4
+    assert shown_results(broken)["Peak stress, stage 3 (GPa)"] == pytest.approx([stress, error], abs=0.1 * error)
 
 
 def test_a_deforming_stage_is_judged_only_by_its_thermostat_and_barostat(material):
@@ -168,7 +171,9 @@ def test_a_thermostat_on_a_group_is_judged_without_the_flow(material):
 
 
 def test_a_sheared_fluid_may_run_a_little_above_its_thermostat(material):
-    folder = material("fluid", "system.cells=[5, 5, 5]", "deform.rate.xy=0.25", *THERMOSTATTED)
+    folder = material(
+        "fluid", "system.cells=[5, 5, 5]", "deform.rate.xy=0.25", *THERMOSTATTED, "thermostat.type='langevin'"
+    )
     results = Run(folder).results
     assert results["temperature"] > 1.02
     assert checks_of(folder)["Thermostat"].grade == Grade.PASS

@@ -79,7 +79,7 @@ MATERIALS = {
     ),
     "staged-film": (
         f'{FILM}group.a.where = "z < 1"\nstage = [{{ steps = 12, {BATH}, group.a = {{ {HELD} }} }}]',
-        ACTIONS.replace("    ", "    stage.0."),
+        ACTIONS.replace("    ", "    stage.0.") + "stage.0.group.a = { frozen = true }",
     ),
     "labelled": (
         """

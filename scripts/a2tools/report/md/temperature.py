@@ -15,7 +15,7 @@ THERMOSTAT = Limit(
     fails=0.05,
     is_fraction=True,
 )
-# Langevin friction and a Nose-Hoover chain both move heat steadily only while they are off their target.
+# Langevin friction moves heat steadily only while it is off its target, and Nose-Hoover lags behind a growing load.
 LOADED_THERMOSTAT = replace(
     THERMOSTAT,
     advice="It has heat to carry. Lower its damping, or drive the atoms more gently.",
