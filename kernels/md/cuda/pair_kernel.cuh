@@ -151,9 +151,16 @@ __device__ void sum_clusters(const AtomPairPass<Real>& pass, const Evaluator& ev
   if constexpr (with_sums) totals.add_sums_to(sums, 0.5, [](Real value) -> double { return value; });
 }
 
+/// The blocks that must fit on a multiprocessor. Steps that sum everything are few, and need more registers.
+template <class Real>
+constexpr int least_pair_blocks(Thermo thermo) {
+  if (sizeof(Real) == sizeof(double)) return 2;
+  return thermo == Thermo::summed ? 3 : 4;
+}
+
 /// With `Thermo::virial` the other sums go unused, so the compiler drops their arithmetic.
 template <Thermo thermo, class Real, class Evaluator>
-__global__ __launch_bounds__(pair_threads, sizeof(Real) == sizeof(float) ? 4 : 2) void sum_pairs(
+__global__ __launch_bounds__(pair_threads, least_pair_blocks<Real>(thermo)) void sum_pairs(
     const __grid_constant__ AtomPairPass<Real> pass, const __grid_constant__ Evaluator evaluator, double* partials) {
   if (pass.displacement->is_stale) return;
   PairSums sums{};
