@@ -294,7 +294,7 @@ def copper_surface(run):
     assert 16021.8 * excess / (2 * run.minima["lx"][0] * run.minima["ly"][0]) == pytest.approx(1239.5, rel=0.001)
 
 
-@shrunken("system.cells=[4, 4, 4]")
+@shrunken("system.cells=[8, 8, 8]", "time.steps=20000")
 def copper_tension(run):
     # LAMMPS's crystal of the full size yields at 9.0 GPa and a strain of 0.116.
     assert run.results["peak_stress"] == pytest.approx(9e4, rel=0.1)
@@ -313,7 +313,7 @@ def indentation(run):
     assert -np.trapezoid(force, height) > 1  # The work that the copper has not given back.
 
 
-@shrunken("system.cells=[3, 3, 14]", "time.steps=50000")
+@shrunken("system.cells=[4, 4, 14]", "time.steps=55000")
 def atomic_couette(run):
     inside = abs(run.profile["z"] - 12) < 7.5
     z, velocity = run.profile["z"][inside], run.profile["velocity_x"][inside]
@@ -322,23 +322,26 @@ def atomic_couette(run):
     assert abs(velocity - slope * z - offset).max() < 0.06
 
 
-@shrunken("system.cells=[4, 4, 4]", "time.steps=125000")
+@shrunken("system.cells=[4, 4, 4]", "time.steps=325000")
 def lj_transport(run):
-    assert run.results["viscosity"] == pytest.approx(3.2, abs=3 * run.results["viscosity_error"])
-    assert run.results["conductivity"] == pytest.approx(7, abs=3 * run.results["conductivity_error"])
+    # A run this long scatters by 0.14 and 0.26 from one seed, or one processor, to the next.
+    for name, expected, scatter in (("viscosity", 3.2, 0.14), ("conductivity", 6.9, 0.26)):
+        assert run.results[name] == pytest.approx(expected, abs=4 * scatter)
+        assert scatter / 3 < run.results[f"{name}_error"] < 3 * scatter
 
 
-@shrunken("system.cells=[4, 4, 7]", "time.steps=60000")
+@shrunken("system.cells=[4, 4, 7]", "time.steps=140000")
 def lj_surface(run):
-    assert run.results["surface_tension"] == pytest.approx(0.5, abs=3 * run.results["surface_tension_error"])
+    # Vrabec and others' correlation (2006). A run this long scatters by 0.026.
+    assert run.results["surface_tension"] == pytest.approx(2.08 * (1 - 0.72 / 1.0779) ** 1.21, abs=0.11)
     assert run.profile["number_density"].max() > 20 * run.profile["number_density"].min()
 
 
-@shrunken("system.cells=[5, 5, 5]")
+@shrunken("system.cells=[7, 7, 7]")
 def lj_shear(run):
     assert run.history["strain_xy"][-1] == pytest.approx(5)
     assert np.polyfit(run.profile["y"], run.profile["velocity_x"], 1)[0] == pytest.approx(0.2, rel=0.1)
-    assert run.results["shear_viscosity"] == pytest.approx(2.6, rel=0.15)
+    assert run.results["shear_viscosity"] == pytest.approx(2.9, rel=0.1)  # LAMMPS gives 2.89.
 
 
 @shrunken("system.cells=[4, 4, 4]", "time.steps=3000", "statistics.start=2")
