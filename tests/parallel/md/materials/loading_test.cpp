@@ -194,17 +194,18 @@ TEST_F(LoadingLaws, AGivenShearStaysAsTheOtherAxesGiveWay) {
 }
 
 TEST_F(LoadingLaws, WallsBearTheWeightOfAGas) {
-  const Keys column{"boundary.z='wall'",
+  const Keys column{"system.cells=[6, 6, 4]",
+                    "boundary.z='wall'",
                     "wall.z={style='lj93', epsilon=1, sigma=1, cutoff=0.858}",
                     "group.gas={types=[1], force=[0, 0, -0.25]}",
-                    "thermostat={type='langevin', temperature=2, damping=1}",
-                    "statistics={start=50, every=5}",
+                    "thermostat={type='langevin', temperature=2, damping=10}",
+                    "statistics={start=50, every=2}",
                     "time.steps=200000"};
   with_run({}, ideal_gas, column, [](MdRun& run) {
     run.take_steps(200000);
     const io::Row results = run.results();
     const auto [low, high] = std::pair(value_of(results, "wall_z_low_force"), value_of(results, "wall_z_high_force"));
-    EXPECT_NEAR(low + high, -16, 0.5);
+    EXPECT_NEAR((low + high) / 144, -0.25, 0.0075);
     EXPECT_NEAR(-high / low, std::exp(-0.25 * 10.7 / 2), 0.02);  // The barometric law; each wall takes 0.65 of the 12.
   });
 }
@@ -234,9 +235,9 @@ TEST_F(LoadingLaws, FreeAtomsFlyStraightThroughAShearedBoxThatFlips) {
 TEST_F(LoadingLaws, ANoseHooverThermostatHoldsItsTemperatureInShear) {
   with_run({}, crystal,
            {"system.density=0.8", "deform.rate.xy=1", "thermostat.temperature=0.8", "statistics={start=5, every=5}",
-            "time.steps=15000"},
+            "time.steps=60000"},
            [](MdRun& run) {
-             run.take_steps(15000);
+             run.take_steps(60000);
              EXPECT_NEAR(value_of(run.results(), "temperature"), 0.8, 0.004);
            });
 }
