@@ -16,6 +16,8 @@ MPI_SETTINGS = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
 }
+# One rank needs neither a launcher's daemon nor a network, and starts far sooner without them.
+LONE_RANK = MPI_SETTINGS | {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
 CASES = {
     # U = z (2 - z), so u_tau = sqrt(0.2) and Re_tau = sqrt(20).
     "poiseuille": """

@@ -11,8 +11,7 @@ import pytest
 from a2tools import Run, write_initial_field
 from a2tools.solver import ToolError, plan
 from tests.harness.launch import mpirun
-from tests.tools.conftest import MPI_SETTINGS
-from tests.tools.keys.test_keys import LONE_RANK
+from tests.tools.conftest import LONE_RANK, MPI_SETTINGS
 
 BOX = """
     domain = { size = ["2*pi", "2*pi", "pi"], cells = [12, 10, 8], stretch = 0.7 }

@@ -11,7 +11,7 @@ import pytest
 from a2tools import Run
 from a2tools.report.checks import Grade
 from a2tools.report.page import all_checks
-from tests.tools.keys.test_keys import LONE_RANK
+from tests.tools.conftest import LONE_RANK
 
 BOX = """
     domain = { size = ["2*pi", "2*pi", "2*pi"], cells = [12, 10, 9] }

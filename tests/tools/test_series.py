@@ -13,7 +13,7 @@ import xarray
 
 from a2tools import Run
 from a2tools.report.charts import history_charts
-from tests.tools.keys.test_keys import LONE_RANK
+from tests.tools.conftest import LONE_RANK
 
 DERIVED = "output.snapshot_fields=['q', 'vorticity']"
 

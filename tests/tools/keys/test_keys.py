@@ -17,7 +17,7 @@ import pytest
 import tomli_w
 
 from tests.harness.launch import MPI_SESSIONS
-from tests.tools.conftest import MPI_SETTINGS, ROOT
+from tests.tools.conftest import LONE_RANK, ROOT
 from tests.tools.keys.every_key import CASES, SETTINGS, changed, key_of, keys_in
 from tests.tools.keys.of_flows import FLOWS
 from tests.tools.keys.of_materials import TABLE
@@ -26,8 +26,6 @@ from tests.tools.solids.shapes import box_stl
 
 FINISHED, REFUSED, STOPPED = 0, 2, 75
 
-# One rank needs neither a launcher's daemon nor a network, and starts far sooner without them.
-LONE_RANK = MPI_SETTINGS | {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
 
 # These only lift a refusal of a data file, so the record has no use for them.
 WAIVERS = {"md.dimensions", "system.ignore_title"}
