@@ -63,8 +63,8 @@ ValueAndSlope<double> ForceSpline::operator()(double r) const {
 }
 
 /// A row may be off by a share of the energies from there outwards, by the round-off of a table of few digits, and by
-/// the error of the trapezium rule, which some tables are made with. The
-/// spline is least sure of the first two rows, and LAMMPS writes zeros for the last, so those are left out.
+/// the error of the trapezium rule, which some tables are made with. The spline is least sure of the first two rows,
+/// and LAMMPS writes zeros for the last, so those are left out.
 std::optional<double> ForceSpline::outermost_disagreement() const {
   constexpr double tolerance = 0.02;
   std::vector<double> sizes(table_.energies.size());
